@@ -1,0 +1,13 @@
+/* What the core may do with interned strings beyond the public calls. */
+#ifndef CORE_BASE_NAMES_H
+#define CORE_BASE_NAMES_H
+
+#include <sheaf/collections.h>
+
+/* Gives the string the next code without looking for an equal one, which spares the hashing until
+ * a lookup needs it. SHEAF_NONE if memory ran out. */
+uint32_t names_append(struct sheaf_names *names, const char *string, size_t length);
+/* Another reference to the same table; each is released by sheaf_names_free(). Accepts NULL. */
+struct sheaf_names *names_share(struct sheaf_names *names);
+
+#endif

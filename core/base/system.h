@@ -1,0 +1,33 @@
+/* System calls without their loops. These set errno and record no failure. */
+#ifndef CORE_BASE_SYSTEM_H
+#define CORE_BASE_SYSTEM_H
+
+#include <sheaf/text.h>
+#include <sys/types.h>
+
+enum { MICROSECONDS = 1000000 }; /* in a second */
+
+int write_all(int fd, const void *bytes, size_t length);
+/* Returns fewer than `length` only at the end of the file. */
+ssize_t read_at(int fd, void *buffer, size_t length, uint64_t offset);
+/* Appends a small file, such as one under /proc, to `text`. */
+int read_file(const char *path, struct sheaf_text *text);
+/* Makes the names in a directory durable. */
+int sync_directory(const char *path);
+/* As mkdir -p. */
+int make_directories(const char *path);
+/* Removes a directory and all in it, following no link. A missing one is fine. */
+int remove_tree(const char *path);
+
+/* Microseconds since 1970, and since an arbitrary moment on a clock that never steps. */
+int64_t wall_clock(void);
+int64_t steady_clock(void);
+/* Differs between calls, processes and hosts. */
+uint64_t unique_number(void);
+
+/* `AUTOCLOSE_FD int fd = ...;` is closed when it goes out of scope, unless it is negative. */
+#define AUTOCLOSE_FD __attribute__((cleanup(close_fd)))
+/* Closes *fd if it is open, and sets it to -1. Keeps errno. */
+void close_fd(int *fd);
+
+#endif

@@ -1,0 +1,33 @@
+/* The host: settings in layers, and the plugins that they choose. */
+#ifndef CORE_HOST_HOST_H
+#define CORE_HOST_HOST_H
+
+#include "core/base/context.h"
+#include <sheaf/collections.h>
+#include <sheaf/host.h>
+#include <sheaf/plugin.h>
+
+/* The core's own sections, read like a plugin's options:
+ * sheaf_option_real(settings(ctx, SECTION_RUN), "overhead"). Borrowed; failures go to the host. */
+enum section { SECTION_PLUGINS, SECTION_RUN, SECTION_PLACEMENT, SECTION_COUNT };
+struct sheaf_ctx *settings(const struct sheaf_ctx *ctx, enum section section);
+
+/* "format" for SHEAF_KIND_FORMAT, and back again; 0 if there is no such kind. */
+const char *kind_name(enum sheaf_kind kind);
+enum sheaf_kind kind_named(const char *name);
+
+/* An open plugin's table of operations, in which those that it lacks are NULL. */
+const void *plugin_ops(const struct sheaf_ctx *plugin);
+const struct sheaf_plugin *plugin_entry(const struct sheaf_ctx *plugin);
+/* The file that it came from. */
+const char *plugin_path(const struct sheaf_ctx *plugin);
+/* Passes on the result of an operation as 0 or -1, giving a cause to a failure that has none. */
+int plugin_result(struct sheaf_ctx *plugin, int result);
+/* Records `KIND "NAME" gave an invalid result: text`. Returns -1. */
+int plugin_invalid(struct sheaf_ctx *plugin, const char *format, ...) SHEAF_PRINTF(2, 3);
+/* Opens the plugin in this very file, whatever its kind. */
+struct sheaf_ctx *plugin_open_file(struct sheaf_ctx *ctx, const char *path);
+/* The names of a kind's plugins on the search path, sorted, without loading them. */
+struct sheaf_names *plugins_installed(struct sheaf_ctx *ctx, enum sheaf_kind kind);
+
+#endif
