@@ -1,0 +1,146 @@
+/* Buffering a source. */
+#include "core/base/input.h"
+#include "core/base/context.h"
+#include <string.h>
+
+enum { READ_SIZE = 1 << 16 };
+
+struct sheaf_input *input_new(struct sheaf_ctx *ctx, const char *name, struct source source)
+{
+    struct sheaf_input *in = sheaf_alloc(ctx, 1, sizeof *in);
+    if (!in) {
+        if (source.close)
+            source.close(source.state);
+        return NULL;
+    }
+    *in = (struct sheaf_input){.ctx = ctx, .name = sheaf_strdup(ctx, name), .source = source};
+    if (in->name)
+        return in;
+    sheaf_input_close(in);
+    return NULL;
+}
+
+void sheaf_input_close(struct sheaf_input *in)
+{
+    if (!in)
+        return;
+    if (in->source.close)
+        in->source.close(in->source.state);
+    free(in->buffer);
+    free(in->name);
+    free(in);
+}
+
+struct memory_source {
+    const char *bytes;
+    size_t left;
+};
+
+static ssize_t read_memory(void *state, void *buffer, size_t size)
+{
+    struct memory_source *memory = state;
+    if (size > memory->left)
+        size = memory->left;
+    if (size) {
+        memcpy(buffer, memory->bytes, size);
+        memory->bytes += size;
+        memory->left -= size;
+    }
+    return (ssize_t)size;
+}
+
+struct sheaf_input *sheaf_input_memory(struct sheaf_ctx *ctx, const char *name, const void *bytes,
+                                       size_t length)
+{
+    struct memory_source *memory = sheaf_alloc(ctx, 1, sizeof *memory);
+    if (!memory)
+        return NULL;
+    *memory = (struct memory_source){bytes, length};
+    return input_new(ctx, name, (struct source){read_memory, free, memory});
+}
+
+const char *sheaf_input_name(const struct sheaf_input *in)
+{
+    return in->name;
+}
+
+uint64_t sheaf_input_offset(const struct sheaf_input *in)
+{
+    return in->offset;
+}
+
+void sheaf_input_set_timeout(struct sheaf_input *in, double seconds)
+{
+    if (in->timeout)
+        *in->timeout = seconds;
+}
+
+static ssize_t read_source(struct sheaf_input *in, void *buffer, size_t size)
+{
+    ssize_t got = in->failed ? -1 : in->ended ? 0 : in->source.read(in->source.state, buffer, size);
+    in->failed = got < 0;
+    in->ended = got == 0;
+    return got;
+}
+
+static int read_more(struct sheaf_input *in)
+{
+    if (in->start) {
+        memmove(in->buffer, in->buffer + in->start, in->end - in->start);
+        in->end -= in->start;
+        in->start = 0;
+    }
+    if (SHEAF_RESERVE(in->ctx, in->buffer, in->capacity, in->end + READ_SIZE + 1) < 0)
+        return -1;
+    ssize_t got = read_source(in, in->buffer + in->end, in->capacity - in->end - 1);
+    if (got < 0)
+        return -1;
+    in->end += (size_t)got;
+    return 0;
+}
+
+ssize_t sheaf_input_peek(struct sheaf_input *in, size_t wanted, const char **bytes)
+{
+    while (in->end - in->start < wanted && !in->ended)
+        if (read_more(in) < 0)
+            return -1;
+    *bytes = in->buffer ? in->buffer + in->start : "";
+    return (ssize_t)(in->end - in->start);
+}
+
+void sheaf_input_skip(struct sheaf_input *in, size_t length)
+{
+    in->start += length;
+    in->offset += length;
+}
+
+ssize_t sheaf_input_chunk(struct sheaf_input *in, const char **bytes)
+{
+    ssize_t length = sheaf_input_peek(in, 1, bytes);
+    if (length > 0)
+        sheaf_input_skip(in, (size_t)length);
+    return length;
+}
+
+ssize_t sheaf_input_read(struct sheaf_input *in, void *buffer, size_t length)
+{
+    size_t done = 0;
+    for (ssize_t got = 1; got > 0 && done < length; done += (size_t)got) {
+        size_t left = length - done;
+        const char *bytes;
+        if (in->start == in->end && left >= READ_SIZE) {
+            /* A large read needs no copy. */
+            if ((got = read_source(in, (char *)buffer + done, left)) < 0)
+                return -1;
+            in->offset += (size_t)got;
+            continue;
+        }
+        if ((got = sheaf_input_peek(in, 1, &bytes)) < 0)
+            return -1;
+        if ((size_t)got > left)
+            got = (ssize_t)left;
+        memcpy((char *)buffer + done, bytes, (size_t)got);
+        sheaf_input_skip(in, (size_t)got);
+    }
+    return (ssize_t)done;
+}

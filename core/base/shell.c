@@ -1,0 +1,72 @@
+/* The part of the shell's syntax that is only words. */
+#include <sheaf/text.h>
+#include <string.h>
+
+/* Bytes that mean nothing to a shell anywhere in a word. */
+static bool is_plain(char c)
+{
+    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') ||
+           (c && strchr("_-./,:+@", c));
+}
+
+void sheaf_text_add_word(struct sheaf_text *text, const char *word)
+{
+    const char *end = word;
+    while (is_plain(*end))
+        end++;
+    if (end > word && !*end) {
+        sheaf_text_add(text, word);
+        return;
+    }
+    sheaf_text_add(text, "'");
+    for (; (end = strchr(word, '\'')); word = end + 1) {
+        sheaf_text_add_bytes(text, word, (size_t)(end - word));
+        sheaf_text_add(text, "'\\''");
+    }
+    sheaf_text_add(text, word);
+    sheaf_text_add(text, "'");
+}
+
+/* Adds one word. Returns what follows it, or NULL if the shell would do more than unquote it. */
+static const char *add_literal(const char *at, bool first_word, struct sheaf_text *words)
+{
+    while (*at && *at != ' ' && *at != '\t') {
+        const char *start = at;
+        size_t length = 0;
+        if (*at == '\'' || *at == '"') {
+            length = strcspn(++start, *at == '"' ? "\"$`\\" : "'");
+            if (start[length] != *at)
+                return NULL;
+            at = start + length + 1;
+        } else if (*at == '\\' && at[1] && at[1] != '\n') {
+            start++;
+            length = 1;
+            at += 2;
+        } else {
+            /* In the first word, = makes an assignment and % names a job. */
+            while (is_plain(*at) || (unsigned char)*at >= 0x80 ||
+                   (!first_word && (*at == '=' || *at == '%')))
+                at++;
+            length = (size_t)(at - start);
+            if (length == 0)
+                return NULL;
+        }
+        sheaf_text_add_bytes(words, start, length);
+    }
+    sheaf_text_add_bytes(words, "", 1);
+    return at;
+}
+
+size_t sheaf_command_words(const char *command, struct sheaf_text *words)
+{
+    size_t count = 0, length_before = words->length;
+    for (const char *at = command; *(at += strspn(at, " \t")); count++) {
+        at = add_literal(at, count == 0, words);
+        if (!at) {
+            words->length = length_before;
+            sheaf_text_add(words, "");
+            return 0;
+        }
+    }
+    return count;
+}
