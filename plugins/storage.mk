@@ -1,0 +1,2 @@
+pkginclude_HEADERS += include/sheaf/serializer.h include/sheaf/codec.h
+run_sources += core/run/store/stored.h
