@@ -8,7 +8,7 @@
 SHEAF_BEGIN_DECLS
 
 /* A packer has one operation for each problem that it solves, and needs at least one. Both put item
- * i in bin[i]. */
+ * i in bin[i]. There is at least one item, and the sum of all weights fits in an int64_t. */
 struct sheaf_packer {
     /* As few bins as it can, none over `capacity`. No item is heavier than that, and bins are
      * numbered below `count`. */
@@ -22,7 +22,8 @@ struct sheaf_packer {
 #define SHEAF_PACKER(operations, ...) SHEAF_PLUGIN(SHEAF_KIND_PACKER, operations, __VA_ARGS__)
 
 /* Call an open packer and check its answer. Bins are renumbered so that none is empty. Each returns
- * the number of bins, or -1, also if the packer does not solve that problem. */
+ * the number of bins, or -1, also if the packer does not solve that problem. `count` may be 0, and
+ * `bins` may be above `count`. */
 int64_t sheaf_pack_fill(struct sheaf_ctx *packer, int64_t capacity, size_t count,
                         const int64_t *weight, uint32_t *bin);
 int64_t sheaf_pack_balance(struct sheaf_ctx *packer, uint32_t bins, size_t count,
