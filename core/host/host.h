@@ -11,6 +11,8 @@
  * sheaf_option_real(settings(ctx, SECTION_RUN), "overhead"). Borrowed; failures go to the host. */
 enum section { SECTION_PLUGINS, SECTION_RUN, SECTION_PLACEMENT, SECTION_COUNT };
 struct sheaf_ctx *settings(const struct sheaf_ctx *ctx, enum section section);
+/* Where the user gave an option: "site.ini:7" or "--slots". NULL if they did not. */
+const char *option_origin(const struct sheaf_ctx *ctx, const char *key);
 
 /* "format" for SHEAF_KIND_FORMAT, and back again; 0 if there is no such kind. */
 const char *kind_name(enum sheaf_kind kind);
@@ -25,9 +27,12 @@ const char *plugin_path(const struct sheaf_ctx *plugin);
 int plugin_result(struct sheaf_ctx *plugin, int result);
 /* Records `KIND "NAME" gave an invalid result: text`. Returns -1. */
 int plugin_invalid(struct sheaf_ctx *plugin, const char *format, ...) SHEAF_PRINTF(2, 3);
+/* As sheaf_open(), naming `origin` (if not NULL) when the choice is wrong. */
+struct sheaf_ctx *plugin_open(struct sheaf_ctx *ctx, enum sheaf_kind kind, const char *choice,
+                              const char *origin);
 /* Opens the plugin in this very file, whatever its kind. */
 struct sheaf_ctx *plugin_open_file(struct sheaf_ctx *ctx, const char *path);
-/* The names of a kind's plugins on the search path, sorted, without loading them. */
+/* The names of a kind's plugins on the search path, sorted. */
 struct sheaf_names *plugins_installed(struct sheaf_ctx *ctx, enum sheaf_kind kind);
 
 #endif

@@ -16,6 +16,7 @@ struct sheaf_plan {
     uint32_t *name;   /* 1 + the code in `names`; 0 if unnamed; NULL if all are */
     size_t name_capacity;
     struct sheaf_names *names;
+    bool invalid;       /* sheaf_job_add() has failed */
     struct graph graph; /* from plan_finish() */
 
     /* From placement. */
@@ -31,6 +32,8 @@ struct sheaf_plan {
 
 struct sheaf_plan *plan_new(struct sheaf_ctx *ctx, const struct sheaf_workflow *flow,
                             const struct sheaf_goal *goal);
+/* The name that the clusterer gave a job, or NULL. */
+const char *plan_job_name(const struct sheaf_plan *plan, uint32_t job);
 /* Builds the job graph, refusing a task that runs before its parent and a cycle among jobs. Tasks
  * in no job, as in the plan of a resumed run, are taken to be done. */
 int plan_finish(struct sheaf_plan *plan);
@@ -38,5 +41,9 @@ int plan_finish(struct sheaf_plan *plan);
  * nor simulated. */
 struct sheaf_plan *plan_cluster(struct sheaf_ctx *ctx, const struct sheaf_workflow *flow,
                                 const struct sheaf_goal *goal, const char *chain);
+/* The same for only the tasks that `wanted` marks; NULL means all. */
+struct sheaf_plan *plan_cluster_some(struct sheaf_ctx *ctx, const struct sheaf_workflow *flow,
+                                     const struct sheaf_goal *goal, const char *chain,
+                                     const bool *wanted);
 
 #endif

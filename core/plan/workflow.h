@@ -60,6 +60,7 @@ struct sheaf_workflow {
     uint32_t *split; /* 1 + the index in `splits`; 0 if unset */
     struct split_table *splits;
     struct bindings bindings;
+    struct sheaf_text scratch;
 
     /* Edges wait here until workflow_finish(). */
     struct pairs edges;
@@ -75,8 +76,16 @@ struct sheaf_workflow *workflow_new(struct sheaf_ctx *ctx, const char *source);
 uint32_t workflow_add_unique(struct sheaf_workflow *flow, const char *id, uint64_t line);
 /* Resolves edges, refuses a cycle and seals the lists. Texts and numbers can still be set. */
 int workflow_finish(struct sheaf_workflow *flow);
+/* Adds a task's id to a path shown as "a -> b -> c". The middle of a long one is left out. */
+void workflow_show_step(const struct sheaf_workflow *flow, struct sheaf_text *path, uint32_t task,
+                        uint32_t step, uint32_t steps);
 /* Replaces a list's content by what was appended since it was last sealed. */
 int workflow_seal_list(struct sheaf_workflow *flow, enum sheaf_list_field field);
+/* Makes a failure stick. Returns -1 if this or any earlier call failed. */
+int workflow_result(struct sheaf_workflow *flow, int result);
+/* Sets a task's entry in a column of codes, which is made if need be. */
+int workflow_set_code(struct sheaf_workflow *flow, uint32_t **column, uint32_t task, uint32_t code);
+void list_column_free(struct list_column *column);
 /* Whether every task has a runtime. */
 bool workflow_has_runtimes(const struct sheaf_workflow *flow);
 

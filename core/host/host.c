@@ -1,0 +1,140 @@
+/* The host's lifetime, and the settings that it gathers. */
+#include "core/host/state.h"
+#include <sheaf/text.h>
+#include <string.h>
+#include <strings.h>
+
+const char *sheaf_version(void)
+{
+    return PACKAGE_VERSION;
+}
+
+struct sheaf_ctx *sheaf_host_new(const char *plugin_directory)
+{
+    struct host *host = calloc(1, sizeof *host);
+    if (!host)
+        return NULL;
+    struct sheaf_ctx *ctx = context_isolate(&host->root, NULL);
+    ctx->host = host;
+    host->plugin_directory = sheaf_strdup(ctx, plugin_directory ? plugin_directory : PLUGINDIR);
+    for (size_t i = 0; i < SECTION_COUNT; i++) {
+        struct instance *section = &host->sections[i];
+        section->ctx = (struct sheaf_ctx){ctx->diagnostics, host, section};
+        options_init(ctx, &section->options, core_sections[i].name, core_sections[i].options);
+    }
+    if (!sheaf_fault(ctx))
+        return ctx;
+    sheaf_host_free(ctx);
+    return NULL;
+}
+
+static void setting_free(struct setting *setting)
+{
+    free(setting->section);
+    free(setting->key);
+    free(setting->value);
+    free(setting->origin);
+}
+
+void sheaf_host_free(struct sheaf_ctx *ctx)
+{
+    if (!ctx)
+        return;
+    struct host *host = ctx->host;
+    for (size_t i = 0; i < SECTION_COUNT; i++)
+        options_free(&host->sections[i].options);
+    for (size_t i = 0; i < host->setting_count; i++)
+        setting_free(&host->settings[i]);
+    modules_unload(host);
+    free(host->settings);
+    free(host->plugin_directory);
+    free(host);
+}
+
+void sheaf_host_listen(struct sheaf_ctx *ctx, listener_fn *listener, void *data)
+{
+    ctx->diagnostics->listener = listener;
+    ctx->diagnostics->listener_data = data;
+}
+
+struct sheaf_ctx *settings(const struct sheaf_ctx *ctx, enum section section)
+{
+    return &ctx->host->sections[section].ctx;
+}
+
+/* The kind in a section's name such as "packer.tight", or 0. */
+static enum sheaf_kind section_kind(const char *section)
+{
+    for (enum sheaf_kind kind = 1; kind_name(kind); kind++) {
+        size_t length = strlen(kind_name(kind));
+        if (strncasecmp(section, kind_name(kind), length) == 0 && section[length] == '.')
+            return kind;
+    }
+    return 0;
+}
+
+static int refuse_section(struct sheaf_ctx *ctx, const char *section, const char *origin)
+{
+    const char *known[SECTION_COUNT + SHEAF_KIND_EXECUTOR];
+    size_t count = 0, length = strcspn(section, ".");
+    const char *name = section + length;
+    for (size_t i = 0; i < SECTION_COUNT && !*name; i++)
+        known[count++] = core_sections[i].name;
+    for (enum sheaf_kind kind = 1; kind_name(kind); kind++)
+        known[count++] = kind_name(kind);
+    SHEAF_AUTOFREE char *first = sheaf_asprintf(ctx, "%.*s", (int)length, section);
+    const char *nearest = first ? sheaf_nearest(first, known, count) : NULL;
+    if (!nearest)
+        return sheaf_fail(ctx,
+                          "%s: there is no section [%s]; there are [plugins], [run], [placement] "
+                          "and [KIND.NAME] for each plugin",
+                          origin, section);
+    return sheaf_fail(ctx, "%s: there is no section [%s]; did you mean [%s%s]?", origin, section,
+                      nearest, !*name && kind_named(nearest) ? ".NAME" : name);
+}
+
+int sheaf_host_set(struct sheaf_ctx *ctx, const char *section, const char *key, const char *value,
+                   const char *origin)
+{
+    struct host *host = ctx->host;
+    size_t core = 0;
+    while (core < SECTION_COUNT && strcasecmp(section, core_sections[core].name) != 0)
+        core++;
+    if (core == SECTION_COUNT && !section_kind(section))
+        return refuse_section(ctx, section, origin);
+    if (core < SECTION_COUNT && key &&
+        options_set(ctx, &host->sections[core].options, key, value, origin) < 0)
+        return -1;
+    if (SHEAF_RESERVE(ctx, host->settings, host->setting_capacity, host->setting_count + 1) < 0)
+        return -1;
+    struct setting setting = {sheaf_strdup(ctx, section), key ? sheaf_strdup(ctx, key) : NULL,
+                              key ? sheaf_strdup(ctx, value) : NULL, sheaf_strdup(ctx, origin)};
+    if (!setting.section || !setting.origin || (key && (!setting.key || !setting.value))) {
+        setting_free(&setting);
+        return -1;
+    }
+    host->settings[host->setting_count++] = setting;
+    return 0;
+}
+
+/* Not done as each setting arrives, because a later one may change the search path. */
+int sheaf_host_check(struct sheaf_ctx *ctx)
+{
+    for (size_t i = 0; i < ctx->host->setting_count; i++) {
+        const struct setting *setting = &ctx->host->settings[i];
+        enum sheaf_kind kind = section_kind(setting->section);
+        if (!kind)
+            continue;
+        const struct module *module = module_find(ctx, kind, strchr(setting->section, '.') + 1);
+        if (!module)
+            return sheaf_fail_within(ctx, "%s", setting->origin);
+        struct options options;
+        int result = options_init(ctx, &options, module->section, module->options);
+        if (result == 0 && setting->key)
+            result = options_set(ctx, &options, setting->key, setting->value, setting->origin);
+        options_free(&options);
+        if (result < 0)
+            return -1;
+    }
+    return 0;
+}

@@ -1,0 +1,40 @@
+/* The core's own settings. These defaults are the only place where it names a plugin. */
+#include "core/host/state.h"
+
+static const struct sheaf_option plugins_options[] = {
+    {"clusterer", SHEAF_TEXT, "auto", "How tasks are bundled into jobs; A+B chains two"},
+    {"packer", SHEAF_TEXT, NULL, "The bin packer, for clusterers that use one"},
+    {"executor", SHEAF_TEXT, "local", "Where jobs run"},
+    {"locality", SHEAF_TEXT, "none", "What says which hosts hold a file"},
+    {"serializer", SHEAF_TEXT, "binary", "How the plan and snapshots are stored"},
+    {"codec", SHEAF_TEXT, DEFAULT_CODEC, "How stored files and task output are compressed"},
+    {"path", SHEAF_TEXT, NULL, "Directories to search first for plugins, separated by colons"},
+    {0},
+};
+
+static const struct sheaf_option run_options[] = {
+    {"slots", SHEAF_COUNT, NULL, "Jobs at once; by default the executor chooses"},
+    {"overhead", SHEAF_DURATION, NULL, "What starting a job costs; by default the executor's guess"},
+    {"job_time", SHEAF_DURATION, NULL, "The longest that a job may last"},
+    {"job_cores", SHEAF_COUNT, "1", "Cores that a job's tasks share, side by side"},
+    {"dispatch", SHEAF_CHOICE, "auto|fixed|pull",
+     "On a cluster: a worker for each job, or workers that take job after job"},
+    {"retries", SHEAF_INTEGER, "0", "Further attempts at a task that fails"},
+    {"timeout", SHEAF_DURATION, NULL, "End a task, and all that it started, after this long"},
+    {"fail_fast", SHEAF_BOOL, "no", "Stop everything at the first failure"},
+    {"keep_order", SHEAF_BOOL, "no", "Print output in task order, not as tasks end"},
+    {"shell", SHEAF_TEXT, NULL, "The shell for commands; by default bash if present, else sh"},
+    {"cores", SHEAF_COUNT, NULL, "Cores for a task that states none"},
+    {"memory", SHEAF_SIZE, NULL, "Memory for a task that states none"},
+    {"gpus", SHEAF_INTEGER, NULL, "GPUs for a task that states none"},
+    {"runtime", SHEAF_DURATION, NULL, "Runtime for a task that states none"},
+    {"history", SHEAF_TEXT, NULL, "Earlier run directories to learn runtimes from, colon-separated"},
+    {"sample", SHEAF_INTEGER, "0", "Run this many tasks first, and plan the rest from their times"},
+    {0},
+};
+
+const struct core_section core_sections[SECTION_COUNT] = {
+    [SECTION_PLUGINS] = {"plugins", plugins_options},
+    [SECTION_RUN] = {"run", run_options},
+    [SECTION_PLACEMENT] = {"placement", placement_options},
+};
