@@ -7,6 +7,7 @@
 #define SHEAF_SPLIT_H
 
 #include <sheaf/plugin.h>
+#include <sheaf/text.h>
 
 /* As a length: all that follows the start. */
 #define SHEAF_TO_THE_END INT64_MAX
@@ -30,8 +31,7 @@ typedef int sheaf_extent_fn(void *listener, const struct sheaf_extent *extent);
 /* `data` is the type's own form of one split. It is never changed once made, and `extents` and
  * `feed` may be called on several threads at once. */
 struct sheaf_split_type {
-    /* Required. `read` takes exactly what `write` gave, and returns NULL on failure. Equal splits
-     * must write equal values, which is how a resumed run knows them. */
+    /* Required. `read` takes exactly what `write` gave, and returns NULL on failure. */
     void *(*read)(struct sheaf_ctx *ctx, struct sheaf_reader *reader);
     int (*write)(struct sheaf_ctx *ctx, const void *data, struct sheaf_writer *writer);
     void (*release)(void *data);
@@ -44,6 +44,9 @@ struct sheaf_split_type {
                     const char *const *arguments);
     /* Optional. Writes the task's standard input. */
     int (*feed)(struct sheaf_ctx *ctx, const void *data, struct sheaf_feed *feed);
+    /* A resumed run knows a split by its type and its extents. Where those are not all of it, this
+     * adds the rest to `text`. */
+    void (*identify)(const void *data, struct sheaf_text *text);
 };
 
 #define SHEAF_SPLIT(operations, ...) SHEAF_PLUGIN(SHEAF_KIND_SPLIT, operations, __VA_ARGS__)
