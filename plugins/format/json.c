@@ -1,0 +1,87 @@
+/* The plan as JSON, one job to a line. */
+#include <sheaf/format.h>
+
+/* The length is known when compiling, which counts over millions of jobs. */
+#define WRITE_LITERAL(out, literal) sheaf_output_write(out, "" literal, sizeof(literal) - 1)
+
+typedef const char *name_fn(const struct sheaf_plan *plan, uint32_t item,
+                            struct sheaf_shown *buffer);
+
+static const char *task_name(const struct sheaf_plan *plan, uint32_t task,
+                             struct sheaf_shown *buffer)
+{
+    (void)buffer;
+    return sheaf_task_id(sheaf_plan_workflow(plan), task);
+}
+
+static const char *host_name(const struct sheaf_plan *plan, uint32_t host,
+                             struct sheaf_shown *buffer)
+{
+    (void)buffer;
+    return sheaf_plan_host(plan, host);
+}
+
+static void write_names(struct sheaf_output *out, const struct sheaf_plan *plan,
+                        struct sheaf_span items, name_fn *name)
+{
+    struct sheaf_shown buffer;
+    for (uint32_t i = 0; i < items.count; i++) {
+        if (i > 0)
+            WRITE_LITERAL(out, ", ");
+        sheaf_output_json(out, name(plan, items.at[i], &buffer));
+    }
+}
+
+static void write_job(struct sheaf_output *out, const struct sheaf_plan *plan, uint32_t job)
+{
+    struct sheaf_shown buffer;
+    WRITE_LITERAL(out, "\n  {\"id\": ");
+    sheaf_output_json(out, sheaf_job_id(plan, job, &buffer));
+    WRITE_LITERAL(out, ", \"tasks\": [");
+    write_names(out, plan, sheaf_job_tasks(plan, job), task_name);
+    WRITE_LITERAL(out, "], \"parents\": [");
+    write_names(out, plan, sheaf_job_parents(plan, job), sheaf_job_id);
+    WRITE_LITERAL(out, "], \"hosts\": [");
+    write_names(out, plan, sheaf_job_hosts(plan, job), host_name);
+
+    double runtime = sheaf_job_runtime(plan, job);
+    if (runtime < 0) {
+        WRITE_LITERAL(out, "], \"runtime\": null}");
+        return;
+    }
+    WRITE_LITERAL(out, "], \"runtime\": ");
+    sheaf_output_seconds(out, runtime);
+    WRITE_LITERAL(out, "}");
+}
+
+static void write_prediction(struct sheaf_output *out, const struct sheaf_prediction *prediction)
+{
+    if (!prediction) {
+        WRITE_LITERAL(out, "null");
+        return;
+    }
+    WRITE_LITERAL(out, "{\"makespan\": ");
+    sheaf_output_seconds(out, prediction->makespan);
+    WRITE_LITERAL(out, ", \"lower_bound\": ");
+    sheaf_output_seconds(out, prediction->lower_bound);
+    WRITE_LITERAL(out, "}");
+}
+
+static int write_plan(struct sheaf_ctx *ctx, const struct sheaf_plan *plan,
+                      struct sheaf_output *out)
+{
+    (void)ctx;
+    WRITE_LITERAL(out, "{\"format\": \"sheaf-plan\", \"version\": 1,\n \"jobs\": [");
+    for (uint32_t job = 0, jobs = sheaf_job_count(plan); job < jobs; job++) {
+        if (job > 0)
+            WRITE_LITERAL(out, ",");
+        write_job(out, plan, job);
+    }
+    WRITE_LITERAL(out, "],\n \"predicted\": ");
+    write_prediction(out, sheaf_plan_prediction(plan));
+    WRITE_LITERAL(out, "}\n");
+    return 0;
+}
+
+static const struct sheaf_format ops = {.write = write_plan};
+SHEAF_FORMAT(ops, .name = "json", .summary = "The plan as JSON, for scripts");

@@ -1,0 +1,127 @@
+#include "columns.h"
+#include <ctype.h>
+#include <string.h>
+
+static const char *const known_names[ROLE_OTHER] = {
+    [ROLE_ID] = "id",           [ROLE_COMMAND] = "command", [ROLE_AFTER] = "after",
+    [ROLE_RUNTIME] = "runtime", [ROLE_KIND] = "kind",       [ROLE_LABEL] = "label",
+    [ROLE_SITE] = "site",       [ROLE_CORES] = "cores",     [ROLE_MEMORY] = "memory",
+    [ROLE_GPUS] = "gpus",       [ROLE_INPUTS] = "inputs",
+};
+
+/* What other tools call the same things. */
+static const struct {
+    const char *name;
+    enum role role;
+} synonyms[] = {
+    {"cmd", ROLE_COMMAND},      {"parent", ROLE_AFTER},       {"parents", ROLE_AFTER},
+    {"deps", ROLE_AFTER},       {"depends", ROLE_AFTER},      {"needs", ROLE_AFTER},
+    {"requires", ROLE_AFTER},   {"dependencies", ROLE_AFTER}, {"time", ROLE_RUNTIME},
+    {"duration", ROLE_RUNTIME}, {"walltime", ROLE_RUNTIME},   {"cpus", ROLE_CORES},
+    {"threads", ROLE_CORES},    {"mem", ROLE_MEMORY},         {"gpu", ROLE_GPUS},
+};
+
+char *column_name(char *cell)
+{
+    return sheaf_trim(cell + strspn(cell, "#"));
+}
+
+enum role column_role(const char *name)
+{
+    enum role role = ROLE_ID;
+    while (role < ROLE_OTHER && strcasecmp(name, known_names[role]) != 0)
+        role++;
+    return role;
+}
+
+/* The known column that a name was perhaps meant to be: "comand", "Memory (GB)", "depends_on". */
+static enum role intended_role(const char *name)
+{
+    char word[16] = "";
+    for (size_t i = 0; i < sizeof word - 1 && isalpha((unsigned char)name[i]); i++)
+        word[i] = (char)tolower((unsigned char)name[i]);
+    for (size_t i = 0; i < sizeof synonyms / sizeof *synonyms; i++)
+        if (strcmp(word, synonyms[i].name) == 0)
+            return synonyms[i].role;
+
+    /* Too many real words are a letter away from the short names, as "size" is from "site". */
+    const char *nearest = sheaf_nearest(word, known_names, ROLE_OTHER);
+    return nearest && strlen(nearest) > 4 && *nearest == *word ? column_role(nearest) : ROLE_OTHER;
+}
+
+/* A column that is silently ignored would run tasks out of order, or with the wrong resources. */
+static int check_spelling(const struct columns *columns, const struct rows *rows, bool has_template)
+{
+    for (size_t i = 0; i < columns->count; i++) {
+        const char *name = columns->at[i].name;
+        enum role meant = columns->at[i].role == ROLE_OTHER ? intended_role(name) : ROLE_OTHER;
+        if (meant == ROLE_OTHER || columns->of[meant])
+            continue;
+        if (!has_template && (meant == ROLE_COMMAND || meant == ROLE_AFTER))
+            return ROWS_FAIL(rows, "unknown column \"%s\"; did you mean \"%s\"?", name,
+                             known_names[meant]);
+        /* With a template, such names as "input" and "cmd" are likely to be its values. */
+        if (!has_template || (meant != ROLE_INPUTS && meant != ROLE_COMMAND))
+            sheaf_warn(rows->ctx, "%s:%s: column \"%s\" is kept only as text; did you mean \"%s\"?",
+                       sheaf_input_name(rows->in), sheaf_show_integer((int64_t)rows->line).text,
+                       name, known_names[meant]);
+    }
+    return 0;
+}
+
+static int add_column(struct columns *columns, const struct rows *rows, struct sheaf_names *seen)
+{
+    char *name = column_name(rows_cell(rows, columns->count));
+    struct column *column = &columns->at[columns->count++];
+    column->role = column_role(name);
+    if (column->role != ROLE_OTHER)
+        columns->of[column->role] = column;
+    column->name =
+        sheaf_strdup(rows->ctx, column->role == ROLE_OTHER ? name : known_names[column->role]);
+    if (!column->name)
+        return -1;
+
+    for (char *c = name; *c; c++)
+        *c = (char)tolower((unsigned char)*c);
+    if (*name && sheaf_names_find(seen, name, strlen(name)) != SHEAF_NONE)
+        return ROWS_FAIL(rows, "the header has two columns named \"%s\"", column->name);
+    return sheaf_names_add(seen, name, strlen(name)) == SHEAF_NONE ? -1 : 0;
+}
+
+static int check_is_header(const struct columns *columns, const struct rows *rows,
+                           bool has_template)
+{
+    bool any_known = false, any_word = false;
+    for (size_t i = 0; i < columns->count; i++) {
+        const char *name = columns->at[i].name;
+        double number;
+        any_known |= columns->at[i].role != ROLE_OTHER;
+        any_word |= *name && !sheaf_parse_real(name, &number);
+    }
+    if (!any_word)
+        return ROWS_FAIL(rows, "this row holds no names; add a header that names the columns");
+    if (!any_known && !has_template)
+        return ROWS_FAIL(rows, "the header has no \"command\" column; add one, or say what to run "
+                               "for each row with --command");
+    return 0;
+}
+
+int columns_read(struct columns *columns, const struct rows *rows, bool has_template)
+{
+    columns->at = sheaf_alloc(rows->ctx, rows->reach, sizeof *columns->at);
+    struct sheaf_names *seen = sheaf_names_new(rows->ctx);
+    int status = columns->at && seen ? 0 : -1;
+    while (status == 0 && columns->count < rows->reach)
+        status = add_column(columns, rows, seen);
+    sheaf_names_free(seen);
+    if (status < 0 || check_spelling(columns, rows, has_template) < 0)
+        return -1;
+    return check_is_header(columns, rows, has_template);
+}
+
+void columns_free(struct columns *columns)
+{
+    for (size_t i = 0; i < columns->count; i++)
+        free(columns->at[i].name);
+    free(columns->at);
+}

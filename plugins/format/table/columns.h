@@ -1,0 +1,42 @@
+/* What the names in a table's header mean. */
+#ifndef TABLE_COLUMNS_H
+#define TABLE_COLUMNS_H
+
+#include "rows.h"
+#include <sheaf/collections.h>
+
+enum role {
+    ROLE_ID,
+    ROLE_COMMAND,
+    ROLE_AFTER,
+    ROLE_RUNTIME,
+    ROLE_KIND,
+    ROLE_LABEL,
+    ROLE_SITE,
+    ROLE_CORES,
+    ROLE_MEMORY,
+    ROLE_GPUS,
+    ROLE_INPUTS,
+    ROLE_OTHER, /* a name of the user's own */
+};
+
+struct column {
+    char *name; /* "" if it has none; in lower case if it is known */
+    enum role role;
+};
+
+struct columns {
+    struct column *at;
+    size_t count;
+    const struct column *of[ROLE_OTHER]; /* NULL for those that the table lacks */
+};
+
+/* The name in a header's cell, which is cut in place. */
+char *column_name(char *cell);
+enum role column_role(const char *name);
+
+/* Takes the current row as the header. Free the columns even if it fails. */
+int columns_read(struct columns *columns, const struct rows *rows, bool has_template);
+void columns_free(struct columns *columns);
+
+#endif

@@ -1,0 +1,270 @@
+/* A table with a header: one task for each row. */
+#include "columns.h"
+#include "layout.h"
+#include "numbers.h"
+#include <sheaf/format.h>
+#include <string.h>
+
+#define BLANKS " \t\n"
+
+struct table {
+    struct sheaf_workflow *flow;
+    bool has_template;
+    struct layout layout;
+    struct rows rows;
+    struct columns columns;
+    struct notation notation;
+    bool any_short_row;
+};
+
+static enum sheaf_match match(const char *suffix, const char *head, size_t length)
+{
+    (void)length;
+    if (layout_recognise(head))
+        return SHEAF_MATCH_CONTENT;
+    bool named = strcmp(suffix, "csv") == 0 || strcmp(suffix, "tsv") == 0;
+    return named ? SHEAF_MATCH_NAME : SHEAF_MATCH_NONE;
+}
+
+/* How R, pandas and spreadsheets write a number that is not there. */
+static bool is_missing(const char *cell)
+{
+    static const char *const words[] = {"-", "na", "n/a", "#n/a", "nan", "null", "none"};
+    for (size_t i = 0; i < sizeof words / sizeof *words; i++)
+        if (strcasecmp(cell, words[i]) == 0)
+            return true;
+    return false;
+}
+
+static bool parse_bytes(const char *text, double *value)
+{
+    int64_t bytes = 0;
+    bool valid = sheaf_parse_size(text, &bytes);
+    *value = (double)bytes;
+    return valid;
+}
+
+/* Takes 2.0 as well, which is how a column with gaps is often saved. */
+static bool parse_whole(const char *text, double *value)
+{
+    return sheaf_parse_real(text, value) && *value >= 0 && *value <= UINT32_MAX &&
+           *value == (uint32_t)*value;
+}
+
+static bool parse_positive(const char *text, double *value)
+{
+    return parse_whole(text, value) && *value > 0;
+}
+
+static const struct quantity {
+    enum sheaf_number_field field;
+    bool (*parse)(const char *text, double *value);
+    const char *expected;
+} quantities[ROLE_OTHER] = {
+    [ROLE_RUNTIME] = {SHEAF_TASK_RUNTIME, sheaf_parse_duration,
+                      "a duration, such as 90, 90s, 1.5h or 1:30:00"},
+    [ROLE_MEMORY] = {SHEAF_TASK_MEMORY, parse_bytes, "a size, such as 4096, 64M or 2GiB"},
+    [ROLE_CORES] = {SHEAF_TASK_CORES, parse_positive, "a whole number above 0"},
+    [ROLE_GPUS] = {SHEAF_TASK_GPUS, parse_whole, "a whole number"},
+};
+
+static int set_quantity(struct table *table, uint32_t task, const struct column *column,
+                        const char *cell)
+{
+    const struct quantity *quantity = &quantities[column->role];
+    char plain[NUMBER_SIZE];
+    double value;
+    if (!*cell || is_missing(cell))
+        return sheaf_task_bind(table->flow, task, column->name, "");
+    if (!notation_plain(&table->notation, cell, table->rows.line, plain) ||
+        !quantity->parse(plain, &value))
+        return ROWS_FAIL(&table->rows, "%s \"%s\" is not %s", column->name, cell,
+                         quantity->expected);
+    sheaf_task_bind(table->flow, task, column->name, plain);
+    return sheaf_task_set_number(table->flow, task, quantity->field, value);
+}
+
+static int add_parents(struct table *table, uint32_t task, char *cell)
+{
+    const char *child = sheaf_task_id(table->flow, task);
+    char *words, *parts;
+    for (char *word = strtok_r(cell, BLANKS, &words); word; word = strtok_r(NULL, BLANKS, &words)) {
+        /* People also write "a,b" and "a; b", but an id may hold those marks itself. */
+        bool is_list = strpbrk(word, ",;") && sheaf_task_find(table->flow, word) == SHEAF_NONE;
+        const char *marks = is_list ? ",;" : "";
+        for (char *id = strtok_r(word, marks, &parts); id; id = strtok_r(NULL, marks, &parts))
+            if (sheaf_edge_add_ids(table->flow, id, child, table->rows.line) < 0)
+                return -1;
+    }
+    return 0;
+}
+
+/* Paths are separated by blanks, and quoted as for the shell where they hold one. */
+static int add_inputs(struct table *table, uint32_t task, char *cell)
+{
+    SHEAF_AUTOTEXT struct sheaf_text words = {0};
+    size_t count = strpbrk(cell, "'\"\\") ? sheaf_command_words(cell, &words) : 0;
+    const char *path = sheaf_text_get(table->rows.ctx, &words);
+    int status = path ? 0 : -1;
+    for (size_t i = 0; status == 0 && i < count; i++, path += strlen(path) + 1)
+        status = sheaf_task_append(table->flow, task, SHEAF_TASK_INPUTS, path);
+
+    char *rest;
+    path = count == 0 ? strtok_r(cell, BLANKS, &rest) : NULL;
+    for (; status == 0 && path; path = strtok_r(NULL, BLANKS, &rest))
+        status = sheaf_task_append(table->flow, task, SHEAF_TASK_INPUTS, path);
+    return status;
+}
+
+static int set_cell(struct table *table, uint32_t task, const struct column *column, char *cell)
+{
+    struct sheaf_workflow *flow = table->flow;
+    if (column->role != ROLE_OTHER && quantities[column->role].parse)
+        return set_quantity(table, task, column, cell);
+    if (sheaf_task_bind(flow, task, column->name, cell) < 0)
+        return -1;
+    if (!*cell)
+        return 0;
+
+    switch (column->role) {
+    case ROLE_ID:
+        return 0;
+    case ROLE_COMMAND:
+        return sheaf_task_set_text(flow, task, SHEAF_TASK_COMMAND, cell);
+    case ROLE_AFTER:
+        return add_parents(table, task, cell);
+    case ROLE_INPUTS:
+        return add_inputs(table, task, cell);
+    case ROLE_KIND:
+        sheaf_task_set_text(flow, task, SHEAF_TASK_KIND, cell);
+        break;
+    case ROLE_SITE:
+        sheaf_task_set_text(flow, task, SHEAF_TASK_SITE, cell);
+        break;
+    default:
+        break;
+    }
+    return sheaf_task_append_pair(flow, task, SHEAF_TASK_PROPERTIES, column->name, cell);
+}
+
+/* NULL if the table has no such column. */
+static char *cell_of(const struct table *table, enum role role)
+{
+    const struct column *column = table->columns.of[role];
+    return column ? rows_cell(&table->rows, (size_t)(column - table->columns.at)) : NULL;
+}
+
+/* People leave off empty cells at the end of a row, and editors strip trailing tabs. */
+static int check_short_row(struct table *table)
+{
+    const struct rows *rows = &table->rows;
+    if (rows->lacks_line_end && !table->any_short_row)
+        return ROWS_FAIL(rows, "the last row has %zu of the %zu cells; is the file cut short?",
+                         rows->count, table->columns.count);
+    table->any_short_row = true;
+    if (!table->has_template || table->layout.separator == '\t')
+        return 0;
+    for (size_t i = rows->count; i < table->columns.count; i++)
+        if (table->columns.at[i].role == ROLE_OTHER)
+            return ROWS_FAIL(rows, "the row has %zu of the %zu cells, and none for \"%s\"",
+                             rows->count, table->columns.count, table->columns.at[i].name);
+    return 0;
+}
+
+static int check_row(struct table *table)
+{
+    const struct rows *rows = &table->rows;
+    if (rows->starts_with_hash && table->columns.at[0].role != ROLE_OTHER)
+        return ROWS_FAIL(rows,
+                         "\"%s\" may be a comment; if so put a space after the #, and if "
+                         "not put the cell in quotes",
+                         rows_cell(rows, 0));
+    if (rows->reach > table->columns.count)
+        return ROWS_FAIL(rows,
+                         "the row has %zu cells but the header has %zu; put quotes round a "
+                         "cell that holds the separator",
+                         rows->reach, table->columns.count);
+    if (rows->count < table->columns.count && check_short_row(table) < 0)
+        return -1;
+
+    const char *id = cell_of(table, ROLE_ID), *command = cell_of(table, ROLE_COMMAND);
+    if (id && !*id)
+        return ROWS_FAIL(rows, "the row has no id");
+    if (command && !*command && !table->has_template)
+        return ROWS_FAIL(rows, "the row has no command; write \"true\" for a task that only waits");
+    return 0;
+}
+
+/* Tables joined with cat repeat it. */
+static bool repeats_header(const struct table *table)
+{
+    for (size_t i = 0; i < table->columns.count; i++)
+        if (strcasecmp(rows_cell(&table->rows, i), table->columns.at[i].name) != 0)
+            return false;
+    return table->columns.count > 1;
+}
+
+static int add_task(struct table *table)
+{
+    struct sheaf_shown row_number = sheaf_show_integer(sheaf_task_count(table->flow) + 1);
+    char *id = cell_of(table, ROLE_ID);
+    uint32_t task =
+        sheaf_task_add(table->flow, id ? sheaf_trim(id) : row_number.text, table->rows.line);
+    if (task == SHEAF_NONE)
+        return -1;
+    if (table->has_template && table->columns.count == 1)
+        sheaf_task_bind(table->flow, task, "", rows_cell(&table->rows, 0));
+    for (size_t i = 0; i < table->columns.count; i++) {
+        const struct column *column = &table->columns.at[i];
+        if (*column->name && set_cell(table, task, column, rows_cell(&table->rows, i)) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+static int read_header(struct table *table)
+{
+    struct rows *rows = &table->rows;
+    char *title;
+    int more = 1;
+    while (more > 0 && sheaf_input_line_number(rows->in) + 1 < table->layout.header_line)
+        more = sheaf_input_line(rows->in, &title);
+
+    rows->keep_comments = table->layout.header_line > 0;
+    if (more > 0)
+        more = rows_next(rows);
+    rows->keep_comments = false;
+    if (more > 0 && columns_read(&table->columns, rows, table->has_template) < 0)
+        return -1;
+    return more;
+}
+
+static int read_table(struct sheaf_ctx *ctx, struct sheaf_input *in, struct sheaf_workflow *flow)
+{
+    struct table table = {.flow = flow, .has_template = sheaf_workflow_has_template(flow)};
+    if (layout_find(ctx, in, table.has_template, &table.layout) < 0)
+        return -1;
+    notation_start(&table.notation, ctx);
+    rows_open(&table.rows, ctx, in, table.layout.separator);
+
+    int more = read_header(&table);
+    while (more > 0 && (more = rows_next(&table.rows)) > 0)
+        if (!repeats_header(&table) && (check_row(&table) < 0 || add_task(&table) < 0))
+            more = -1;
+
+    columns_free(&table.columns);
+    rows_close(&table.rows);
+    if (more < 0)
+        return -1;
+    return notation_finish(&table.notation, ctx, sheaf_input_name(in), table.layout.separator);
+}
+
+static const struct sheaf_option options[] = {
+    {"separator", SHEAF_CHOICE, "auto|comma|semicolon|tab|bar", "What separates the cells"},
+    {"header", SHEAF_COUNT, NULL, "The header's line, where it cannot be told from a title"},
+    {"decimal", SHEAF_CHOICE, "auto|point|comma", "The decimal mark in runtimes and sizes"},
+    {0},
+};
+static const struct sheaf_format ops = {.match = match, .read = read_table};
+SHEAF_FORMAT(ops, .name = "table", .summary = "CSV or TSV with a header: one task per row",
+             .options = options);
