@@ -149,7 +149,8 @@ enum sheaf_token_type {
     /* These carry nothing. */
     SHEAF_TOKEN_RECORD, /* begins a group */
     SHEAF_TOKEN_PAIR,   /* begins a group */
-    SHEAF_TOKEN_END,    /* ends the innermost group */
+    /* Ends the innermost group. In both directions, `integer` is given the type that began it. */
+    SHEAF_TOKEN_END,
 };
 
 /* The host owns it; later releases may add fields. */
