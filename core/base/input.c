@@ -71,8 +71,14 @@ uint64_t sheaf_input_offset(const struct sheaf_input *in)
 
 void sheaf_input_set_timeout(struct sheaf_input *in, double seconds)
 {
-    if (in->timeout)
-        *in->timeout = seconds;
+    if (in->patience)
+        in->patience->seconds = seconds;
+}
+
+void input_set_interrupt(struct sheaf_input *in, int fd)
+{
+    if (in->patience)
+        in->patience->interrupt = fd;
 }
 
 static ssize_t read_source(struct sheaf_input *in, void *buffer, size_t size)

@@ -4,11 +4,17 @@
 
 #include "core/base/stream.h"
 
+/* What ends a wait for more bytes. */
+struct patience {
+    double seconds;
+    int interrupt;
+};
+
 struct sheaf_input {
     struct sheaf_ctx *ctx;
     char *name;
     struct source source;
-    double *timeout; /* in the source, if it has one */
+    struct patience *patience; /* in the source, if it has one */
 
     char *buffer; /* always has a spare byte after `end` */
     size_t start, end, capacity;

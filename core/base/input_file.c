@@ -16,17 +16,24 @@ struct file {
     struct sheaf_ctx *ctx;
     const char *name;
     int fd;
-    double timeout;
+    struct patience patience;
 };
+
+static int await_bytes(struct file *file)
+{
+    struct pollfd watched[] = {{file->fd, POLLIN, 0}, {file->patience.interrupt, POLLIN, 0}};
+    int milliseconds = (int)fmin(ceil(file->patience.seconds * 1000), INT_MAX);
+    if (TEMP_FAILURE_RETRY(poll(watched, 2, milliseconds ? milliseconds : -1)) == 0)
+        return sheaf_fail_at(file->ctx, file->name, 0, "nothing arrived for %s",
+                             sheaf_show_duration(file->patience.seconds).text);
+    return watched[1].revents ? sheaf_fail_at(file->ctx, file->name, 0, "reading was stopped") : 0;
+}
 
 static ssize_t read_fd(void *state, void *buffer, size_t size)
 {
     struct file *file = state;
-    struct pollfd readable = {.fd = file->fd, .events = POLLIN};
-    int milliseconds = (int)fmin(ceil(file->timeout * 1000), INT_MAX);
-    if (milliseconds && TEMP_FAILURE_RETRY(poll(&readable, 1, milliseconds)) == 0)
-        return sheaf_fail_at(file->ctx, file->name, 0, "nothing arrived for %s",
-                             sheaf_show_duration(file->timeout).text);
+    if (await_bytes(file) < 0)
+        return -1;
     ssize_t got = TEMP_FAILURE_RETRY(read(file->fd, buffer, size));
     if (got < 0 && errno == EISDIR)
         return sheaf_fail_at(file->ctx, file->name, 0, "is a directory, not a file");
@@ -109,7 +116,7 @@ struct sheaf_input *sheaf_input_open(struct sheaf_ctx *ctx, const char *path)
     struct unpacker *self = sheaf_alloc(ctx, 1, sizeof *self);
     if (!self)
         return NULL;
-    self->file.ctx = ctx;
+    self->file = (struct file){.ctx = ctx, .patience.interrupt = -1};
     self->file.fd =
         standard ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : open(path, O_RDONLY | O_CLOEXEC);
     if (self->file.fd < 0)
@@ -124,6 +131,6 @@ struct sheaf_input *sheaf_input_open(struct sheaf_ctx *ctx, const char *path)
     struct sheaf_input *in =
         input_new(ctx, name, (struct source){read_unpacked, close_unpacker, self});
     if (in)
-        in->timeout = &self->file.timeout;
+        in->patience = &self->file.patience;
     return in;
 }

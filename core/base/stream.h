@@ -11,6 +11,8 @@ struct source {
     void *state;
 };
 struct sheaf_input *input_new(struct sheaf_ctx *ctx, const char *name, struct source source);
+/* Makes a read that waits on a pipe fail once `fd` is readable; -1 for none. */
+void input_set_interrupt(struct sheaf_input *in, int fd);
 
 struct sink {
     /* Takes all the bytes, or returns -1 with a failure recorded. */

@@ -39,6 +39,15 @@ static bool parse_choice(const char *words, char *text, int64_t *index)
     return false;
 }
 
+static bool parse_whole(const char *text, int64_t *value)
+{
+    if (strncasecmp(text, "0x", 2) != 0)
+        return sheaf_parse_integer(text, value);
+    char *end;
+    *value = strtoll(text, &end, 16);
+    return !*end;
+}
+
 /* Returns NULL, or what the value should have been. */
 static const char *parse_value(const struct sheaf_option *option, struct option_value *value)
 {
@@ -51,7 +60,7 @@ static const char *parse_value(const struct sheaf_option *option, struct option_
         break;
     case SHEAF_INTEGER:
     case SHEAF_COUNT:
-        if (!sheaf_parse_integer(value->text, &value->integer) || value->integer > UINT32_MAX ||
+        if (!parse_whole(value->text, &value->integer) || value->integer > UINT32_MAX ||
             value->integer < (option->type == SHEAF_COUNT))
             return option->type == SHEAF_COUNT ? "a whole number from 1 to 4294967295"
                                                : "a whole number from 0 to 4294967295";

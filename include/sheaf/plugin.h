@@ -29,7 +29,7 @@ enum sheaf_kind {
 enum sheaf_option_type {
     SHEAF_TEXT = 1,
     SHEAF_BOOL,
-    SHEAF_INTEGER,  /* 0 to 2^32 - 1 */
+    SHEAF_INTEGER,  /* 0 to 2^32 - 1, in decimal or as 0x... */
     SHEAF_COUNT,    /* 1 to 2^32 - 1 */
     SHEAF_REAL,     /* 0 or more */
     SHEAF_DURATION, /* seconds; read it as a real */

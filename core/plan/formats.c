@@ -1,0 +1,89 @@
+/* Choosing a format plugin, and calling it. */
+#include "core/plan/formats.h"
+#include "core/host/detect.h"
+#include "core/plan/plan.h"
+#include "core/plan/template/template.h"
+#include <sheaf/format.h>
+#include <string.h>
+
+static int match_format(const struct sheaf_ctx *plugin, const struct sample *sample)
+{
+    const struct sheaf_format *ops = plugin_ops(plugin);
+    bool marked = sample->length >= 3 && memcmp(sample->head, "\xEF\xBB\xBF", 3) == 0;
+    size_t skipped = marked ? 3 : 0;
+    if (!ops->match || !ops->read)
+        return SHEAF_MATCH_NONE;
+    return (int)ops->match(sample->suffix, sample->head + skipped, sample->length - skipped);
+}
+
+static int read_stream(struct sheaf_ctx *ctx, struct sheaf_ctx *named, const char *path,
+                       struct sheaf_workflow *flow)
+{
+    struct sheaf_input *in = sheaf_input_open(ctx, path);
+    SHEAF_AUTOCLOSE struct sheaf_ctx *detected = NULL;
+    if (in && !named) {
+        detected = plugin_detect(ctx, SHEAF_KIND_FORMAT, in, match_format);
+        if (!detected && !sheaf_fault(ctx) && sheaf_input_expect_text(in) == 0)
+            sheaf_fail_at(ctx, flow->source, 0, "cannot tell its format; name it with --from");
+    }
+    struct sheaf_ctx *format = named ? named : detected;
+    int result = -1;
+    if (in && format) {
+        const struct sheaf_format *ops = plugin_ops(format);
+        result = plugin_result(format, ops->read(format, in, flow));
+    }
+    sheaf_input_close(in);
+    return result;
+}
+
+static int read_tasks(struct sheaf_ctx *ctx, const struct input_choice *choice,
+                      struct sheaf_workflow *flow)
+{
+    if (!choice->format)
+        return read_stream(ctx, NULL, choice->input, flow);
+    SHEAF_AUTOCLOSE struct sheaf_ctx *format =
+        plugin_open(ctx, SHEAF_KIND_FORMAT, choice->format, "--from");
+    if (!format)
+        return -1;
+    const struct sheaf_format *ops = plugin_ops(format);
+    if (ops->read_argument)
+        return plugin_result(format, ops->read_argument(format, choice->input, flow));
+    if (!ops->read)
+        return sheaf_fail(ctx, "format \"%s\" can be written but not read", sheaf_name(format));
+    return read_stream(ctx, format, choice->input, flow);
+}
+
+struct sheaf_workflow *workflow_read(struct sheaf_ctx *ctx, const struct input_choice *choice)
+{
+    static const char *const nothing[] = {NULL};
+    const char *const *with = choice->with ? choice->with : nothing;
+    struct sheaf_workflow *flow =
+        workflow_new(ctx, strcmp(choice->input, "-") == 0 ? "stdin" : choice->input);
+    if (!flow)
+        return NULL;
+    flow->bindings.replace_commands = choice->command != NULL;
+    flow->bindings.wanted = choice->command || *with;
+    if (read_tasks(ctx, choice, flow) < 0 || workflow_finish(flow) < 0) {
+        sheaf_workflow_free(flow);
+        return NULL;
+    }
+    return flow->bindings.wanted ? template_apply(ctx, flow, choice->command, with) : flow;
+}
+
+struct sheaf_workflow *sheaf_workflow_read(struct sheaf_ctx *ctx, const char *input,
+                                           const char *format)
+{
+    return workflow_read(ctx, &(struct input_choice){.input = input, .format = format});
+}
+
+int sheaf_plan_write(struct sheaf_ctx *ctx, const struct sheaf_plan *plan, const char *format,
+                     struct sheaf_output *out)
+{
+    SHEAF_AUTOCLOSE struct sheaf_ctx *writer = plugin_open(ctx, SHEAF_KIND_FORMAT, format, "--to");
+    if (!writer)
+        return -1;
+    const struct sheaf_format *ops = plugin_ops(writer);
+    if (!ops->write)
+        return sheaf_fail(ctx, "format \"%s\" can be read but not written", sheaf_name(writer));
+    return plugin_result(writer, ops->write(writer, plan, out));
+}

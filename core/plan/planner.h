@@ -1,0 +1,27 @@
+/* From a workflow and the settings to a placed, simulated plan. */
+#ifndef CORE_PLAN_PLANNER_H
+#define CORE_PLAN_PLANNER_H
+
+#include "core/plan/plan.h"
+#include <sheaf/executor.h>
+
+struct planner {
+    struct sheaf_ctx *ctx;
+    struct sheaf_workflow *flow;
+    struct sheaf_ctx *executor; /* the configured one */
+    bool remote;                /* it submits workers, rather than running tasks here */
+    struct sheaf_site site;
+    struct sheaf_goal goal; /* the settings, else the site's defaults; callers may change it */
+    struct placement *placement;
+};
+
+/* Gives tasks the defaults of [run] where they state nothing, asks the executor what it offers and
+ * the locality plugin where the data lies. Call planner_close() even if this fails. */
+int planner_open(struct sheaf_ctx *ctx, struct planner *planner, struct sheaf_workflow *flow);
+/* `chain` is the clusterers, or NULL for the configured ones. `wanted` marks the tasks to plan, or
+ * is NULL for all. The plan may outlive the planner. */
+struct sheaf_plan *planner_plan(struct planner *planner, const char *chain, const bool *wanted);
+/* Closing zeroes is harmless. */
+void planner_close(struct planner *planner);
+
+#endif

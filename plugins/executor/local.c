@@ -1,0 +1,126 @@
+/* This machine. It submits nothing, so the host runs the tasks itself, within what is found here. */
+#include <glob.h>
+#include <math.h>
+#include <sched.h>
+#include <sheaf/executor.h>
+#include <sheaf/text.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { MOST_CPUS = 8192, MOST_GPUS = 1024, PATH_SIZE = 4096 };
+
+/* Reads up to two numbers from a cgroup's file. "max", -1 and a missing file all give infinity. */
+static void read_limits(const char *directory, const char *name, double limits[2])
+{
+    char path[PATH_SIZE + 64], line[64] = "", *at = line;
+    snprintf(path, sizeof path, "%s/%s", directory, name);
+    FILE *file = fopen(path, "re");
+    if (file) {
+        if (!fgets(line, sizeof line, file))
+            line[0] = '\0';
+        fclose(file);
+    }
+    for (int i = 0; i < 2; i++) {
+        long long number = strtoll(at, &at, 10);
+        limits[i] = number > 0 ? (double)number : INFINITY;
+    }
+}
+
+struct allowance {
+    double cpus, memory;
+};
+
+/* Version 2's files and version 1's: a directory holds only its own. */
+static void tighten(struct allowance *allowance, const char *directory)
+{
+    double quota[2], period[2], memory[2];
+    read_limits(directory, "cpu.max", quota);
+    if (isfinite(quota[1]))
+        allowance->cpus = fmin(allowance->cpus, quota[0] / quota[1]);
+    read_limits(directory, "cpu.cfs_quota_us", quota);
+    read_limits(directory, "cpu.cfs_period_us", period);
+    if (isfinite(period[0]))
+        allowance->cpus = fmin(allowance->cpus, quota[0] / period[0]);
+    read_limits(directory, "memory.max", memory);
+    allowance->memory = fmin(allowance->memory, memory[0]);
+    read_limits(directory, "memory.limit_in_bytes", memory);
+    allowance->memory = fmin(allowance->memory, memory[0]);
+}
+
+/* A limit on any cgroup above ours binds us too. */
+static void apply_cgroups(struct allowance *allowance, const char *root)
+{
+    char line[PATH_SIZE], directory[PATH_SIZE];
+    FILE *groups = fopen("/proc/self/cgroup", "re");
+    while (groups && fgets(line, sizeof line, groups)) {
+        char *controllers = strchr(line, ':'), *group = controllers ? strchr(++controllers, ':') : NULL;
+        if (!group)
+            continue;
+        *group++ = '\0';
+        group[strcspn(group, "\n")] = '\0';
+        for (char *end = group + strlen(group); end; end = strrchr(group, '/')) {
+            *end = '\0';
+            if (snprintf(directory, PATH_SIZE, "%s/%s%s", root, controllers, group) < PATH_SIZE)
+                tighten(allowance, directory);
+        }
+    }
+    if (groups)
+        fclose(groups);
+}
+
+static const char *list_gpus(struct sheaf_ctx *ctx)
+{
+    struct sheaf_text *list = sheaf_state(ctx);
+    const char *visible = getenv("CUDA_VISIBLE_DEVICES");
+    size_t count = (size_t)sheaf_option_integer(ctx, "gpus");
+    glob_t devices = {0};
+    if (!sheaf_option_given(ctx, "gpus")) {
+        if (visible)
+            return visible;
+        count = glob("/dev/nvidia[0-9]*", GLOB_NOSORT, NULL, &devices) == 0 ? devices.gl_pathc : 0;
+        globfree(&devices);
+    }
+    if (count > MOST_GPUS) {
+        sheaf_option_fail(ctx, "gpus", "is above the limit of %d", MOST_GPUS);
+        return NULL;
+    }
+    sheaf_text_clear(list);
+    for (size_t i = 0; i < count; i++)
+        sheaf_text_printf(list, "%s%zu", i ? "," : "", i);
+    return sheaf_text_get(ctx, list);
+}
+
+static int describe(struct sheaf_ctx *ctx, struct sheaf_site *site)
+{
+    cpu_set_t allowed[MOST_CPUS / CPU_SETSIZE];
+    bool known = sched_getaffinity(0, sizeof allowed, allowed) == 0;
+    struct allowance allowance = {
+        .cpus = known ? CPU_COUNT_S(sizeof allowed, allowed) : 1,
+        .memory = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE),
+    };
+    apply_cgroups(&allowance, sheaf_option_text(ctx, "cgroups"));
+    site->slots = (uint32_t)ceil(allowance.cpus);
+    site->memory = sheaf_option_given(ctx, "memory") ? sheaf_option_integer(ctx, "memory")
+                                                     : (int64_t)allowance.memory;
+    site->gpus = list_gpus(ctx);
+    return site->gpus ? 0 : -1;
+}
+
+static void close_local(struct sheaf_ctx *ctx)
+{
+    sheaf_text_free(sheaf_state(ctx));
+}
+
+static const struct sheaf_option options[] = {
+    {"memory", SHEAF_SIZE, NULL, "Memory that tasks share; by default the machine's or the cgroup's"},
+    {"gpus", SHEAF_INTEGER, NULL,
+     "GPUs that tasks share; by default those in CUDA_VISIBLE_DEVICES, else all"},
+    {"cgroups", SHEAF_TEXT, "/sys/fs/cgroup", "Where the cgroup file systems are mounted"},
+    {0},
+};
+
+static const struct sheaf_executor ops = {.describe = describe};
+
+SHEAF_EXECUTOR(ops, .name = "local", .summary = "Run tasks on this machine", .options = options,
+               .state_size = sizeof(struct sheaf_text), .close = close_local);
