@@ -86,8 +86,8 @@ static int refuse_section(struct sheaf_ctx *ctx, const char *section, const char
     const char *nearest = first ? sheaf_nearest(first, known, count) : NULL;
     if (!nearest)
         return sheaf_fail(ctx,
-                          "%s: there is no section [%s]; there are [plugins], [run], [placement] "
-                          "and [KIND.NAME] for each plugin",
+                          "%s: there is no section [%s]; there are [plugins], [run], [dispatch], "
+                          "[placement] and [KIND.NAME] for each plugin",
                           origin, section);
     return sheaf_fail(ctx, "%s: there is no section [%s]; did you mean [%s%s]?", origin, section,
                       nearest, !*name && kind_named(nearest) ? ".NAME" : name);

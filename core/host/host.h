@@ -9,7 +9,7 @@
 
 /* The core's own sections, read like a plugin's options:
  * sheaf_option_real(settings(ctx, SECTION_RUN), "overhead"). Borrowed; failures go to the host. */
-enum section { SECTION_PLUGINS, SECTION_RUN, SECTION_PLACEMENT, SECTION_COUNT };
+enum section { SECTION_PLUGINS, SECTION_RUN, SECTION_DISPATCH, SECTION_PLACEMENT, SECTION_COUNT };
 struct sheaf_ctx *settings(const struct sheaf_ctx *ctx, enum section section);
 /* Where the user gave an option: "site.ini:7" or "--slots". NULL if they did not. */
 const char *option_origin(const struct sheaf_ctx *ctx, const char *key);

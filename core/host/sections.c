@@ -33,8 +33,17 @@ static const struct sheaf_option run_options[] = {
     {0},
 };
 
+static const struct sheaf_option dispatch_options[] = {
+    {"attempts", SHEAF_COUNT, "3",
+     "Scheduler jobs in a row that may finish nothing before sheaf gives up"},
+    {"poll", SHEAF_DURATION, "30s", "The longest wait between questions to the scheduler"},
+    {"margin", SHEAF_REAL, "0.25", "Share of a job's predicted time that is added to its request"},
+    {0},
+};
+
 const struct core_section core_sections[SECTION_COUNT] = {
     [SECTION_PLUGINS] = {"plugins", plugins_options},
     [SECTION_RUN] = {"run", run_options},
+    [SECTION_DISPATCH] = {"dispatch", dispatch_options},
     [SECTION_PLACEMENT] = {"placement", placement_options},
 };

@@ -1,0 +1,26 @@
+/* What the owner does to a run directory: recover it, give it a plan, and write snapshots. All of
+ * it assumes that no runner is alive. */
+#ifndef CORE_RUN_CHECKPOINT_H
+#define CORE_RUN_CHECKPOINT_H
+
+#include "core/run/journal.h"
+
+/* The newest whole snapshot and the journals after it, without the plan; an empty run if there is
+ * none. Ends any task that survived its runner on this host. Damage is a warning. */
+struct run *run_recover(struct sheaf_ctx *ctx, const char *path);
+/* Reads the rest of every journal into an open run, and closes every runner. */
+int run_fold_journals(struct run *run);
+/* Removes what earlier runs left, for --fresh. */
+int run_erase(struct sheaf_ctx *ctx, const char *path);
+
+/* Makes `flow` the run's workflow, taking it and its `keys` even on failure. Results follow their
+ * keys, and failed tasks become pending. Returns 1 if the tasks or their ids differ from the stored
+ * ones, else 0. */
+int run_adopt(struct run *run, struct sheaf_workflow *flow, struct key *keys);
+/* Takes the plan, even on failure, stores it with the workflow, and writes a snapshot. */
+int run_set_plan(struct run *run, struct sheaf_plan *plan);
+/* A major checkpoint: writes the next epoch's snapshot, then prunes what it replaces. `needed` may
+ * be NULL. */
+int run_checkpoint(struct run *run, struct byte_range *needed);
+
+#endif
