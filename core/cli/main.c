@@ -1,4 +1,4 @@
-/* The sheaf command: finds the command, gathers its settings, and prints its failure. */
+/* The sheaf command: finds the subcommand, gathers its settings, and prints its failure. */
 #include "core/cli/flags.h"
 #include <fcntl.h>
 #include <string.h>
