@@ -18,3 +18,10 @@ plugins_format_wfformat_la_SOURCES = plugins/format/wfformat/wfformat.c \
 	plugins/format/wfformat/schema.c plugins/format/wfformat/schema.h \
 	plugins/format/wfformat/tasks.c plugins/format/wfformat/tasks.h
 plugins_format_wfformat_la_LIBADD = $(YAJL_LIBS)
+
+library_sources += core/plan/template/template.c core/plan/template/template.h \
+	core/plan/template/with.c core/plan/template/with.h \
+	core/plan/template/placeholder.c core/plan/template/placeholder.h \
+	core/plan/template/pattern.h core/plan/template/fill.c \
+	core/plan/template/scanner.h core/plan/template/commands.c core/plan/template/words.c \
+	core/plan/template/documents.c
