@@ -6,8 +6,6 @@
 #include <sheaf/format.h>
 #include <string.h>
 
-#pragma weak template_apply
-
 static int match_format(const struct sheaf_ctx *plugin, const struct sample *sample)
 {
     const struct sheaf_format *ops = plugin_ops(plugin);
