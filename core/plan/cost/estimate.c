@@ -12,7 +12,7 @@ uint32_t sheaf_runtimes_known(const struct sheaf_workflow *flow)
     const double *runtime = flow->number[SHEAF_TASK_RUNTIME];
     uint32_t known = 0;
     for (uint32_t task = 0; runtime && task < flow->count; task++)
-        known += !isnan(runtime[task]);
+        known += isnan(runtime[task]) ? 0 : 1;
     return known;
 }
 
