@@ -1,0 +1,289 @@
+/* sheaf compare: every clusterer under both kinds of dispatch, side by side. */
+#include "core/cli/cli.h"
+#include "core/plan/cost/cost.h"
+#include "core/plan/planner.h"
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { DISPATCHES = 2, SECONDS_PER_HOUR = 3600 };
+static const char *const dispatch_names[DISPATCHES] = {
+    [SHEAF_DISPATCH_FIXED] = "fixed",
+    [SHEAF_DISPATCH_PULL] = "pull",
+};
+
+struct outcome {
+    char *error; /* why there is no plan */
+    uint32_t jobs;
+    bool predicted, too_long;
+    struct sheaf_prediction prediction;
+};
+
+struct row {
+    const char *clusterer;
+    struct outcome under[DISPATCHES];
+    double rank;
+};
+
+struct table {
+    struct sheaf_goal goal;
+    struct sheaf_names *clusterers;
+    struct row *rows;
+    uint32_t count;
+};
+
+/* A clusterer that takes a number of jobs, and that the user has not set up, gets one per slot. */
+static bool wants_num(struct sheaf_ctx *clusterer)
+{
+    bool has_num = false;
+    for (const struct sheaf_option *o = plugin_entry(clusterer)->options; o && o->key; o++) {
+        if (sheaf_option_given(clusterer, o->key))
+            return false;
+        has_num |= strcmp(o->key, "num") == 0 && o->type == SHEAF_COUNT && !o->preset;
+    }
+    return has_num;
+}
+
+static int add_clusterer(struct table *table, const char *choice)
+{
+    return choice && sheaf_names_add(table->clusterers, choice, strlen(choice)) != SHEAF_NONE ? 0
+                                                                                              : -1;
+}
+
+static int add_installed(struct sheaf_ctx *ctx, struct table *table, const char *name)
+{
+    SHEAF_AUTOCLOSE struct sheaf_ctx *clusterer = sheaf_open_named(ctx, SHEAF_KIND_CLUSTERER, name);
+    if (sheaf_fault(ctx) == SHEAF_FAULT_SYSTEM)
+        return -1;
+    sheaf_recover(ctx); /* its row will say what is wrong with it */
+    if (!clusterer || !wants_num(clusterer))
+        return add_clusterer(table, name);
+    SHEAF_AUTOFREE char *choice = sheaf_asprintf(ctx, "%s,num=%u", name, table->goal.slots);
+    return add_clusterer(table, choice);
+}
+
+/* The configured one, those asked for, and all that are installed. */
+static int list_clusterers(struct sheaf_ctx *ctx, const struct call *call, struct table *table)
+{
+    SHEAF_AUTOFREE const char **also = flag_values(ctx, call, "also");
+    if (!also || !(table->clusterers = sheaf_names_new(ctx)) ||
+        add_clusterer(table, sheaf_option_text(settings(ctx, SECTION_PLUGINS), "clusterer")) < 0)
+        return -1;
+    for (const char **choice = also; *choice; choice++)
+        if (add_clusterer(table, *choice) < 0)
+            return -1;
+    struct sheaf_names *installed = plugins_installed(ctx, SHEAF_KIND_CLUSTERER);
+    int result = installed ? 0 : -1;
+    for (uint32_t i = 0; result == 0 && i < sheaf_names_count(installed); i++)
+        result = add_installed(ctx, table, sheaf_names_text(installed, i));
+    sheaf_names_free(installed);
+    return result;
+}
+
+/* A clusterer that refuses the workflow is a result too. Each one's warnings are shown once. */
+static int try_clusterer(struct planner planner, const char *clusterer,
+                         enum sheaf_dispatch dispatch, struct outcome *outcome)
+{
+    struct sheaf_ctx *ctx = planner.ctx;
+    struct isolated attempt;
+    planner.ctx = context_isolate(&attempt, ctx);
+    if (dispatch != planner.goal.dispatch)
+        attempt.diagnostics.listener = NULL;
+    planner.goal.dispatch = dispatch;
+
+    struct sheaf_plan *plan = planner_plan(&planner, clusterer, NULL);
+    if (!plan && sheaf_fault(planner.ctx) == SHEAF_FAULT_SYSTEM)
+        return context_adopt_failure(ctx, planner.ctx);
+    if (!plan)
+        return (outcome->error = sheaf_strdup(ctx, sheaf_error(planner.ctx))) ? 0 : -1;
+    outcome->jobs = sheaf_job_count(plan);
+    outcome->predicted = plan->predicted;
+    outcome->prediction = plan->prediction;
+    for (uint32_t job = 0; plan->goal.job_time > 0 && job < outcome->jobs; job++)
+        outcome->too_long |= sheaf_job_runtime(plan, job) > plan->goal.job_time;
+    sheaf_plan_free(plan);
+    return 0;
+}
+
+static int soonest_first(const void *a, const void *b)
+{
+    const struct row *x = a, *y = b;
+    if (x->rank != y->rank)
+        return x->rank < y->rank ? -1 : 1;
+    return strcmp(x->clusterer, y->clusterer);
+}
+
+static int fill_table(struct sheaf_ctx *ctx, const struct planner *planner, struct table *table)
+{
+    uint32_t count = sheaf_names_count(table->clusterers);
+    if (!(table->rows = sheaf_alloc(ctx, count, sizeof *table->rows)))
+        return -1;
+    while (table->count < count) {
+        struct row *row = &table->rows[table->count];
+        row->clusterer = sheaf_names_text(table->clusterers, table->count++);
+        for (enum sheaf_dispatch dispatch = 0; (int)dispatch < DISPATCHES; dispatch++)
+            if (try_clusterer(*planner, row->clusterer, dispatch, &row->under[dispatch]) < 0)
+                return -1;
+        const struct outcome *in_force = &row->under[table->goal.dispatch];
+        row->rank = in_force->error ? INFINITY : in_force->prediction.makespan;
+    }
+    qsort(table->rows, count, sizeof *table->rows, soonest_first);
+    return 0;
+}
+
+static double over_bound(const struct sheaf_prediction *prediction)
+{
+    return prediction->lower_bound > 0 ? prediction->makespan / prediction->lower_bound : 1;
+}
+
+static void write_figure(struct sheaf_output *out, const char *key, bool known, double value)
+{
+    sheaf_output_printf(out, ", \"%s\": ", key);
+    if (known)
+        sheaf_output_seconds(out, value);
+    else
+        sheaf_output_text(out, "null");
+}
+
+static void write_json_outcome(struct sheaf_output *out, const struct outcome *outcome)
+{
+    const struct sheaf_prediction *p = &outcome->prediction;
+    write_figure(out, "jobs", !outcome->error, outcome->jobs);
+    write_figure(out, "makespan", outcome->predicted, p->makespan);
+    write_figure(out, "core_hours", outcome->predicted, p->core_seconds / SECONDS_PER_HOUR);
+    write_figure(out, "lower_bound", outcome->predicted, p->lower_bound);
+    write_figure(out, "over_bound", outcome->predicted, over_bound(p));
+    sheaf_output_printf(
+        out, ", \"outlasts_job_time\": %s, \"error\": ", outcome->too_long ? "true" : "false");
+    if (outcome->error)
+        sheaf_output_json(out, outcome->error);
+    else
+        sheaf_output_text(out, "null");
+}
+
+static void write_json(struct sheaf_output *out, const struct table *table)
+{
+    sheaf_output_printf(out, "{\"format\": \"sheaf-compare\", \"version\": 1, \"slots\": %u",
+                        table->goal.slots);
+    write_figure(out, "overhead", true, table->goal.overhead);
+    sheaf_output_text(out, ",\n \"strategies\": [");
+    for (uint32_t i = 0; i < table->count * DISPATCHES; i++) {
+        const struct row *row = &table->rows[i / DISPATCHES];
+        sheaf_output_printf(out, "%s\n  {\"clusterer\": ", i ? "," : "");
+        sheaf_output_json(out, row->clusterer);
+        sheaf_output_printf(out, ", \"dispatch\": \"%s\"", dispatch_names[i % DISPATCHES]);
+        write_json_outcome(out, &row->under[i % DISPATCHES]);
+        sheaf_output_text(out, "}");
+    }
+    sheaf_output_text(out, "]}\n");
+}
+
+/* One dispatch's columns: jobs, time, core-hours and distance to the bound. */
+#define COLUMNS "%11s %9s %8s %8s"
+
+static void write_outcome(struct sheaf_output *out, const struct outcome *outcome)
+{
+    const struct sheaf_prediction *p = &outcome->prediction;
+    struct sheaf_shown jobs = {"-"}, time = {"-"}, hours = {"-"}, over = {"-"};
+    if (!outcome->error)
+        jobs = sheaf_show_count(outcome->jobs);
+    if (outcome->predicted) {
+        time = sheaf_show_duration(p->makespan);
+        snprintf(hours.text, sizeof hours.text, "%.2f", p->core_seconds / SECONDS_PER_HOUR);
+        snprintf(over.text, sizeof over.text, "%.2fx", over_bound(p));
+    }
+    sheaf_output_printf(out, COLUMNS, jobs.text, time.text, hours.text, over.text);
+}
+
+static void write_row(struct sheaf_output *out, const struct row *row, int width)
+{
+    const struct outcome *fixed = &row->under[SHEAF_DISPATCH_FIXED];
+    const struct outcome *pull = &row->under[SHEAF_DISPATCH_PULL];
+    write_printable(out, row->clusterer);
+    sheaf_output_printf(out, "%*s", width - (int)strlen(row->clusterer), "");
+    if (!fixed->error || !pull->error) {
+        write_outcome(out, fixed);
+        write_outcome(out, pull);
+    }
+    if (fixed->error || pull->error)
+        sheaf_output_printf(out, "  no plan: %s", fixed->error ? fixed->error : pull->error);
+    else if (fixed->too_long || pull->too_long)
+        sheaf_output_text(out, "  a job outlasts --job-time");
+    sheaf_output_text(out, "\n");
+}
+
+static void write_table(struct sheaf_output *out, const struct table *table)
+{
+    int width = (int)strlen("lower bound");
+    struct sheaf_shown bound[DISPATCHES] = {{"-"}, {"-"}};
+    for (uint32_t i = 0; i < table->count; i++) {
+        const struct row *row = &table->rows[i];
+        width = (int)strlen(row->clusterer) > width ? (int)strlen(row->clusterer) : width;
+        for (int d = 0; d < DISPATCHES; d++)
+            if (row->under[d].predicted)
+                bound[d] = sheaf_show_duration(row->under[d].prediction.lower_bound);
+    }
+    sheaf_output_printf(out, "%*s%39s%39s\n%-*s", width, "", "--------- fixed dispatch ---------",
+                        "---------- pull dispatch ---------", width, "clusterer");
+    for (int d = 0; d < DISPATCHES; d++)
+        sheaf_output_printf(out, COLUMNS, "jobs", "time", "core-h", "/ bound");
+    sheaf_output_text(out, "\n");
+    for (uint32_t i = 0; i < table->count; i++)
+        write_row(out, &table->rows[i], width);
+    sheaf_output_printf(out, "%-*s%21s%39s\n", width, "lower bound", bound[0].text, bound[1].text);
+}
+
+static int write_out(struct sheaf_ctx *ctx, const struct call *call, const struct table *table)
+{
+    struct sheaf_output *out = sheaf_output_open(ctx, "-");
+    if (!out)
+        return -1;
+    (flag_value(call, "json") ? write_json : write_table)(out, table);
+    return sheaf_output_close(out);
+}
+
+static int compare(struct sheaf_ctx *ctx, const struct call *call, const struct planner *planner)
+{
+    uint32_t unknown = planner->flow->count - sheaf_runtimes_known(planner->flow);
+    if (unknown)
+        say("times are unknown: no runtime for %s of the tasks; try --runtime or --history",
+            sheaf_show_count(unknown).text);
+    struct table table = {.goal = planner->goal};
+    int result = list_clusterers(ctx, call, &table) == 0 && fill_table(ctx, planner, &table) == 0
+                     ? write_out(ctx, call, &table)
+                     : -1;
+    for (uint32_t i = 0; i < table.count * DISPATCHES; i++)
+        free(table.rows[i / DISPATCHES].under[i % DISPATCHES].error);
+    free(table.rows);
+    sheaf_names_free(table.clusterers);
+    return result;
+}
+
+static int run(struct sheaf_ctx *ctx, const struct call *call)
+{
+    struct planner planner = {0};
+    struct sheaf_workflow *flow = read_input(ctx, call);
+    int result = flow && planner_open(ctx, &planner, flow) == 0 ? compare(ctx, call, &planner) : -1;
+    planner_close(&planner);
+    sheaf_workflow_free(flow);
+    return result;
+}
+
+static const struct flag flags[] = {
+    {"also", 0, "CLUSTERER", "Add a row, such as horizontal,size=20; may repeat"},
+    {"json", 0, NULL, "Write the table as JSON"},
+    {0},
+};
+
+const struct command compare_command = {
+    .name = "compare",
+    .operands = "INPUT",
+    .summary = "Show every strategy side by side: jobs, time, core-hours, distance to the bound",
+    .examples = "sheaf compare tasks.csv -j 64 --overhead 60s\n"
+                "sheaf compare workflow.json -j 16 --overhead 5m --also label+horizontal,size=8\n",
+    .least_operands = 1,
+    .most_operands = 1,
+    .takes = TAKES_INPUT | TAKES_SETTINGS,
+    .flags = flags,
+    .run = run,
+};
