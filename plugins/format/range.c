@@ -9,6 +9,9 @@ static int read_range(struct sheaf_ctx *ctx, const char *argument, struct sheaf_
                           "\"%s\" is not a range; write FROM:TO or FROM:TO:STEP in whole "
                           "numbers, such as 1:1000:5 or 10:1:-1",
                           argument);
+    if (range.count == 0)
+        return sheaf_fail(ctx, "the range %s is empty; to count down, give a step below 0",
+                          argument);
     if (range.count > SHEAF_MAX_TASKS)
         return sheaf_fail(ctx, "the range %s holds %s numbers; the limit is %s tasks", argument,
                           sheaf_show_count(range.count).text,

@@ -37,7 +37,7 @@ void scan_delimiter(struct scanner *scanner, struct setting setting, struct docu
     setting.quoting = unquote_word(scanner, &word) ? QUOTING_VERBATIM : QUOTING_DOUBLE;
     if (setting.quoting == QUOTING_VERBATIM && setting.by_variable)
         setting.accepts = ACCEPTS_PLAIN;
-    setting.by_variable = true;
+    setting.by_variable = setting.half_quoted = true;
 
     struct pattern *pattern = scanner->pattern;
     const char *delimiter = sheaf_text_get(scanner->ctx, &word);

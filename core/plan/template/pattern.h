@@ -25,6 +25,7 @@ struct setting {
     enum quoting quoting;
     enum accepts accepts;
     bool by_variable;
+    bool half_quoted; /* in "${...}" or a here-document, where shells differ over \" */
     bool delicate;    /* even a plain word could be a keyword, or part of a pattern or a name */
     bool in_sequence; /* of bash's {1..9}, which a quoted number would spoil */
     /* For QUOTING_VERBATIM: what ends the document, as a code in the pattern's `delimiters`. */

@@ -74,13 +74,14 @@ static void scan_parameter(struct scanner *scanner, struct setting setting)
     if (!takes_word) /* a subscript, an offset or a length */
         setting.accepts = ACCEPTS_INTEGER;
     setting.by_variable = true;
+    setting.half_quoted |= setting.quoting == QUOTING_DOUBLE;
 
     /* Double quotes nest here even within double quotes, but shells differ over single ones. */
-    bool quoted = setting.quoting == QUOTING_DOUBLE;
     setting.quoting = QUOTING_NONE;
     while (scanner->at < scanner->end && *scanner->at != '}') {
         bool single = *scanner->at == '\'' || strncmp(scanner->at, "$'", 2) == 0;
-        scanner->lost |= quoted && single;
+        scanner->lost |= setting.half_quoted && single;
+        scanner->wary |= setting.half_quoted && *scanner->at == '"';
         scan_piece(scanner, setting);
     }
     if (scanner->at < scanner->end)
@@ -126,9 +127,12 @@ static void relocate_holes(struct scanner *scanner, size_t first, const char *ra
     size_t offset = 0;
     for (size_t i = first; i < scanner->pattern->count; i++) {
         struct hole *hole = &scanner->pattern->holes[i];
-        for (; offset < hole->start; offset++)
+        bool escaped = false; /* by a backslash that only the brace kept from acting */
+        for (; offset < hole->start; offset++) {
+            escaped = *raw == '\\' && backquoted_length(raw, quoted) == 1;
             raw += backquoted_length(raw, quoted);
-        if (raw[-1] == '\\' && hole->setting.accepts == ACCEPTS_ANY)
+        }
+        if (escaped && hole->setting.accepts == ACCEPTS_ANY)
             hole->setting.accepts = ACCEPTS_PLAIN;
         hole->start = (size_t)(raw - scanner->text);
         for (; offset < hole->end; offset++)
@@ -144,8 +148,7 @@ static void scan_backquotes(struct scanner *scanner, struct setting setting)
     SHEAF_AUTOTEXT struct sheaf_text command = {0};
     while (scanner->at < scanner->end && *scanner->at != '`') {
         size_t length = backquoted_length(scanner->at, quoted);
-        /* In a here-document or ${...}, shells differ over whether this backslash is removed. */
-        scanner->lost |= setting.by_variable && strncmp(scanner->at, "\\\"", 2) == 0;
+        scanner->lost |= setting.half_quoted && strncmp(scanner->at, "\\\"", 2) == 0;
         scanner->at += length;
         sheaf_text_add_bytes(&command, scanner->at - 1, 1);
     }
@@ -158,6 +161,8 @@ static void scan_backquotes(struct scanner *scanner, struct setting setting)
         return;
     }
     inner.end = inner.text + command.length;
+    /* bash's search for {a,b} loses track of quotes that nest this way. */
+    scanner->wary |= quoted && strchr(inner.text, '"');
     size_t first = scanner->pattern->count;
     scan_commands(&inner, (struct setting){.by_variable = true}, false);
     relocate_holes(scanner, first, raw, quoted);
