@@ -25,9 +25,11 @@ struct sheaf_locality {
 #define SHEAF_LOCALITY(operations, ...) SHEAF_PLUGIN(SHEAF_KIND_LOCALITY, operations, __VA_ARGS__)
 
 /* Adds a block of paths[file]. Files and blocks may come in any order, but a file's blocks must not
- * overlap, except that one given again gains hosts. A length of 0 says only that the file exists. */
+ * overlap, except that one given again gains hosts. A length of 0 says only that the file exists.
+ */
 int sheaf_block_add(struct sheaf_blocks *blocks, uint32_t file, int64_t offset, int64_t length);
-/* Adds a replica to the block last added. `host` is a name or an address, with or without a port. */
+/* Adds a replica to the block last added. `host` is a name or an address, with or without a port.
+ */
 int sheaf_block_add_host(struct sheaf_blocks *blocks, const char *host, size_t length);
 
 SHEAF_END_DECLS

@@ -70,8 +70,8 @@ struct sheaf_split_types *sheaf_split_types_new(struct sheaf_ctx *ctx);
 /* Its splits may outlive it. Accepts NULL. */
 void sheaf_split_types_free(struct sheaf_split_types *types);
 
-/* Calls the `create` of the named type. `arguments` may be NULL. */
-struct sheaf_split *sheaf_split_new(struct sheaf_split_types *types, const char *type,
+/* Calls the `create` of the type of this name. `arguments` may be NULL. */
+struct sheaf_split *sheaf_split_new(struct sheaf_split_types *types, const char *name,
                                     const struct sheaf_extent *extents, size_t count,
                                     const char *const *arguments);
 /* Accepts NULL. */

@@ -90,8 +90,9 @@ uint32_t sort_codes(uint32_t *codes, uint32_t count)
 }
 
 /* Appends a file's blocks, given in order of offset, merging those that came more than once. */
-static int append_file(struct sheaf_ctx *ctx, struct block_map *map, const struct sheaf_blocks *from,
-                       struct sheaf_span order, const uint32_t *node_of)
+static int append_file(struct sheaf_ctx *ctx, struct block_map *map,
+                       const struct sheaf_blocks *from, struct sheaf_span order,
+                       const uint32_t *node_of)
 {
     int64_t end = 0;
     for (uint32_t i = 0; i < order.count;) {

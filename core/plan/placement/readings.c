@@ -8,7 +8,8 @@
 struct gathering {
     struct sheaf_ctx *ctx;
     struct readings *readings;
-    uint32_t *input_file; /* for each code of SHEAF_TASK_INPUTS: 1 + its file, or one of the above */
+    uint32_t
+        *input_file; /* for each code of SHEAF_TASK_INPUTS: 1 + its file, or one of the above */
 };
 
 /* The file of this path, or SHEAF_NONE on failure. Without `names`, the path must be new. */
@@ -38,7 +39,8 @@ static int add_reading(struct sheaf_ctx *ctx, struct readings *readings, struct 
 static int add_extent(void *listener, const struct sheaf_extent *extent)
 {
     struct gathering *gathering = listener;
-    int64_t room = INT64_MAX - extent->start, length = extent->length < room ? extent->length : room;
+    int64_t room = INT64_MAX - extent->start,
+            length = extent->length < room ? extent->length : room;
     if (length == 0)
         return 0;
     uint32_t file = file_of(gathering->ctx, gathering->readings, extent->path);
@@ -82,7 +84,8 @@ int readings_gather(struct sheaf_ctx *ctx, struct readings *readings,
     SHEAF_AUTOFREE uint32_t *input_file =
         sheaf_alloc(ctx, sheaf_list_code_limit(flow, SHEAF_TASK_INPUTS), sizeof *input_file);
     readings->first = sheaf_alloc(ctx, (size_t)flow->count + 1, sizeof *readings->first);
-    if (!input_file || !readings->first || (flow->split && !(readings->names = sheaf_names_new(ctx))))
+    if (!input_file || !readings->first ||
+        (flow->split && !(readings->names = sheaf_names_new(ctx))))
         return -1;
     mark_outputs(flow, input_file);
     struct gathering gathering = {ctx, readings, input_file};

@@ -65,7 +65,8 @@ static int check_stamp(void *listener, const struct sheaf_extent *extent)
 {
     struct checking *checking = listener;
     const struct sheaf_split *split = checking->split;
-    stamp_t planned = checking->next < split->stamp_count ? split->stamps[checking->next] : NO_STAMP;
+    stamp_t planned =
+        checking->next < split->stamp_count ? split->stamps[checking->next] : NO_STAMP;
     checking->next++;
     if (planned == NO_STAMP)
         return 0;
