@@ -44,13 +44,14 @@ class Writer:
 
     def substitution(self, depth):
         text, result = self.command(depth)
-        if self.rng.random() < 0.6:
+        # bash's search for {a,b} trips over "`$(...)`", whatever the values are.
+        if self.rng.random() < 0.4 or "$(" in text:
             return f"$( {text})", result
         for special in self.rng.choice(['\\`"', '\\`$"']):
             text = text.replace(special, "\\" + special)
         return f"`{text}`", result
 
-    def bare(self, depth):
+    def bare(self, depth, in_braces=False):
         choice = self.rng.randrange(6) if depth > 0 else 0
         if choice == 1:
             text, result = self.series(
@@ -60,9 +61,9 @@ class Writer:
             text, result = self.series(self.in_double_quotes, depth - 1)
             return f'"{text}"', result
         if choice == 4:
-            text, result = self.series(self.bare, depth - 1)
+            text, result = self.series(lambda d: self.bare(d, in_braces=True), depth - 1)
             return f"${{unset:-{text}}}", result
-        if choice == 5 and self.bash:
+        if choice == 5 and self.bash and not in_braces:  # where bash itself misreads it
             text, result = self.series(lambda _: self.pick(("\\'", "'"), ("\\\\", "\\")), 0)
             return f"$'{text}'", result
         return self.pick(("\\'", "'"), ("\\\\", "\\"), ("$set{v}", "S" + self.value), (".#", ".#"))
@@ -145,6 +146,7 @@ def test_plain_values_do_not_become_syntax(sheaf):
         ("[[ {v} == 'a b' && 2 -gt 1 ]] && echo same", "a b", "same\n"),
         ("echo $(( $(printf %s {v} | wc -c) + 1 ))", "a b", "4\n"),
         ("""echo "`echo "'"`"{v}""", "{a,b} ", "'{a,b} \n"),
+        ("x=$'a\\nb'; echo \"${x//$'\\n'/+}\" {v}", "c  d", "a+b c  d\n"),
         ("x=a/b; echo ${x/{v}/-}", "a/", "-b\n"),
         ("cat <<<{v}; cat <(echo {v})", "$x", "$x\n$x\n"),
     ]

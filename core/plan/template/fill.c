@@ -68,11 +68,11 @@ static void add_reference(struct sheaf_text *command, enum quoting quoting, size
 {
     static const struct {
         const char *before, *after;
-    } around[] = {[QUOTING_NONE] = {"\"", "\""},
-                  [QUOTING_SINGLE] = {"'\"", "\"'"},
-                  [QUOTING_DOUBLE] = {"", ""},
-                  [QUOTING_DOLLAR] = {"'\"", "\"$'"}};
-    sheaf_text_printf(command, "%s${" VARIABLE "%zu}%s", around[quoting].before, number,
+    } around[] = {[QUOTING_NONE] = {"\"$", "\""},
+                  [QUOTING_SINGLE] = {"'\"$", "\"'"},
+                  [QUOTING_DOUBLE] = {"${", "}"},
+                  [QUOTING_DOLLAR] = {"'\"$", "\"$'"}};
+    sheaf_text_printf(command, "%s" VARIABLE "%zu%s", around[quoting].before, number,
                       around[quoting].after);
 }
 

@@ -63,6 +63,13 @@ void scan_arithmetic(struct scanner *scanner, struct setting setting)
     } while (open > 0 && scanner->at < scanner->end);
 }
 
+/* Whether text up to a single quote reads the same if that quote turns out not to count. */
+static bool is_inert(const char *text)
+{
+    size_t length = strcspn(text, "'\"`${}");
+    return text[length] == '\'' && (length == 0 || text[length - 1] != '\\');
+}
+
 /* From the "{" of ${name...}. */
 static void scan_parameter(struct scanner *scanner, struct setting setting)
 {
@@ -79,8 +86,10 @@ static void scan_parameter(struct scanner *scanner, struct setting setting)
     /* Double quotes nest here even within double quotes, but shells differ over single ones. */
     setting.quoting = QUOTING_NONE;
     while (scanner->at < scanner->end && *scanner->at != '}') {
-        bool single = *scanner->at == '\'' || strncmp(scanner->at, "$'", 2) == 0;
-        scanner->lost |= setting.half_quoted && single;
+        if (strncmp(scanner->at, "$'", 2) == 0)
+            scanner->lost |= !is_inert(scanner->at + 2);
+        else if (*scanner->at == '\'' && setting.half_quoted)
+            scanner->lost |= !is_inert(scanner->at + 1);
         scanner->wary |= setting.half_quoted && *scanner->at == '"';
         scan_piece(scanner, setting);
     }
