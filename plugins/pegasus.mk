@@ -15,3 +15,49 @@ packer_LTLIBRARIES += plugins/packer/ffd.la plugins/packer/bfd.la plugins/packer
 plugins_packer_ffd_la_SOURCES = plugins/packer/ffd.c $(decreasing)
 plugins_packer_bfd_la_SOURCES = plugins/packer/bfd.c $(decreasing)
 plugins_packer_lpt_la_SOURCES = plugins/packer/lpt.c $(decreasing)
+
+pegasus_nodes = \
+	plugins/format/pegasus-common/nodes.c plugins/format/pegasus-common/nodes.h \
+	plugins/format/pegasus-common/node_words.c plugins/format/pegasus-common/settings.h \
+	plugins/format/pegasus-common/words.c plugins/format/pegasus-common/words.h
+pegasus_workflows = $(pegasus_nodes) \
+	plugins/format/pegasus-common/catalog.c plugins/format/pegasus-common/catalog.h \
+	plugins/format/pegasus-common/catalog_text.c plugins/format/pegasus-common/draft.c \
+	plugins/format/pegasus-common/draft.h plugins/format/pegasus-common/record_files.c \
+	plugins/format/pegasus-common/records.c plugins/format/pegasus-common/records.h \
+	plugins/format/pegasus-common/resolve.c plugins/format/pegasus-common/settings.c \
+	plugins/format/pegasus-common/source.c plugins/format/pegasus-common/source.h
+pegasus_xml = \
+	plugins/format/pegasus-common/xml_writer.c plugins/format/pegasus-common/xml_writer.h
+pegasus_yaml = \
+	plugins/format/pegasus-common/catalog_yaml.c plugins/format/pegasus-common/yaml_events.c \
+	plugins/format/pegasus-common/yaml_reader.c plugins/format/pegasus-common/yaml_reader.h
+
+format_LTLIBRARIES += plugins/format/dax.la plugins/format/pmc.la plugins/format/seqexec.la \
+	plugins/format/provenance.la
+plugins_format_dax_la_SOURCES = $(pegasus_workflows) $(pegasus_xml) \
+	plugins/format/dax/dax.c plugins/format/dax/dax.h \
+	plugins/format/dax/read.c plugins/format/dax/write.c \
+	plugins/format/dax/xml_reader.c plugins/format/dax/xml_reader.h
+plugins_format_dax_la_LIBADD = $(XML_LIBS) $(YAML_LIBS) -lm
+plugins_format_pmc_la_SOURCES = $(pegasus_nodes) \
+	plugins/format/pmc/pmc.c plugins/format/pmc/pmc.h \
+	plugins/format/pmc/read.c plugins/format/pmc/write.c
+plugins_format_pmc_la_LIBADD = -lm
+plugins_format_seqexec_la_SOURCES = plugins/format/seqexec.c $(pegasus_nodes)
+plugins_format_seqexec_la_LIBADD = -lm
+plugins_format_provenance_la_SOURCES = plugins/format/provenance.c $(pegasus_xml) $(job_names)
+plugins_format_provenance_la_LIBADD = $(XML_LIBS)
+
+if HAVE_YAML
+format_LTLIBRARIES += plugins/format/pegasus.la
+plugins_format_dax_la_SOURCES += $(pegasus_yaml)
+else
+plugins_format_dax_la_SOURCES += plugins/format/pegasus-common/catalog_no_yaml.c
+endif
+plugins_format_pegasus_la_SOURCES = $(pegasus_workflows) $(pegasus_yaml) \
+	plugins/format/pegasus/pegasus.c plugins/format/pegasus/pegasus.h \
+	plugins/format/pegasus/read.c plugins/format/pegasus/write.c
+plugins_format_pegasus_la_LIBADD = $(YAML_LIBS) -lm
+
+unit_sources += tests/unit/packers.c

@@ -1,9 +1,7 @@
 /* Pegasus's runtime clustering: each group of peers goes to a packer, weighed by runtime. */
 #include "common/peers.h"
+#include <sheaf/cost.h>
 #include <sheaf/packer.h>
-
-/* Longer runtimes and limits count as this many seconds, so that they fit in a weight. */
-#define LONGEST 1e12
 
 /* The first task that something happened to, and how many it happened to. */
 struct tally {
@@ -27,11 +25,6 @@ static void count_task(struct tally *tally, uint32_t task)
         tally->first = task;
 }
 
-static int64_t microseconds(double seconds)
-{
-    return (int64_t)((seconds < LONGEST ? seconds : LONGEST) * 1e6 + 0.5);
-}
-
 /* Negative if it is unknown. */
 static double runtime_of(struct sheaf_ctx *ctx, const struct sheaf_workflow *flow, uint32_t task)
 {
@@ -46,11 +39,11 @@ static int64_t read_capacity(struct sheaf_ctx *ctx, const struct peers *peers)
 {
     double seconds = sheaf_option_real(ctx, "max_runtime");
     const char *text = sheaf_task_property(peers->flow, peers->tasks.at[0], "clusters.maxruntime");
-    if (text && (!sheaf_parse_duration(text, &seconds) || microseconds(seconds) == 0))
+    if (text && (!sheaf_parse_duration(text, &seconds) || sheaf_microseconds(seconds) == 0))
         return sheaf_task_fail(ctx, peers->flow, peers->tasks.at[0],
                                "has clusters.maxruntime \"%s\", which is not a duration above 0",
                                text);
-    return microseconds(seconds);
+    return sheaf_microseconds(seconds);
 }
 
 /* Fills `packing`, except that a task over the capacity becomes a job at once. */
@@ -65,7 +58,7 @@ static int weigh(struct sheaf_ctx *ctx, const struct peers *peers, int64_t capac
             return sheaf_task_fail(ctx, peers->flow, task,
                                    "has no runtime to pack it by; give it one, or set "
                                    "default_runtime, as in runtime,default_runtime=60");
-        int64_t weight = microseconds(seconds);
+        int64_t weight = sheaf_microseconds(seconds);
         if (capacity && weight > capacity) {
             count_task(&self->oversize, task);
             if (add_plain_job(peers->namer, task) < 0)
@@ -125,7 +118,8 @@ static int add_lone_task(struct sheaf_ctx *ctx, const struct peers *peers, int64
 {
     struct runtime *self = sheaf_state(ctx);
     uint32_t task = peers->tasks.at[0];
-    if (capacity && microseconds(runtime_of(ctx, peers->flow, task)) > capacity)
+    double seconds = runtime_of(ctx, peers->flow, task);
+    if (capacity && seconds > 0 && sheaf_microseconds(seconds) > capacity)
         count_task(&self->oversize, task);
     return add_plain_job(peers->namer, task);
 }
@@ -183,7 +177,7 @@ static int cluster(struct sheaf_ctx *ctx, const struct sheaf_workflow *flow,
 static int open_runtime(struct sheaf_ctx *ctx)
 {
     if (sheaf_option_given(ctx, "max_runtime") &&
-        microseconds(sheaf_option_real(ctx, "max_runtime")) == 0)
+        sheaf_microseconds(sheaf_option_real(ctx, "max_runtime")) == 0)
         return sheaf_option_fail(ctx, "max_runtime", "must be above 0");
     return 0;
 }

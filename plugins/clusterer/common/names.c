@@ -9,22 +9,26 @@ static int add_job(struct job_namer *namer, const uint32_t *tasks, uint32_t coun
     return result;
 }
 
+void add_plain_name(struct sheaf_text *name, const struct sheaf_workflow *flow, uint32_t task)
+{
+    const char *kind = sheaf_task_text(flow, task, SHEAF_TASK_KIND);
+    const char *id = sheaf_task_id(flow, task);
+    /* The two are equal for a job that an earlier clusterer merged, and it keeps its name. */
+    if (kind && strcmp(id, kind) != 0) {
+        const char *namespace_end = strstr(kind, "::");
+        const char *start = namespace_end ? namespace_end + 2 : kind;
+        sheaf_text_add_bytes(name, start, strcspn(start, ":"));
+        sheaf_text_add(name, "_");
+    }
+    sheaf_text_add(name, id);
+}
+
 int add_plain_job(struct job_namer *namer, uint32_t task)
 {
     const struct sheaf_workflow *flow = sheaf_plan_workflow(namer->plan);
-    const char *kind = sheaf_task_text(flow, task, SHEAF_TASK_KIND);
-    if (!kind)
+    if (!sheaf_task_text_code(flow, task, SHEAF_TASK_KIND))
         return sheaf_job_add(namer->plan, NULL, &task, 1);
-
-    /* The two are equal for a job that an earlier clusterer merged, and it keeps its name. */
-    const char *id = sheaf_task_id(flow, task);
-    if (strcmp(id, kind) != 0) {
-        const char *namespace_end = strstr(kind, "::");
-        const char *name = namespace_end ? namespace_end + 2 : kind;
-        sheaf_text_add_bytes(&namer->name, name, strcspn(name, ":"));
-        sheaf_text_add(&namer->name, "_");
-    }
-    sheaf_text_add(&namer->name, id);
+    add_plain_name(&namer->name, flow, task);
     return add_job(namer, &task, 1);
 }
 

@@ -12,7 +12,11 @@ struct job_namer {
     uint32_t level, kind, serial; /* of the last merged job */
 };
 
-/* A task left as it is: NAME_ID. Here and below, tasks without a kind get an unnamed job. */
+/* Adds what Pegasus calls a task: NAME_ID, or just the id if it has no kind. */
+void add_plain_name(struct sheaf_text *name, const struct sheaf_workflow *flow, uint32_t task);
+
+/* A task left as it is, under that name. Here and below, tasks without a kind get an unnamed job.
+ */
 int add_plain_job(struct job_namer *namer, uint32_t task);
 /* Tasks of one kind and level: merge_KIND_PIDlevel_IDserial. */
 int add_merged_job(struct job_namer *namer, uint32_t level, const uint32_t *tasks, uint32_t count);

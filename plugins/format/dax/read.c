@@ -1,0 +1,345 @@
+/* Reading a DAX. Both spellings, before 3.2 and since, are taken whatever the file's version. */
+#include "../pegasus-common/draft.h"
+#include "dax.h"
+#include "xml_reader.h"
+#include <string.h>
+
+struct document {
+    struct draft *draft; /* NULL in a site catalog */
+    struct catalog *catalog;
+    struct sheaf_text text, link, child;
+    struct sheaf_text namespace, key, value; /* of a profile */
+    struct sheaf_text *mixed;                /* the value that text and file names are added to */
+    bool after_filename;
+    struct transformation_name executable;
+    struct sheaf_text site;
+    struct settings shared, entry;
+};
+
+static int require_attribute(struct xml_reader *reader, const char *element, const char *name,
+                             struct sheaf_text *value)
+{
+    if (read_attribute(reader, name, value) < 0)
+        return -1;
+    return value->length > 0 ? 0 : source_fail(&reader->source, "<%s> has no %s", element, name);
+}
+
+static int read_file_name(struct xml_reader *reader, struct sheaf_text *name)
+{
+    int found = read_attribute(reader, "name", name);
+    if (found == 0)
+        found = read_attribute(reader, "file", name);
+    return found == 0 ? source_fail(&reader->source, "a file has no name") : found;
+}
+
+static int read_transformation_name(struct xml_reader *reader, struct transformation_name *name)
+{
+    if (read_attribute(reader, "namespace", &name->namespace) < 0 ||
+        read_attribute(reader, "version", &name->version) < 0)
+        return -1;
+    return read_attribute(reader, "name", &name->name);
+}
+
+/* Arguments and profile values: text mixed with the names of files. */
+
+static bool is_space(char c)
+{
+    return c == ' ' || c == '\t' || c == '\n' || c == '\r';
+}
+
+/* Adds the text since the last element. Blanks at either end shrink to one space. */
+static int add_piece(struct xml_reader *reader)
+{
+    struct document *self = reader->data;
+    char *piece = reader->text.data;
+    size_t start = 0;
+    size_t end = reader->text.length;
+    if (end == 0)
+        return 0;
+    while (start + 1 < end && is_space(piece[start]) && is_space(piece[start + 1]))
+        start++;
+    while (start + 1 < end && is_space(piece[end - 1]) && is_space(piece[end - 2]))
+        end--;
+    if (is_space(piece[start]))
+        piece[start] = ' ';
+    if (is_space(piece[end - 1]))
+        piece[end - 1] = ' ';
+    self->after_filename = false;
+    int result = source_expand(&reader->source, self->mixed, piece + start, end - start);
+    sheaf_text_clear(&reader->text);
+    return result;
+}
+
+static int start_file(struct xml_reader *reader)
+{
+    struct document *self = reader->data;
+    if (add_piece(reader) < 0 || read_file_name(reader, &self->text) < 0)
+        return -1;
+    return source_append(&reader->source, self->mixed, self->text.data, self->text.length);
+}
+
+/* Unlike <file>, two of these that touch make two words. */
+static int start_filename(struct xml_reader *reader)
+{
+    struct document *self = reader->data;
+    if (self->after_filename && reader->text.length == 0 &&
+        source_append(&reader->source, self->mixed, " ", 1) < 0)
+        return -1;
+    int result = start_file(reader);
+    self->after_filename = true;
+    return result;
+}
+
+static int start_argument(struct xml_reader *reader)
+{
+    struct document *self = reader->data;
+    self->mixed = &self->draft->job.arguments;
+    self->after_filename = false;
+    return self->mixed->length > 0 ? source_append(&reader->source, self->mixed, " ", 1) : 0;
+}
+
+static int start_profile(struct xml_reader *reader)
+{
+    struct document *self = reader->data;
+    sheaf_text_clear(&self->value);
+    self->mixed = &self->value;
+    self->after_filename = false;
+    if (require_attribute(reader, "profile", "namespace", &self->namespace) < 0)
+        return -1;
+    return require_attribute(reader, "profile", "key", &self->key);
+}
+
+static int end_profile(struct xml_reader *reader)
+{
+    struct document *self = reader->data;
+    if (add_piece(reader) < 0)
+        return -1;
+    return source_profile(&reader->source, self->namespace.data, self->key.data,
+                          self->value.data ? sheaf_trim(self->value.data) : "");
+}
+
+/* Jobs and edges. */
+
+static int start_job(struct xml_reader *reader)
+{
+    struct document *self = reader->data;
+    struct job *job = &self->draft->job;
+    draft_begin_job(self->draft, &reader->source);
+    if (read_attribute(reader, "id", &job->id) < 0 ||
+        read_transformation_name(reader, &job->name) < 0 ||
+        read_attribute(reader, "runtime", &self->text) < 0)
+        return -1;
+    /* Generated 2.x workflows carry this estimate, and some of theirs are negative. */
+    double runtime;
+    if (self->text.length > 0 && sheaf_parse_real(self->text.data, &runtime) && runtime >= 0)
+        settings_add_number(&job->settings, SHEAF_TASK_RUNTIME, FALLBACK, runtime);
+    return 0;
+}
+
+static int start_subworkflow(struct xml_reader *reader)
+{
+    struct job *job = &((struct document *)reader->data)->draft->job;
+    if (start_job(reader) < 0)
+        return -1;
+    job->is_subworkflow = true;
+    return read_attribute(reader, "file", &job->file);
+}
+
+static int end_job(struct xml_reader *reader)
+{
+    return draft_end_job(((struct document *)reader->data)->draft, &reader->source);
+}
+
+static int read_stream(struct xml_reader *reader, unsigned stream)
+{
+    return read_file_name(reader, &((struct document *)reader->data)->draft->job.streams[stream]);
+}
+
+static int start_stdin(struct xml_reader *reader)
+{
+    return read_stream(reader, 0);
+}
+
+static int start_stdout(struct xml_reader *reader)
+{
+    return read_stream(reader, 1);
+}
+
+static int start_stderr(struct xml_reader *reader)
+{
+    return read_stream(reader, 2);
+}
+
+static int start_uses(struct xml_reader *reader)
+{
+    struct document *self = reader->data;
+    int linked = read_attribute(reader, "link", &self->link);
+    if (linked < 0 || read_file_name(reader, &self->text) < 0)
+        return -1;
+    return draft_use_file(self->draft, &reader->source, text_of(&self->text),
+                          linked ? text_of(&self->link) : "none");
+}
+
+static int start_child(struct xml_reader *reader)
+{
+    return require_attribute(reader, "child", "ref", &((struct document *)reader->data)->child);
+}
+
+static int start_parent(struct xml_reader *reader)
+{
+    struct document *self = reader->data;
+    if (require_attribute(reader, "parent", "ref", &self->text) < 0)
+        return -1;
+    return sheaf_edge_add_ids(self->draft->flow, self->text.data, self->child.data,
+                              reader->source.line);
+}
+
+/* Catalogs. */
+
+static int start_executable(struct xml_reader *reader)
+{
+    struct document *self = reader->data;
+    settings_clear(&self->shared);
+    reader->source.settings = &self->shared;
+    if (read_transformation_name(reader, &self->executable) < 0)
+        return -1;
+    return self->executable.name.length ? 0
+                                        : source_fail(&reader->source, "<executable> has no name");
+}
+
+static int end_executable(struct xml_reader *reader)
+{
+    struct document *self = reader->data;
+    reader->source.settings = NULL;
+    const char *kind = transformation_kind(reader->source.ctx, &self->executable, &self->text);
+    return catalog_end_transformation(self->catalog, kind, &self->shared);
+}
+
+static int start_pfn(struct xml_reader *reader)
+{
+    struct document *self = reader->data;
+    settings_clear(&self->entry);
+    reader->source.settings = &self->entry;
+    if (require_attribute(reader, "pfn", "url", &self->text) < 0)
+        return -1;
+    settings_add_text(&self->entry, SETTING_PROGRAM, self->text.data);
+    return read_attribute(reader, "site", &self->site);
+}
+
+static int end_pfn(struct xml_reader *reader)
+{
+    struct document *self = reader->data;
+    reader->source.settings = &self->shared;
+    return catalog_add_entry(self->catalog, text_of(&self->site), &self->entry);
+}
+
+static int start_site(struct xml_reader *reader)
+{
+    struct document *self = reader->data;
+    settings_clear(&self->entry);
+    reader->source.settings = &self->entry;
+    return require_attribute(reader, "site", "handle", &self->site);
+}
+
+static int end_site(struct xml_reader *reader)
+{
+    struct document *self = reader->data;
+    return catalog_add_site(self->catalog, self->site.data, &self->entry);
+}
+
+static int start_adag(struct xml_reader *reader)
+{
+    struct document *self = reader->data;
+    if (read_attribute(reader, "version", &self->text) < 0)
+        return -1;
+    reader->source.literal = self->text.length > 0 && strcmp(self->text.data, "3.2") < 0;
+    if (read_attribute(reader, "name", &self->text) < 0)
+        return -1;
+    return self->text.length ? sheaf_workflow_set_name(self->draft->flow, self->text.data) : 0;
+}
+
+/* The grammar. */
+
+static const struct element in_text[] = {
+    {"file", .start = start_file}, {"filename", .start = start_filename}, {0}};
+#define PROFILE                                                                                    \
+    {                                                                                              \
+        "profile", start_profile, end_profile, in_text, .has_text = true                           \
+    }
+
+static const struct element in_job[] = {
+    {"uses", .start = start_uses},
+    {"argument", start_argument, add_piece, in_text, .has_text = true},
+    PROFILE,
+    {"stdin", .start = start_stdin},
+    {"stdout", .start = start_stdout},
+    {"stderr", .start = start_stderr},
+    {.name = "metadata"},
+    {.name = "invoke"},
+    {0},
+};
+static const struct element in_child[] = {{"parent", .start = start_parent}, {0}};
+static const struct element in_pfn[] = {PROFILE, {0}};
+static const struct element in_executable[] = {{"pfn", start_pfn, end_pfn, .children = in_pfn},
+                                               PROFILE,
+                                               {.name = "metadata"},
+                                               {.name = "invoke"},
+                                               {0}};
+static const struct element in_adag[] = {
+    {"job", start_job, end_job, .children = in_job},
+    {"child", start_child, .children = in_child},
+    {"dax", start_subworkflow, end_job, .children = in_job},
+    {"dag", start_subworkflow, end_job, .children = in_job},
+    {"executable", start_executable, end_executable, .children = in_executable},
+    {.name = "file"},
+    {.name = "filename"},
+    {.name = "transformation"},
+    {.name = "metadata"},
+    {.name = "invoke"},
+    {0},
+};
+static const struct element adag = {"adag", start_adag, .children = in_adag};
+
+static const struct element in_site[] = {PROFILE,
+                                         {.name = "directory"},
+                                         {.name = "grid"},
+                                         {.name = "replica-catalog"},
+                                         {.name = "head-fs"},
+                                         {.name = "worker-fs"},
+                                         {.name = "metadata"},
+                                         {0}};
+static const struct element in_sitecatalog[] = {{"site", start_site, end_site, .children = in_site},
+                                                {0}};
+static const struct element sitecatalog = {"sitecatalog", .children = in_sitecatalog};
+
+static int read_document(struct sheaf_ctx *ctx, struct sheaf_input *in, const struct element *root,
+                         struct document self)
+{
+    int result = read_xml(ctx, in, root, &self);
+    struct sheaf_text *texts[] = {&self.text, &self.link,  &self.child, &self.namespace,
+                                  &self.key,  &self.value, &self.site};
+    for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)
+        sheaf_text_free(texts[i]);
+    transformation_name_free(&self.executable);
+    settings_free(&self.shared);
+    settings_free(&self.entry);
+    return result;
+}
+
+static int read_site_catalog(struct sheaf_ctx *ctx, struct sheaf_input *in, struct catalog *catalog)
+{
+    return read_document(ctx, in, &sitecatalog, (struct document){.catalog = catalog});
+}
+
+int dax_read(struct sheaf_ctx *ctx, struct sheaf_input *in, struct sheaf_workflow *flow)
+{
+    struct draft draft;
+    int result = draft_start(&draft, ctx, flow);
+    if (result == 0)
+        result = read_document(ctx, in, &adag,
+                               (struct document){.draft = &draft, .catalog = draft.catalog});
+    if (result == 0)
+        result = draft_finish(&draft, read_site_catalog);
+    draft_free(&draft);
+    return result;
+}

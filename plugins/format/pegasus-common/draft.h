@@ -1,0 +1,70 @@
+/* A Pegasus workflow on its way in, whatever its syntax. Each job becomes a task at once; its
+ * program, its profiles and the edges that its files imply wait for the end of the input. */
+#ifndef PEGASUS_COMMON_DRAFT_H
+#define PEGASUS_COMMON_DRAFT_H
+
+#include "catalog.h"
+#include <sheaf/plugin.h>
+
+/* The options that a draft reads. */
+#define DRAFT_OPTIONS                                                                              \
+    {"catalog", SHEAF_TEXT, NULL, "A transformation catalog to read as well, in YAML or text"},    \
+        {"sites", SHEAF_TEXT, NULL, "A site catalog to read as well, for its profiles"},           \
+        {"site", SHEAF_TEXT, NULL,                                                                 \
+         "The site of jobs that name none; by default local, or else the catalog's first"},        \
+    {                                                                                              \
+        "infer", SHEAF_BOOL, "yes", "Add an edge from each file's producer to its readers"         \
+    }
+
+enum { STREAMS = 3 };
+
+/* The job being read. An empty text was not given. */
+struct job {
+    uint64_t line;
+    struct sheaf_text id;
+    struct transformation_name name;
+    bool is_subworkflow;
+    struct sheaf_text file; /* of a sub-workflow */
+    struct sheaf_text arguments;
+    struct sheaf_text streams[STREAMS];
+    struct sheaf_text inputs, outputs; /* each name and its NUL */
+    struct settings settings;
+};
+
+struct file_use {
+    uint32_t file, task;
+};
+
+struct draft {
+    struct sheaf_ctx *ctx;
+    struct sheaf_workflow *flow;
+    struct catalog *catalog;
+    struct settings defaults; /* the workflow's own profiles */
+    struct job job;
+
+    struct sheaf_text records; /* of each job in turn, followed by a NUL */
+    struct sheaf_text kind;
+    struct sheaf_names *files; /* NULL if edges are not inferred */
+    uint32_t *producer;        /* of each file, or SHEAF_NONE */
+    size_t producer_capacity;
+    struct file_use *reads;
+    size_t read_count, read_capacity;
+};
+
+/* Call draft_free() even if this fails. */
+int draft_start(struct draft *draft, struct sheaf_ctx *ctx, struct sheaf_workflow *flow);
+void draft_free(struct draft *draft);
+
+/* Empties `job`, and makes it the place that `source` is reading. */
+void draft_begin_job(struct draft *draft, struct source *source);
+/* `link` is input, output, inout, checkpoint or none. */
+int draft_use_file(struct draft *draft, struct source *source, const char *name, const char *link);
+int draft_end_job(struct draft *draft, struct source *source);
+
+/* `read_xml` reads a site catalog in XML; it is NULL in a plugin that cannot. */
+int draft_finish(struct draft *draft, catalog_reader *read_xml);
+
+/* Gives each task its site, command, profiles and any obstacle. Part of draft_finish(). */
+int resolve_tasks(struct draft *draft);
+
+#endif

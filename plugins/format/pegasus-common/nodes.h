@@ -1,0 +1,67 @@
+/* A plan's jobs as the nodes of a workflow for Pegasus's tools. Those start one program for a node,
+ * without a shell, so a job that is anything more becomes a call of the shell. */
+#ifndef PEGASUS_COMMON_NODES_H
+#define PEGASUS_COMMON_NODES_H
+
+#include "settings.h"
+#include <sheaf/format.h>
+
+/* The options that nodes read. */
+#define NODE_OPTIONS                                                                               \
+    {                                                                                              \
+        "shell", SHEAF_TEXT, "/bin/bash",                                                          \
+            "What runs shell syntax and merged jobs in a written file"                             \
+    }
+
+/* Linux starts no program with a longer argument. */
+enum { LONGEST_WORD = 128 * 1024 - 1 };
+
+struct node {
+    uint32_t job;
+    const char *id;
+    struct sheaf_span tasks;
+    const char *kind;        /* NULL if a lone task has none */
+    struct sheaf_text words; /* the program and its arguments, each followed by a NUL */
+    /* Whether the words leave the one task's environment and streams to the format's fields. */
+    bool uses_fields;
+    /* The total runtime and the largest of each request. Negative if it is not known. */
+    double number[NUMBER_FIELDS];
+};
+
+struct nodes {
+    struct sheaf_ctx *ctx;
+    const struct sheaf_plan *plan;
+    const struct sheaf_workflow *flow;
+    struct node node; /* from nodes_get() */
+
+    /* The rest is private. */
+    bool has_fields;
+    const char *shell;
+    struct sheaf_names *ids;
+    struct sheaf_text member, script, scratch;
+    bool warned;
+};
+
+/* `has_fields` says that the format can give a node an environment and streams. Call nodes_free()
+ * even if this fails. */
+int nodes_start(struct nodes *nodes, struct sheaf_ctx *ctx, const struct sheaf_plan *plan,
+                bool has_fields);
+void nodes_free(struct nodes *nodes);
+
+/* The job's id, with _ for whatever is not a letter, a digit or a hyphen, and still unique. */
+const char *node_id(const struct nodes *nodes, uint32_t job);
+/* Fills in `nodes->node`. */
+int nodes_get(struct nodes *nodes, uint32_t job);
+/* Part of nodes_get(). */
+int set_node_words(struct nodes *nodes);
+/* Refuses the current node: `FORMAT cannot hold job "ID": text`. Returns -1. */
+int node_refuse(const struct nodes *nodes, const char *format, ...) SHEAF_PRINTF(2, 3);
+
+/* Rounded up. */
+int64_t whole_megabytes(double bytes);
+
+/* For formats of one line to a node: writes its "#@" comment if it has a kind, and then `line`. */
+int write_node_line(const struct nodes *nodes, const struct sheaf_text *line,
+                    struct sheaf_output *out);
+
+#endif
