@@ -19,18 +19,19 @@ static bool is_blank(char c)
     return c == ' ' || c == '\t';
 }
 
-static bool is_skipped(const char *line)
+/* Blanks round a command mean nothing to the shell, so they should not make it another task. */
+static int set_command(struct sheaf_ctx *ctx, struct sheaf_workflow *flow, uint32_t task,
+                       char *command)
 {
-    while (is_blank(*line))
-        line++;
-    return *line == '\0' || *line == '#';
-}
-
-/* A script's way of going on to the next line. Here each half would run as a task of its own. */
-static bool is_continued(const char *line)
-{
-    size_t length = strlen(line);
-    return length >= 2 && line[length - 1] == '\\' && is_blank(line[length - 2]);
+    char *end = command + strlen(command);
+    while (is_blank(end[-1]) && end[-2] != '\\')
+        *--end = '\0';
+    /* A script's way of going on to the next line. Here each half would run on its own. */
+    if (end - command >= 2 && end[-1] == '\\' && is_blank(end[-2]))
+        return sheaf_task_fail(ctx, flow, task,
+                               "ends in a backslash, but each line is a task of its own; put the "
+                               "whole command on one line");
+    return sheaf_task_set_text(flow, task, SHEAF_TASK_COMMAND, command);
 }
 
 static int read_lines(struct sheaf_ctx *ctx, struct sheaf_input *in, struct sheaf_workflow *flow)
@@ -39,18 +40,14 @@ static int read_lines(struct sheaf_ctx *ctx, struct sheaf_input *in, struct shea
     char *line;
     int more;
     while ((more = sheaf_input_line(in, &line)) > 0) {
-        if (is_skipped(line))
+        char *start = line;
+        while (is_blank(*start))
+            start++;
+        if (*start == '\0' || *start == '#')
             continue;
-        uint64_t number = sheaf_input_line_number(in);
-        if (!values && is_continued(line))
-            return sheaf_fail_at(ctx, sheaf_input_name(in), number,
-                                 "the line ends in a backslash, but each line is a task of its "
-                                 "own; put the whole command on one line");
-        uint32_t task = sheaf_task_add(flow, NULL, number);
-        if (task == SHEAF_NONE)
-            return -1;
-        if (values ? sheaf_task_bind(flow, task, "", line)
-                   : sheaf_task_set_text(flow, task, SHEAF_TASK_COMMAND, line))
+        uint32_t task = sheaf_task_add(flow, NULL, sheaf_input_line_number(in));
+        if (task == SHEAF_NONE ||
+            (values ? sheaf_task_bind(flow, task, "", line) : set_command(ctx, flow, task, start)))
             return -1;
     }
     return more;

@@ -10,7 +10,7 @@ CLEAN = b"touch a\ntouch b\n"
 
 @pytest.mark.parametrize("content", [
     CLEAN, CLEAN[:-1], CLEAN.replace(b"\n", b"\r\n"), CLEAN.replace(b"\n", b"\r"),
-    b"\xef\xbb\xbf" + CLEAN, gzip.compress(CLEAN, mtime=0),
+    b"\xef\xbb\xbf" + CLEAN, gzip.compress(CLEAN, mtime=0), b" touch a \t\n\ttouch b \n",
 ])
 def test_a_list_reads_the_same_however_it_was_saved(sheaf, content):
     expected = [{"id": "1", "command": "touch a"}, {"id": "2", "command": "touch b"}]
@@ -26,7 +26,7 @@ def test_ids_are_line_numbers_past_blanks_and_comments(sheaf):
 
 @pytest.mark.parametrize("line", [
     "echo id,command,after > tasks.csv", "id; command -v ls", '{ echo "workflow"; }',
-    "cut -d, -f1 id,label", "echo a\\",
+    "cut -d, -f1 id,label", "echo a\\", "echo a\\ ",
 ])
 def test_commands_are_not_mistaken_for_another_format(sheaf, line):
     assert read_commands(sheaf, "-", input=f"{line}\n") == [line]
@@ -35,7 +35,7 @@ def test_commands_are_not_mistaken_for_another_format(sheaf, line):
 @pytest.mark.parametrize("content, message", [
     ("echo a\n".encode("utf-16"), "list:1: the file is UTF-16"),
     (b"\x7fELF\x02\x01\x00\x00", "list:1: the file is binary"),
-    (b"true\nrm -r \\\n  build\n", "list:2: the line ends in a backslash"),
+    (b"true\nrm -r \\\n  build\n", "list:2: task \"2\" ends in a backslash"),
     (gzip.compress(CLEAN, mtime=0)[:-9], "truncated"),
 ])
 def test_a_bad_list_is_refused(sheaf, content, message):

@@ -102,6 +102,11 @@ def test_unknown_columns_are_template_values(sheaf, text):
         "f 'x y' 1", "f z 2"]
 
 
+def test_a_row_of_totals_is_pointed_out(sheaf):
+    sheaf.write("t.csv", "sample,reads\na,1\nb,2\nTotal,3\n")
+    assert 'starts with "total"' in sheaf("plan", "t.csv", "--command", "f {sample}").stderr
+
+
 def test_a_single_column_is_the_plain_placeholder(sheaf):
     sheaf.write("t.csv", "name\nAnn\nLee, Bo\nCy\nDi\n")
     assert read_commands(sheaf, "t.csv", "--command", "f {}") == [
@@ -134,6 +139,7 @@ def test_numbers(sheaf, cells, option, values):
 
 @pytest.mark.parametrize("text, warning", [
     (runtimes("1,234", separator=";"), 't.csv:2: reading the comma in "1,234" as a decimal mark'),
+    (runtimes("1,234", "1,5", "1.5", separator=";"), "as a decimal mark"),
     ("command,runtme\ntrue,1\n", 'did you mean "runtime"'),
     ("command,Memory (GB)\ntrue,1\n", 'did you mean "memory"'),
     ("a,true\nid,command\nb,true\n", "t.csv:2: taking this line as the header"),

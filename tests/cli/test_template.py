@@ -58,6 +58,7 @@ def test_a_list_keeps_its_own_braces(sheaf):
 @pytest.mark.parametrize("args, warning", [
     (["--command", "f {sample}", "--with", "seed=1:3"], "no command holds {seed}"),
     (["--command", "f {sample} {dept}"], "{dept} is left as it is; did you mean {depth}?"),
+    (["--command", "awk '{print}' {sample} {genome}"], "{genome} is left as it is, since nothing"),
     (["--command", "f {}"], "holds no placeholder such as {sample}"),
 ])
 def test_names_that_go_unused_are_pointed_out(sheaf, args, warning):

@@ -85,6 +85,18 @@ const char *placeholder_cut(struct sheaf_ctx *ctx, const struct placeholder *pla
     return sheaf_text_get(ctx, buffer);
 }
 
+/* The length of the {word} at `brace`, unless it belongs to the shell, git, curl or awk. */
+static size_t stray_word_length(const char *text, const char *brace)
+{
+    static const char *const awk[] = {"{print}", "{next}", "{exit}", "{getline}"};
+    for (size_t i = 0; i < COUNT_OF(awk); i++)
+        if (strncmp(brace, awk[i], strlen(awk[i])) == 0)
+            return 0;
+    size_t length = strspn(brace + 1, NAME_CHARACTERS);
+    bool foreign = brace > text && strchr("$\\@^%", brace[-1]);
+    return !foreign && isalpha((unsigned char)brace[1]) && brace[length + 1] == '}' ? length : 0;
+}
+
 int placeholder_check_spelling(struct sheaf_ctx *ctx, const struct vocabulary *vocabulary,
                                const char *text)
 {
@@ -95,18 +107,18 @@ int placeholder_check_spelling(struct sheaf_ctx *ctx, const struct vocabulary *v
     for (uint32_t code = 0; code < count; code++)
         known[code] = sheaf_names_text(vocabulary->names, code);
 
-    for (const char *brace = text; (brace = strchr(brace, '{')); brace++) {
+    for (const char *brace = text; count > 0 && (brace = strchr(brace, '{')); brace++) {
         char word[LONGEST_NAME + 1] = "";
-        size_t length = strspn(brace + 1, NAME_CHARACTERS);
-        if (length < 3 || length > LONGEST_NAME || brace[length + 1] != '}' ||
-            (brace > text && brace[-1] == '$') ||
+        size_t length = stray_word_length(text, brace);
+        if (length == 0 || length > LONGEST_NAME ||
             vocabulary_find(vocabulary, brace + 1, length) != SHEAF_NONE)
             continue;
         const char *meant = sheaf_nearest(memcpy(word, brace + 1, length), known, count);
-        if (meant) {
+        if (meant)
             sheaf_warn(ctx, "--command: {%s} is left as it is; did you mean {%s}?", word, meant);
-            break;
-        }
+        else
+            sheaf_warn(ctx, "--command: {%s} is left as it is, since nothing has that name", word);
+        break;
     }
     return 0;
 }

@@ -31,7 +31,7 @@ size_t placeholder_parse(const struct vocabulary *vocabulary, const char *text,
 /* The placeholder's part of `value`, held in `buffer` if need be. NULL if memory ran out. */
 const char *placeholder_cut(struct sheaf_ctx *ctx, const struct placeholder *placeholder,
                             const char *value, struct sheaf_text *buffer);
-/* Warns of the first {word} in `text` that looks like a known name, misspelt. */
+/* Warns of the first {word} in `text` that seems meant as a placeholder, but is unknown. */
 int placeholder_check_spelling(struct sheaf_ctx *ctx, const struct vocabulary *vocabulary,
                                const char *text);
 

@@ -111,7 +111,8 @@ int notation_finish(const struct notation *notation, struct sheaf_ctx *ctx, cons
         unclear = point;
     } else if (comma->doubtful_line && !commas_only) {
         /* Spreadsheets separate with semicolons exactly where the comma is the decimal mark. */
-        if (separator == ';' && !point->is_decimal && !point->doubtful_line)
+        bool any_point = point->is_decimal || point->doubtful_line;
+        if (separator == ';' && (comma->is_decimal || !any_point))
             sheaf_warn(ctx, "%s:%s: reading the comma in \"%s\" as a decimal mark", file,
                        sheaf_show_integer((int64_t)comma->doubtful_line).text, comma->doubtful);
         else

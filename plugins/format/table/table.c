@@ -14,7 +14,7 @@ struct table {
     struct rows rows;
     struct columns columns;
     struct notation notation;
-    bool any_short_row;
+    bool any_short_row, last_is_total;
 };
 
 static enum sheaf_match match(const char *suffix, const char *head, size_t length)
@@ -195,6 +195,15 @@ static int check_row(struct table *table)
     return 0;
 }
 
+/* Under values for a template, nothing else would show that a row of sums is not a task. */
+static void warn_of_total(const struct table *table)
+{
+    uint32_t tasks = sheaf_task_count(table->flow);
+    if (table->last_is_total && tasks > 1)
+        sheaf_warn(table->rows.ctx, "%s: the last row starts with \"total\", but is task \"%s\"",
+                   sheaf_input_name(table->rows.in), sheaf_task_id(table->flow, tasks - 1));
+}
+
 /* Tables joined with cat repeat it. */
 static bool repeats_header(const struct table *table)
 {
@@ -212,6 +221,7 @@ static int add_task(struct table *table)
         sheaf_task_add(table->flow, id ? sheaf_trim(id) : row_number.text, table->rows.line);
     if (task == SHEAF_NONE)
         return -1;
+    table->last_is_total = table->has_template && strcasecmp(rows_cell(&table->rows, 0), "total") == 0;
     if (table->has_template && table->columns.count == 1)
         sheaf_task_bind(table->flow, task, "", rows_cell(&table->rows, 0));
     for (size_t i = 0; i < table->columns.count; i++) {
@@ -256,6 +266,7 @@ static int read_table(struct sheaf_ctx *ctx, struct sheaf_input *in, struct shea
     rows_close(&table.rows);
     if (more < 0)
         return -1;
+    warn_of_total(&table);
     return notation_finish(&table.notation, ctx, sheaf_input_name(in), table.layout.separator);
 }
 
