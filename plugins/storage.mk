@@ -26,3 +26,34 @@ if HAVE_DEFLATE
 codec_LTLIBRARIES += plugins/codec/libdeflate.la
 plugins_codec_libdeflate_la_LIBADD = $(DEFLATE_LIBS)
 endif
+
+cli_sources += core/cli/plugins.c core/cli/plugins/list.c core/cli/plugins/new.c \
+	core/cli/plugins/plugins.h core/cli/plugins/check/check.h core/cli/plugins/check/clusterer.c \
+	core/cli/plugins/check/codec.c core/cli/plugins/check/executor.c \
+	core/cli/plugins/check/format.c core/cli/plugins/check/locality.c \
+	core/cli/plugins/check/packer.c core/cli/plugins/check/run.c core/cli/plugins/check/script.c \
+	core/cli/plugins/check/script.h core/cli/plugins/check/serializer.c \
+	core/cli/plugins/check/split.c core/cli/plugins/check/support.c \
+	core/cli/plugins/check/workflows.c
+
+# What `sheaf plugins new` writes is built into the command.
+starters = core/cli/plugins/starters/clusterer.c core/cli/plugins/starters/codec.c \
+	core/cli/plugins/starters/executor.c core/cli/plugins/starters/format.c \
+	core/cli/plugins/starters/locality.c core/cli/plugins/starters/packer.c \
+	core/cli/plugins/starters/plugin.make core/cli/plugins/starters/serializer.c \
+	core/cli/plugins/starters/split.c core/cli/plugins/starters/trace.c
+nodist_core_libcli_la_SOURCES = core/cli/plugins/starters.c
+CLEANFILES += core/cli/plugins/starters.c
+core/cli/plugins/starters.c: $(starters)
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && { \
+		echo '#include "core/cli/plugins/plugins.h"'; \
+		echo 'const struct starter starters[] = {'; \
+		for file in $(starters); do \
+			stem=$${file##*/}; echo "{\"$${stem%.*}\","; \
+			sed 's/[\\"?]/\\&/g; s/.*/"&\\n"/' "$(srcdir)/$$file" || exit; echo '},'; \
+		done; echo '};'; } >$@.tmp && mv $@.tmp $@
+
+EXTRA_DIST += $(starters) doc/examples/nextfit/Makefile doc/examples/nextfit/nextfit.c
+
+unit_sources += tests/unit/serializer.c tests/unit/codec.c tests/unit/stored.c \
+	tests/unit/stored_plan.c
