@@ -28,7 +28,8 @@ struct sheaf_timeline {
     const uint32_t *context;
 };
 
-/* What is known of a run beyond its timelines. Durations are in seconds, and negative if unknown.
+/* What is known of a run beyond its timelines. Context t + 1 is the latest attempt at task t, and
+ * higher ones are attempts since replaced. Durations are in seconds, and negative if unknown.
  * The host owns it; later releases may add fields. */
 struct sheaf_figures {
     bool live;
@@ -43,12 +44,12 @@ struct sheaf_figures {
     /* The latest plan, and how long its tasks have taken. */
     double predicted, lower_bound, actual;
 
-    /* What the slots did, summed over all of them. */
+    /* What the slots did, summed over all of them. A task of several cores counts as many. */
     double working; /* on tasks that are done or running */
     double wasted;  /* on attempts that failed or were cut short */
-    double queued;  /* in the scheduler's queue */
-    double waiting; /* idle before a task */
-    double tail;    /* idle after their last task */
+    double queued;  /* empty, while a worker that had work stood in the scheduler's queue */
+    double waiting; /* idle, and needed again later */
+    double tail;    /* idle for the rest of a sitting */
 
     /* The chain of dependent tasks that took longest, as contexts, parents first. */
     struct sheaf_span critical_path;
@@ -78,9 +79,9 @@ enum sheaf_label {
     SHEAF_LABEL_NAME,
     SHEAF_LABEL_KIND,
     SHEAF_LABEL_COMMAND,
-    SHEAF_LABEL_RESULT,  /* how it went, if it did not fail: "done", "running" */
+    SHEAF_LABEL_RESULT,  /* if it did not fail: "done", or else why it is not, as "running" */
     SHEAF_LABEL_FAILURE, /* why it failed */
-    SHEAF_LABEL_OUTPUT,  /* the last that it printed; only for failures that no retry made good */
+    SHEAF_LABEL_OUTPUT,  /* the last that it printed; only for the first few failures */
 };
 
 /* Labels the next rank or context, from 0, with a copy of `text`. NULL and "" mean none. */
@@ -151,7 +152,7 @@ int sheaf_pool_finish(struct sheaf_pool *pool);
 /* The plugin. At least one of read and write is required. */
 struct sheaf_trace_format {
     /* As for a workflow format, except that `head` may be short: a pipe is read only until some
-     * plugin is sure. */
+     * plugin matches. */
     enum sheaf_match (*match)(const char *suffix, const char *head, size_t length);
     /* Adds the input's packets. The host puts the input's name before a failure. */
     int (*read)(struct sheaf_ctx *ctx, struct sheaf_input *in, struct sheaf_pool *pool);
