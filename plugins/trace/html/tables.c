@@ -1,0 +1,164 @@
+/* The tables: kinds, and the tasks that failed, took longest or lie on the critical path. */
+#include "page.h"
+#include <string.h>
+
+enum { KINDS_SHOWN = 20, SLOWEST_SHOWN = 10, FAILED_SHOWN = 50, CRITICAL_SHOWN = 20 };
+/* Bytes of a user's text in one cell. */
+enum { CELL_SIZE = 500 };
+
+struct cell {
+    char text[CELL_SIZE + sizeof "\u2026"];
+};
+
+static struct cell cell(const char *text)
+{
+    struct cell shown;
+    int length = text ? (int)strnlen(text, CELL_SIZE) : 0;
+    /* Cut between characters. */
+    while (length > CELL_SIZE - 4 && (text[length] & 0xC0) == 0x80)
+        length--;
+    snprintf(shown.text, sizeof shown.text, "%.*s%s", length, text ? text : "",
+             text && text[length] ? "\u2026" : "");
+    return shown;
+}
+
+static void write_kinds(const struct model *model, struct sheaf_output *out)
+{
+    uint32_t shown = model->kind_count < KINDS_SHOWN ? model->kind_count : KINDS_SHOWN;
+    double most = 0, total = 0;
+    for (uint32_t i = 0; i < model->kind_count; i++) {
+        most = i < shown ? fmax(most, model->kinds[i].quartile[4]) : most;
+        total += model->kinds[i].total;
+    }
+    PART(out, "kinds", {"most", DURATION(most)}, {"class", model->legend->run ? "" : "plain"});
+    for (uint32_t i = 0; i < shown; i++) {
+        const struct kind *kind = &model->kinds[i];
+        const double *q = kind->quartile;
+        PART(out, "kind", {"colour", INDEX(kind_colour(i))}, {"name", cell(kind->name).text},
+             {"count", COUNT(kind->bars)}, {"failed", kind->failed ? COUNT(kind->failed) : NULL},
+             {"total", DURATION(kind->total)}, {"share", PERCENT(kind->total, total)});
+        PART(out, kind->complete ? "kind-spread" : "kind-incomplete", {"least", DURATION(q[0])},
+             {"median", DURATION(q[2])}, {"most", DURATION(q[4])}, {"q0", WIDTH(q[0], most)},
+             {"q1", WIDTH(q[1], most)}, {"q2", WIDTH(q[2], most)}, {"q3", WIDTH(q[3], most)},
+             {"q4", WIDTH(q[4], most)}, {"colour", INDEX(kind_colour(i))});
+        if (kind->estimated)
+            PART(out, "kind-expected", {"expected", DURATION(kind->expected / kind->estimated)},
+                 {"actual", DURATION(kind->actual / kind->estimated)});
+        else
+            PART(out, "kind-unexpected");
+    }
+    PART(out, "table-end");
+    if (shown < model->kind_count)
+        PART(out, "more-kinds", {"count", COUNT(model->kind_count - shown)});
+    PART(out, "section-end");
+}
+
+static void write_task(const struct model *model, const char *part, uint32_t index,
+                       struct sheaf_output *out)
+{
+    const struct sheaf_legend *legend = model->legend;
+    const struct bar *bar = &model->bars[index];
+    int64_t rank = model->tracks.at[model->track_of[index]].rank;
+    const char *slot = sheaf_label(legend, SHEAF_LABEL_SLOT, rank);
+    const char *failure = bar_failure(model, bar);
+    const char *result = failure ? failure : sheaf_label(legend, SHEAF_LABEL_RESULT, bar->context);
+    struct sheaf_shown name, lane;
+    PART(out, part, {"colour", INDEX(kind_colour(bar->kind))},
+         {"name", cell(context_name(legend, bar->context, &name)).text},
+         {"command", cell(sheaf_label(legend, SHEAF_LABEL_COMMAND, bar->context)).text},
+         {"host", cell(sheaf_label(legend, SHEAF_LABEL_HOST, rank)).text},
+         {"slot", cell(label_or_number(slot, "rank", rank, &lane)).text},
+         {"began", DURATION(bar->begin)}, {"took", DURATION(bar->end - bar->begin)},
+         {"result", cell(result).text}, {"class", failure ? "bad" : ""});
+}
+
+/* In a run, the contexts after the tasks' own are attempts that a later one replaced. */
+static bool stayed_failed(const struct model *model, const struct bar *bar)
+{
+    const struct sheaf_figures *run = model->legend->run;
+    return bar_failure(model, bar) && (!run || bar->context <= run->tasks);
+}
+
+static void write_failed(const struct model *model, struct sheaf_output *out)
+{
+    uint32_t failed = 0, retried = 0, chosen[FAILED_SHOWN], shown = 0;
+    /* Keep the first few in order of context, by insertion. */
+    for (uint32_t i = 0; i < model->count; i++) {
+        if (!stayed_failed(model, &model->bars[i])) {
+            retried += bar_failure(model, &model->bars[i]) != NULL;
+            continue;
+        }
+        failed++;
+        uint32_t at = shown < FAILED_SHOWN ? shown++ : shown;
+        for (; at && model->bars[chosen[at - 1]].context > model->bars[i].context; at--)
+            if (at < FAILED_SHOWN)
+                chosen[at] = chosen[at - 1];
+        if (at < FAILED_SHOWN)
+            chosen[at] = i;
+    }
+    if (!failed && !retried)
+        return;
+    PART(out, "failed");
+    if (failed) {
+        PART(out, "tasks");
+        for (uint32_t i = 0; i < shown; i++) {
+            const char *output =
+                sheaf_label(model->legend, SHEAF_LABEL_OUTPUT, model->bars[chosen[i]].context);
+            write_task(model, "task", chosen[i], out);
+            if (output)
+                PART(out, "task-output", {"output", output});
+        }
+        PART(out, "table-end");
+    }
+    if (failed > shown)
+        PART(out, "more-failed", {"count", COUNT(failed - shown)});
+    if (retried)
+        PART(out, "retried", {"count", COUNT(retried)});
+    PART(out, "section-end");
+}
+
+static void write_slowest(const struct model *model, struct sheaf_output *out)
+{
+    bool named = sheaf_label_count(model->legend, SHEAF_LABEL_NAME) > 0;
+    PART(out, named ? "slowest" : "longest-spans");
+    PART(out, "tasks");
+    for (size_t i = 0; i < model->count && i < SLOWEST_SHOWN; i++)
+        write_task(model, "task", model->longest[i], out);
+    PART(out, "table-end");
+    PART(out, "section-end");
+}
+
+static int write_critical_path(struct sheaf_ctx *ctx, const struct model *model,
+                               struct sheaf_output *out)
+{
+    const struct sheaf_figures *run = model->legend->run;
+    struct sheaf_span path = run->critical_path;
+    SHEAF_AUTOFREE uint32_t *bar_of = sheaf_alloc(ctx, (size_t)run->tasks + 1, sizeof *bar_of);
+    if (!bar_of)
+        return -1;
+    for (uint32_t i = 0; i < model->count; i++)
+        if (model->bars[i].context <= run->tasks)
+            bar_of[model->bars[i].context] = i;
+    PART(out, path.count > 1 ? "critical" : "critical-single", {"count", COUNT(path.count)},
+         {"time", DURATION(run->critical_time)});
+    PART(out, "tasks");
+    for (uint32_t i = 0; i < path.count; i++) {
+        if (path.count > CRITICAL_SHOWN + 1 && i == CRITICAL_SHOWN / 2) {
+            PART(out, "critical-gap", {"count", COUNT(path.count - CRITICAL_SHOWN)});
+            i = path.count - CRITICAL_SHOWN / 2;
+        }
+        write_task(model, "task", bar_of[path.at[i]], out);
+    }
+    PART(out, "table-end");
+    PART(out, "section-end");
+    return 0;
+}
+
+int write_tables(struct sheaf_ctx *ctx, const struct model *model, struct sheaf_output *out)
+{
+    const struct sheaf_figures *run = model->legend->run;
+    write_failed(model, out);
+    write_kinds(model, out);
+    write_slowest(model, out);
+    return run && run->critical_path.count ? write_critical_path(ctx, model, out) : 0;
+}
