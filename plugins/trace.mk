@@ -1,0 +1,41 @@
+pkginclude_HEADERS += include/sheaf/trace.h
+
+library_sources += core/trace/legend.c core/trace/legend.h core/trace/packet.c core/trace/packet.h \
+	core/trace/pool.c core/trace/pool.h core/trace/read.c core/trace/worker.c core/trace/write.c
+run_sources += core/run/timeline/advice.c core/run/timeline/figures.c core/run/timeline/history.c \
+	core/run/timeline/history.h core/run/timeline/labels.c core/run/timeline/slot_time.c \
+	core/run/timeline/timeline.c core/run/timeline/timeline.h
+cli_sources += core/cli/report.c core/cli/trace.c core/cli/trace.h
+unit_sources += tests/unit/pool.c
+
+trace_LTLIBRARIES += plugins/trace/chrome.la plugins/trace/hpctrace.la plugins/trace/html.la \
+	plugins/trace/native.la plugins/trace/packets.la plugins/trace/tracedb.la plugins/trace/tsv.la
+trace_reading = plugins/trace/bytes.h plugins/trace/reading.h
+trace_spans = plugins/trace/spans.c plugins/trace/spans.h
+plugins_trace_chrome_la_SOURCES = plugins/trace/chrome.c $(trace_spans)
+plugins_trace_native_la_SOURCES = plugins/trace/native/native.c plugins/trace/native/planes.c \
+	plugins/trace/native/planes.h $(trace_reading)
+plugins_trace_native_la_LIBADD = $(ZLIB_LIBS)
+plugins_trace_html_la_SOURCES = plugins/trace/html/html.c plugins/trace/html/lanes.c \
+	plugins/trace/html/model.c plugins/trace/html/model.h plugins/trace/html/page.h \
+	plugins/trace/html/summary.c plugins/trace/html/tables.c plugins/trace/html/template.c \
+	plugins/trace/html/template.h plugins/trace/html/usage.c $(trace_spans)
+nodist_plugins_trace_html_la_SOURCES = plugins/trace/html/embedded.c
+plugins_trace_html_la_LIBADD = -lm
+
+# The page's own files, as the C arrays page_html, page_css and page_js.
+html_page = plugins/trace/html/page.html plugins/trace/html/page.css plugins/trace/html/page.js
+EXTRA_DIST += $(html_page)
+CLEANFILES += plugins/trace/html/embedded.c
+plugins/trace/html/embedded.c: $(html_page)
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && for type in html css js; do \
+		echo "const unsigned char page_$$type[] = {"; \
+		od -An -v -tu1 "$(srcdir)/plugins/trace/html/page.$$type" | sed 's/[0-9][0-9]*/&,/g'; \
+		echo "0};"; done >$@.new && mv $@.new $@
+
+EXTRA_DIST += tests/tsan
+EXTRA_PROGRAMS += tests/bench/trace_bench
+tests_bench_trace_bench_CPPFLAGS = $(core_cppflags) -DOWN_PLUGINS='"$(abs_builddir)/built-plugins"'
+tests_bench_trace_bench_LDFLAGS = $(host_ldflags)
+tests_bench_trace_bench_LDADD = core/libcore.la
+CLEANFILES += tests/bench/trace_bench
