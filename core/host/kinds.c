@@ -61,6 +61,9 @@ static const struct {
     {SHEAF_KIND_TRACE, OP(sheaf_trace_format, read) | OP(sheaf_trace_format, write),
      "read or write", 0},
     {SHEAF_KIND_EXECUTOR, OP(sheaf_executor, describe), "describe", 0},
+    {SHEAF_KIND_EXECUTOR, OP(sheaf_executor, list), "list", OP(sheaf_executor, submit)},
+    {SHEAF_KIND_EXECUTOR, OP(sheaf_executor, cancel), "cancel", OP(sheaf_executor, submit)},
+    {SHEAF_KIND_EXECUTOR, OP(sheaf_executor, identify), "identify", OP(sheaf_executor, submit)},
 };
 
 int kind_check_operations(struct sheaf_ctx *ctx, const struct module *module)

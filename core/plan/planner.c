@@ -2,7 +2,10 @@
 #include "core/host/host.h"
 #include "core/plan/cost/cost.h"
 #include "core/plan/placement/placement.h"
+#include <math.h>
 #include <string.h>
+
+#define ROOM_FOR_LONGEST 1.5
 
 static int apply_defaults(const struct sheaf_ctx *run, struct sheaf_workflow *flow)
 {
@@ -28,21 +31,32 @@ static double setting_or(const struct sheaf_ctx *run, const char *key, double ot
     return sheaf_option_given(run, key) ? sheaf_option_real(run, key) : otherwise;
 }
 
-static void choose_goal(struct planner *planner, const struct sheaf_ctx *run)
+/* The site's usual time, or as much more as its limit allows if a task is known to need it. */
+static double default_job_time(const struct planner *planner)
 {
+    double time = planner->site.job_time, limit = planner->site.time_limit;
+    for (uint32_t task = 0; time > 0 && task < planner->flow->count; task++)
+        time = fmax(time, ROOM_FOR_LONGEST * sheaf_task_number(planner->flow, task, SHEAF_TASK_RUNTIME, 0));
+    return limit > 0 ? fmin(time, limit) : time;
+}
+
+void planner_choose_goal(struct planner *planner)
+{
+    const struct sheaf_ctx *run = settings(planner->ctx, SECTION_RUN);
+    const struct sheaf_site *site = &planner->site;
     struct sheaf_goal *goal = &planner->goal;
-    goal->job_cores = (uint32_t)sheaf_option_integer(run, "job_cores");
-    /* Here the site's slots are cores, and each job takes several. */
-    uint32_t slots = planner->site.slots / (planner->remote ? 1 : goal->job_cores);
+    goal->job_cores = (uint32_t)setting_or(run, "job_cores", site->job_cores ? site->job_cores : 1);
+    /* A site counts its slots in jobs of its own size. */
+    uint32_t slots = site->job_cores ? site->slots : site->slots / goal->job_cores;
     goal->slots = (uint32_t)setting_or(run, "slots", slots ? slots : 1);
-    goal->overhead = setting_or(run, "overhead", planner->site.overhead);
-    goal->job_time = setting_or(run, "job_time", planner->site.job_time);
+    goal->overhead = setting_or(run, "overhead", site->overhead);
+    goal->job_time = setting_or(run, "job_time", default_job_time(planner));
 
     const char *dispatch = sheaf_option_text(run, "dispatch");
     bool pull = strcmp(dispatch, "auto") == 0
-                    ? planner->remote && !workflow_has_runtimes(planner->flow)
+                    ? planner->remote && (planner->rough || !workflow_has_runtimes(planner->flow))
                     : strcmp(dispatch, "pull") == 0;
-    goal->dispatch = pull ? SHEAF_DISPATCH_PULL : SHEAF_DISPATCH_FIXED;
+    goal->dispatch = pull || site->allocation ? SHEAF_DISPATCH_PULL : SHEAF_DISPATCH_FIXED;
 }
 
 int planner_open(struct sheaf_ctx *ctx, struct planner *planner, struct sheaf_workflow *flow)
@@ -55,8 +69,8 @@ int planner_open(struct sheaf_ctx *ctx, struct planner *planner, struct sheaf_wo
     const struct sheaf_executor *ops = plugin_ops(planner->executor);
     if (plugin_result(planner->executor, ops->describe(planner->executor, &planner->site)) < 0)
         return -1;
-    planner->remote = planner->site.overhead > 0;
-    choose_goal(planner, run);
+    planner->remote = ops->submit != NULL;
+    planner_choose_goal(planner);
     return (planner->placement = placement_survey(ctx, flow)) ? 0 : -1;
 }
 

@@ -60,7 +60,7 @@ struct sheaf_batch {
     enum sheaf_dispatch dispatch;
     bool demand_hosts; /* otherwise a host is a preference */
 
-    /* A worker is a bash script: a line that sets $worker to its number, `prologue`, a command that
+    /* A worker is a bash script: a line that sets $sheaf_worker to its number, `prologue`, a command that
      * prepares the node if the site has one, and `epilogue`. It takes care of its own output. */
     const char *prologue, *epilogue;
     char *const *environment; /* for the script */
@@ -111,8 +111,8 @@ struct sheaf_executor {
      * -1. If the queue is full that is fewer than all, and the host offers the rest later. */
     int64_t (*submit)(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign,
                       const struct sheaf_batch *batch);
-    /* Adds every worker that has not ended, and any that have. Others take over the tasks of one
-     * that is not listed as running, so fail rather than give part of the list. */
+    /* Adds every worker that has not ended, and any that have. Others take over the tasks of an
+     * attempt that is missing, ended or restarted, so fail rather than give part of the list. */
     int (*list)(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign,
                 struct sheaf_listing *listing);
     /* Removes the workers with these ids unless they have started. If `ids` is NULL it removes all

@@ -1,0 +1,182 @@
+/* Following jobs through user logs, which a node can read without reaching the schedd. An event is
+ * "NNN (cluster.proc.subproc) date time text", further lines, and then "...". */
+#include "htcondor.h"
+#include <dirent.h>
+#include <errno.h>
+#include <sheaf/stream.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+enum event_code {
+    SUBMITTED = 0,
+    EXECUTING = 1,
+    EVICTED = 4,
+    TERMINATED = 5,
+    SHADOW_EXCEPTION = 7,
+    ABORTED = 9,
+    HELD = 12,
+    RELEASED = 13,
+    RECONNECT_FAILED = 24,
+};
+
+struct event {
+    uint32_t code;
+    char id[48];
+    char detail[256]; /* its second line */
+    unsigned lines;
+};
+
+static const char *after(const char *text, const char *label)
+{
+    const char *at = strstr(text, label);
+    return at ? at + strlen(label) : NULL;
+}
+
+static void apply(const struct event *event, struct sheaf_worker *job)
+{
+    enum sheaf_worker_state was = job->state;
+    switch (event->code) {
+    case SUBMITTED:
+        /* Our note is "wNUMBER", which DAGMan replaces by "DAG Node: wNUMBER". */
+        job->number = leading_number(after(event->detail, "w"));
+        return;
+    case EXECUTING:
+        job->state = SHEAF_WORKER_RUNNING;
+        break;
+    case EVICTED:
+    case SHADOW_EXCEPTION:
+    case RECONNECT_FAILED:
+    case RELEASED:
+        job->state = SHEAF_WORKER_QUEUED;
+        break;
+    case HELD:
+        job->state = SHEAF_WORKER_HELD;
+        break;
+    case TERMINATED:
+    case ABORTED:
+        job->state = SHEAF_WORKER_ENDED;
+        job->exit_status = (int)leading_number(after(event->detail, "return value "));
+        break;
+    default:
+        return;
+    }
+    if (was == SHEAF_WORKER_RUNNING &&
+        (job->state == SHEAF_WORKER_QUEUED || job->state == SHEAF_WORKER_HELD))
+        job->attempt++;
+    bool explained = job->state == SHEAF_WORKER_HELD || job->state == SHEAF_WORKER_ENDED;
+    snprintf(job->reason, sizeof job->reason, "%s", explained ? event->detail : "");
+}
+
+static int record(struct sheaf_ctx *ctx, const struct event *event, struct sheaf_names *ids,
+                  struct jobs *jobs)
+{
+    uint32_t code = sheaf_names_add(ids, event->id, strlen(event->id));
+    if (code == SHEAF_NONE || SHEAF_RESERVE(ctx, jobs->at, jobs->capacity, (size_t)code + 1) < 0)
+        return -1;
+    if (code == jobs->count) {
+        jobs->at[jobs->count++] = (struct sheaf_worker){.state = SHEAF_WORKER_QUEUED};
+        memcpy(jobs->at[code].id, event->id, sizeof event->id);
+    }
+    apply(event, &jobs->at[code]);
+    return 0;
+}
+
+static void take_line(struct event *event, char *line)
+{
+    if (event->lines == 0) {
+        const char *cluster = after(line, " ("), *proc = cluster ? after(cluster, ".") : NULL;
+        if (!proc)
+            return;
+        event->code = leading_number(line);
+        snprintf(event->id, sizeof event->id, "%u.%u", leading_number(cluster), leading_number(proc));
+    } else if (event->lines == 1) {
+        snprintf(event->detail, sizeof event->detail, "%s", sheaf_trim(line));
+    }
+    event->lines++;
+}
+
+int userlog_read(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign, const char *name,
+                 struct jobs *jobs)
+{
+    SHEAF_AUTOFREE char *path = sheaf_asprintf(ctx, "%s/%s", campaign->directory, name);
+    if (!path)
+        return -1;
+    if (access(path, F_OK) < 0 && errno == ENOENT)
+        return 0;
+    struct sheaf_input *in = sheaf_input_open(ctx, path);
+    struct sheaf_names *ids = sheaf_names_new(ctx);
+    struct event event = {0};
+    int result = in && ids ? 1 : -1;
+    for (char *line; result > 0 && (result = sheaf_input_line(in, &line)) > 0;) {
+        if (strcmp(line, "...") != 0) {
+            take_line(&event, line);
+            continue;
+        }
+        if (event.lines > 0 && record(ctx, &event, ids, jobs) < 0)
+            result = -1;
+        event = (struct event){0};
+    }
+    sheaf_names_free(ids);
+    sheaf_input_close(in);
+    return result;
+}
+
+static int add(struct sheaf_listing *listing, const struct sheaf_worker *job)
+{
+    struct sheaf_worker *entry = listing->add(listing);
+    if (entry)
+        *entry = *job;
+    return entry ? 0 : -1;
+}
+
+/* Nodes that a live DAGMan has yet to submit are queued, though no log names them. */
+static int add_future_nodes(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign,
+                            const char *log, const struct jobs *submitted,
+                            struct sheaf_listing *listing)
+{
+    struct jobs managers = {0};
+    int result = userlog_read(ctx, campaign, log, &managers);
+    struct sheaf_worker node = {.state = SHEAF_WORKER_ENDED};
+    if (result == 0 && managers.count > 0)
+        node = managers.at[managers.count - 1];
+    free(managers.at);
+    if (node.state == SHEAF_WORKER_ENDED)
+        return result;
+    node.state = node.state == SHEAF_WORKER_HELD ? SHEAF_WORKER_HELD : SHEAF_WORKER_QUEUED;
+    node.id[0] = '\0';
+    node.attempt = 0;
+
+    uint32_t first = leading_number(log), count = leading_number(after(log, "-"));
+    SHEAF_AUTOFREE bool *seen = sheaf_alloc(ctx, count, sizeof *seen);
+    if (!seen)
+        return -1;
+    for (size_t i = 0; i < submitted->count; i++)
+        if (submitted->at[i].number - first < count)
+            seen[submitted->at[i].number - first] = true;
+    for (uint32_t i = 0; i < count; i++) {
+        node.number = first + i;
+        if (!seen[i] && add(listing, &node) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+int htcondor_list(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign,
+                  struct sheaf_listing *listing)
+{
+    /* Opening the directory first also refreshes what an NFS client knows of its names. */
+    DIR *directory = opendir(campaign->directory);
+    if (!directory)
+        return sheaf_fail_system(ctx, errno, "%s", campaign->directory);
+    struct jobs jobs = {0};
+    int result = userlog_read(ctx, campaign, USER_LOG, &jobs);
+    for (size_t i = 0; result == 0 && i < jobs.count; i++)
+        result = add(listing, &jobs.at[i]);
+    for (struct dirent *entry; result == 0 && (entry = readdir(directory));)
+        if (strstr(entry->d_name, DAG_SUFFIX ".dagman.log"))
+            result = add_future_nodes(ctx, campaign, entry->d_name, &jobs, listing);
+    closedir(directory);
+    free(jobs.at);
+    return result;
+}

@@ -1,0 +1,182 @@
+/* Finding and removing a campaign's jobs. A job is named CAMPAIGN-FIRST-ANYTHING, where FIRST is
+ * the number of the worker at index 0 of its array. Only squeue is asked: sacct may not be there. */
+#include "slurm.h"
+#include <stdio.h>
+#include <string.h>
+#include <sys/wait.h>
+
+enum { IDS_PER_CALL = 2000 };
+
+static bool is_one_of(const char *text, const char *const *prefixes)
+{
+    for (; *prefixes; prefixes++)
+        if (strncmp(text, *prefixes, strlen(*prefixes)) == 0)
+            return true;
+    return false;
+}
+
+static enum sheaf_worker_state classify(const char *state, const char *reason)
+{
+    static const char *const ended[] = {"COMPLETED", "CANCELLED", "FAILED",   "TIMEOUT",
+                                        "NODE_FAIL", "PREEMPTED", "DEADLINE", "BOOT_FAIL",
+                                        "OUT_OF_MEMORY", NULL};
+    static const char *const held[] = {"REQUEUE_HOLD", "RESV_DEL_HOLD", "SPECIAL_EXIT", NULL};
+    static const char *const hopeless[] = {
+        "JobHeld",          "JobHoldMaxRequeue",  "DependencyNeverSatisfied",
+        "PartitionConfig",  "PartitionTimeLimit", "PartitionNodeLimit",
+        "BadConstraints",   "InvalidAccount",     "InvalidQOS",
+        "QOSMaxWallDuration", "AssocMaxWallDuration", NULL};
+    if (is_one_of(state, ended))
+        return SHEAF_WORKER_ENDED;
+    if (is_one_of(state, held))
+        return SHEAF_WORKER_HELD;
+    if (strcmp(state, "PENDING") != 0)
+        return SHEAF_WORKER_RUNNING; /* the safe guess for a state that is new to us */
+    return is_one_of(reason, hopeless) || strstr(reason, "held") ? SHEAF_WORKER_HELD
+                                                                 : SHEAF_WORKER_QUEUED;
+}
+
+enum field { NAME, ID, STATE, RESTARTS, WAIT_STATUS, REASON, FIELDS };
+#define LIST_FORMAT "--Format=Name:|,JobArrayID:|,State:|,RestartCnt:|,exit_code:|,Reason:"
+
+static int add_attempt(char **field, size_t prefix, uint32_t attempt, struct sheaf_listing *listing)
+{
+    struct sheaf_worker *worker = listing->add(listing);
+    if (!worker)
+        return -1;
+    const char *index = strchr(field[ID], '_');
+    worker->number = leading_number(field[NAME] + prefix) + (index ? leading_number(index + 1) : 0);
+    worker->attempt = attempt;
+    worker->state = classify(field[STATE], field[REASON]);
+    int status = (int)leading_number(field[WAIT_STATUS]);
+    worker->exit_status = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
+    snprintf(worker->id, sizeof worker->id, "%s", field[ID]);
+    snprintf(worker->reason, sizeof worker->reason, "%s",
+             field[worker->state == SHEAF_WORKER_ENDED ? STATE : REASON]);
+    return 0;
+}
+
+static int add_job(struct sheaf_ctx *ctx, char *line, size_t prefix, struct sheaf_listing *listing)
+{
+    char *field[FIELDS];
+    for (int i = 0; i < FIELDS; i++)
+        field[i] = i == REASON ? line : strsep(&line, "|");
+    if (!field[REASON] || strchr(field[ID], '['))
+        return sheaf_fail_system(ctx, 0, "cannot understand what squeue says of %s", field[NAME]);
+    uint32_t attempt = leading_number(field[RESTARTS]);
+    /* A requeued job counts as restarted while its last attempt is still being ended. */
+    if (attempt > 0 && strcmp(field[STATE], "COMPLETING") == 0 &&
+        add_attempt(field, prefix, attempt - 1, listing) < 0)
+        return -1;
+    return add_attempt(field, prefix, attempt, listing);
+}
+
+int slurm_list(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign,
+               struct sheaf_listing *listing)
+{
+    if (campaign->allocation)
+        return step_list(ctx, campaign, listing);
+    AUTOTOOL struct tool squeue = {0};
+    if (slurm_begin_squeue(ctx, campaign, &squeue) < 0)
+        return -1;
+    TOOL_ADD(&squeue, "--array", "--states=all", LIST_FORMAT);
+    if (slurm_ask(ctx, &squeue) < 0)
+        return -1;
+    size_t length = strlen(campaign->name);
+    for (char *lines = squeue.output.data, *line; (line = strsep(&lines, "\n"));)
+        if (strncmp(line, campaign->name, length) == 0 && line[length] == '-' &&
+            add_job(ctx, line, length + 1, listing) < 0)
+            return -1;
+    return 0;
+}
+
+static int scancel(struct sheaf_ctx *ctx, const char *const *ids, size_t count, bool only_pending)
+{
+    for (size_t done = 0; done < count;) {
+        AUTOTOOL struct tool tool = {0};
+        TOOL_ADD(&tool, "scancel", "--quiet");
+        if (only_pending)
+            TOOL_ADD(&tool, "--state=PENDING");
+        for (size_t end = done + IDS_PER_CALL; done < count && done < end; done++)
+            TOOL_ADD(&tool, ids[done]);
+        if (slurm_ask(ctx, &tool) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+/* Whole arrays at once, or else one element would start as soon as another had been removed. */
+static int cancel_all(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign)
+{
+    AUTOTOOL struct tool squeue = {0};
+    if (slurm_begin_squeue(ctx, campaign, &squeue) < 0)
+        return -1;
+    if (campaign->allocation)
+        TOOL_ADD(&squeue, "--steps", "--format=%j %i");
+    else
+        TOOL_ADD(&squeue, "--format=%j %F", "--sort=-i");
+    if (slurm_ask(ctx, &squeue) < 0)
+        return -1;
+
+    SHEAF_AUTOFREE const char **ids = NULL;
+    size_t count = 0, capacity = 0;
+    for (char *lines = squeue.output.data, *line; (line = strsep(&lines, "\n"));) {
+        const char *id = strrchr(line, ' ');
+        if (!id++ || strncmp(line, campaign->name, strlen(campaign->name)) != 0 ||
+            (count > 0 && strcmp(ids[count - 1], id) == 0))
+            continue;
+        if (SHEAF_RESERVE(ctx, ids, capacity, count + 1) < 0)
+            return -1;
+        ids[count++] = id;
+    }
+    return scancel(ctx, ids, count, false);
+}
+
+int slurm_cancel(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign,
+                 const char *const *ids, size_t count)
+{
+    return ids ? scancel(ctx, ids, count, true) : cancel_all(ctx, campaign);
+}
+
+int slurm_identify(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign,
+                   struct sheaf_self *self)
+{
+    struct slurm *slurm = sheaf_state(ctx);
+    const char *job = getenv("SLURM_JOB_ID"), *step = getenv("SLURM_STEP_ID");
+    const char *array = getenv("SLURM_ARRAY_JOB_ID"), *index = getenv("SLURM_ARRAY_TASK_ID");
+    if (!job || (campaign->allocation && !step))
+        return sheaf_fail(ctx, "this is not a Slurm job; workers are started by sheaf run");
+    if (campaign->allocation)
+        snprintf(slurm->id, sizeof slurm->id, "%s.%s", job, step);
+    else if (array && index)
+        snprintf(slurm->id, sizeof slurm->id, "%s_%s", array, index);
+    else
+        snprintf(slurm->id, sizeof slurm->id, "%s", job);
+
+    self->id = slurm->id;
+    self->attempt = campaign->allocation ? 0 : leading_number(getenv("SLURM_RESTART_COUNT"));
+    self->host = getenv("SLURMD_NODENAME");
+    self->cores = leading_number(getenv("SLURM_CPUS_ON_NODE"));
+    int64_t per_node = leading_number(getenv("SLURM_MEM_PER_NODE"));
+    int64_t per_cpu = leading_number(getenv("SLURM_MEM_PER_CPU"));
+    self->memory = (per_node ? per_node : per_cpu * self->cores) << 20;
+    self->gpus = getenv("CUDA_VISIBLE_DEVICES");
+    self->time_left = slurm_time_left(ctx);
+    return 0;
+}
+
+bool slurm_needs_successor(struct sheaf_ctx *ctx)
+{
+    AUTOTOOL struct tool squeue = {0};
+    TOOL_ADD(&squeue, "squeue", "--noheader", "--states=all",
+             "--Format=State:|,PreemptTime:|,Reason:");
+    tool_addf(&squeue, "--jobs=%s", ((struct slurm *)sheaf_state(ctx))->id);
+    if (slurm_ask(ctx, &squeue) < 0) {
+        sheaf_recover(ctx);
+        return false;
+    }
+    /* A job that is being ended shows no cause but preemption and its time limit. */
+    const char *line = squeue.output.data;
+    return strncmp(line, "COMPLETING|N/A|", strlen("COMPLETING|N/A|")) != 0 ||
+           strstr(line, "|TimeLimit");
+}

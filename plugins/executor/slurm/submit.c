@@ -1,0 +1,191 @@
+/* Submitting a batch with sbatch, once and only once. */
+#include "arrays.h"
+#include "slurm.h"
+#include <stdio.h>
+#include <string.h>
+#include <time.h>
+
+struct submission {
+    struct sheaf_ctx *ctx;
+    const struct sheaf_campaign *campaign;
+    const struct sheaf_batch *batch;
+    struct sheaf_names *hosts; /* once a preference has needed them */
+    uint32_t *idle_cpus;
+};
+
+enum outcome { FAILED = -1, ACCEPTED, QUEUE_FULL };
+
+/* Variables that would change the submission, or tell a worker about some other job. */
+static const char *const hidden[] = {
+    "SBATCH_ARRAY_INX=",   "SBATCH_WAIT=", "SBATCH_CLUSTERS=",    "SLURM_ARRAY_", "SLURM_MEM_PER_",
+    "SLURM_RESTART_COUNT=", "SLURM_STEP",   "SLURM_JOB_END_TIME=", "SLURM_CPU",    NULL};
+
+/* Whether the array could start on its host now. Returns -1 on failure. */
+static int reserve_idle_cpus(struct submission *s, const struct array *array)
+{
+    if (!s->hosts && (!(s->hosts = sheaf_names_new(s->ctx)) ||
+                      slurm_nodes(s->ctx, s->hosts, &s->idle_cpus) < 0))
+        return -1;
+    uint32_t code = sheaf_names_find(s->hosts, array->shape.host, strlen(array->shape.host));
+    uint64_t needed = (uint64_t)array->shape.cores * array->throttle;
+    if (code == SHEAF_NONE || s->idle_cpus[code] < array->shape.cores)
+        return 0;
+    s->idle_cpus[code] -= needed < s->idle_cpus[code] ? (uint32_t)needed : s->idle_cpus[code];
+    return 1;
+}
+
+/* --nodelist is a demand, and --prefer takes only features. So without features, a preference is a
+ * demand for a node that has room. */
+static int add_host(struct submission *s, const struct array *array, struct tool *sbatch)
+{
+    const char *host = array->shape.host, *feature = sheaf_option_text(s->ctx, "host_feature");
+    if (!host)
+        return 0;
+    int demand = s->batch->demand_hosts ? 1 : feature ? 0 : reserve_idle_cpus(s, array);
+    if (demand > 0)
+        tool_addf(sbatch, "--nodelist=%s", host);
+    else if (feature)
+        tool_addf(sbatch, "--prefer=%s%s", feature, host);
+    return demand;
+}
+
+static int build_command(struct submission *s, const struct array *array, const char *name,
+                         const char *dependency, struct tool *sbatch)
+{
+    /* The script opens its own output, so that a node which cannot see it can say so. */
+    TOOL_ADD(sbatch, "sbatch", "--parsable", "--export=ALL", "--chdir=/", "--output=/dev/null",
+             "--nodes=1", "--ntasks=1");
+    const struct sheaf_request *shape = &array->shape;
+    tool_addf(sbatch, "--cpus-per-task=%u", shape->cores);
+    if (shape->time > 0)
+        tool_addf(sbatch, "--time=%lld", ((long long)(shape->time + 0.999) + 59) / 60);
+    if (shape->memory > 0)
+        tool_addf(sbatch, "--mem=%lldM", (long long)mebibytes(shape->memory));
+    if (shape->gpus > 0)
+        tool_addf(sbatch, "--gres=gpu:%u", shape->gpus);
+    if (add_host(s, array, sbatch) < 0)
+        return -1;
+    for (const char *const *key = (const char *const[]){"partition", "account", "qos", NULL}; *key;
+         key++)
+        if (sheaf_option_text(s->ctx, *key))
+            tool_addf(sbatch, "--%s=%s", *key, sheaf_option_text(s->ctx, *key));
+    slurm_add_extra(s->ctx, sbatch);
+
+    tool_addf(sbatch, "--job-name=%s", name);
+    if (array->throttle < array->count)
+        tool_addf(sbatch, "--array=0-%u%%%u", array->count - 1, array->throttle);
+    else if (array->count > 1)
+        tool_addf(sbatch, "--array=0-%u", array->count - 1);
+    if (*dependency)
+        tool_addf(sbatch, "--dependency=afterany%s", dependency);
+    return 0;
+}
+
+/* Takes the first line that starts with a number. Sites' wrappers print other things too. */
+static bool take_id(const char *output, struct array *array)
+{
+    for (const char *line = output; line; line = strchr(line + 1, '\n'))
+        if (sscanf(line, " %23[0-9]", array->id) == 1)
+            return true;
+    return false;
+}
+
+/* After a time-out the job may be there or not. Returns 1 if it is. */
+static int find_by_name(struct submission *s, const char *name, struct array *array)
+{
+    AUTOTOOL struct tool squeue = {0};
+    if (slurm_begin_squeue(s->ctx, s->campaign, &squeue) < 0)
+        return -1;
+    TOOL_ADD(&squeue, "--states=all", "--format=%F", "--name", name);
+    return slurm_ask(s->ctx, &squeue) < 0 ? -1 : take_id(squeue.output.data, array);
+}
+
+static enum outcome call_sbatch(struct submission *s, struct tool *sbatch, const char *name,
+                                struct array *array)
+{
+    static const char *const full[] = {"MaxSubmit", "GrpSubmit", NULL};
+    for (struct backoff backoff = {0};;) {
+        if (tool_run(s->ctx, sbatch) < 0)
+            return FAILED;
+        if (sbatch->status == 0)
+            return take_id(sbatch->output.data, array)
+                       ? ACCEPTED
+                       : sheaf_fail_system(s->ctx, 0, "sbatch printed no job id");
+        if (tool_said(sbatch, full))
+            return QUEUE_FULL;
+        if (!slurm_failed_for_now(sbatch))
+            return tool_fail(s->ctx, sbatch, SHEAF_FAULT_INPUT);
+        if (!backoff_wait(s->ctx, &backoff))
+            return tool_fail(s->ctx, sbatch, SHEAF_FAULT_SYSTEM);
+        int found = find_by_name(s, name, array);
+        if (found != 0)
+            return found < 0 ? FAILED : ACCEPTED;
+    }
+}
+
+static enum outcome submit_array(struct submission *s, struct arrays *arrays, uint32_t most)
+{
+    SHEAF_AUTOTEXT struct sheaf_text dependency = {0};
+    SHEAF_AUTOTEXT struct sheaf_text script = {0};
+    struct array *array = arrays_propose(arrays, most, &dependency);
+    uint32_t first = s->batch->first + array->first;
+
+    /* Slurm lists even some jobs that it refused, so no two calls share a name. */
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    char name[128], number[64];
+    snprintf(name, sizeof name, "%s-%u-%05lx", s->campaign->name, first, now.tv_nsec >> 10);
+    snprintf(number, sizeof number, "$((%u + SLURM_ARRAY_TASK_ID))", first);
+    worker_script(s->ctx, s->batch, number, &script);
+
+    AUTOTOOL struct tool sbatch = {.environment = s->batch->environment, .hide = hidden};
+    const char *awaited = sheaf_text_get(s->ctx, &dependency);
+    sbatch.input = sheaf_text_get(s->ctx, &script);
+    if (!awaited || !sbatch.input || build_command(s, array, name, awaited, &sbatch) < 0)
+        return FAILED;
+    if (!s->batch->preview)
+        return call_sbatch(s, &sbatch, name, array);
+
+    if (arrays->count == 0)
+        sheaf_text_printf(s->batch->preview, "%s\n", sbatch.input);
+    snprintf(array->id, sizeof array->id, "JOB%u", arrays->count + 1);
+    tool_show(&sbatch, s->batch->preview);
+    return ACCEPTED;
+}
+
+static int submit_arrays(struct submission *s, struct arrays *arrays, uint32_t room)
+{
+    while (room > 0 && arrays->taken < s->batch->count) {
+        enum outcome outcome = submit_array(s, arrays, room);
+        if (outcome == FAILED)
+            return -1;
+        uint32_t size = arrays->at[arrays->count].count;
+        /* A user's limit cannot be read without accounting rights, so feel for it. */
+        room = outcome == QUEUE_FULL ? size / 2 : room - size;
+        if (outcome == ACCEPTED)
+            arrays_accept(arrays);
+    }
+    return 0;
+}
+
+int64_t slurm_submit(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign,
+                     const struct sheaf_batch *batch)
+{
+    if (campaign->allocation)
+        return step_submit(ctx, campaign, batch);
+    struct slurm_limits limits = {.array_size = 1001, .room = UINT32_MAX}; /* Slurm's default */
+    if (slurm_limits(ctx, batch->count, &limits) < 0) {
+        if (!batch->preview)
+            return -1;
+        sheaf_recover(ctx);
+    }
+    struct submission s = {.ctx = ctx, .campaign = campaign, .batch = batch};
+    struct arrays arrays;
+    bool failed = arrays_begin(ctx, &arrays, batch, limits.array_size) < 0 ||
+                  submit_arrays(&s, &arrays, batch->preview ? UINT32_MAX : limits.room) < 0;
+    int64_t taken = failed ? -1 : (int64_t)arrays.taken;
+    arrays_free(&arrays);
+    sheaf_names_free(s.hosts);
+    free(s.idle_cpus);
+    return taken;
+}
