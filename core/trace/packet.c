@@ -6,7 +6,7 @@
 
 enum { PAIR_SIZE = 8 };
 
-/* Scalar code: a load, a byte swap and an addition a record are lost beside any decompression. */
+/* Left scalar: in a profile this is under a tenth of what inflate takes. */
 static int decode_pairs(struct sheaf_ctx *ctx, const struct sheaf_packet *packet,
                         const uint8_t *bytes, int64_t *time, uint32_t *context)
 {

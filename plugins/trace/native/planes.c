@@ -92,13 +92,18 @@ size_t planes_encode(const struct sheaf_timeline *timeline, uint8_t *bytes)
 }
 
 /* Joins up to four planes, `count` bytes apart, into `length` words. */
-static inline void join(uint32_t *restrict words, const uint8_t *restrict plane, unsigned planes,
-                        size_t count, size_t length)
+__attribute__((always_inline)) static inline void
+join(uint32_t *restrict words, const uint8_t *plane, unsigned planes, size_t count, size_t length)
 {
-    memset(words, 0, length * sizeof *words);
-    for (unsigned p = 0; p < planes && p < sizeof *words; p++, plane += count)
+    static const uint8_t zeroes[STRIP];
+    const uint8_t *part[4];
+    for (unsigned p = 0; p < 4; p++)
+        part[p] = p < planes ? plane + p * count : zeroes;
+    for (size_t i = 0; i < length; i++)
+        words[i] = (uint16_t)(part[0][i] | part[1][i] << 8);
+    if (planes > 2)
         for (size_t i = 0; i < length; i++)
-            words[i] |= (uint32_t)plane[i] << 8 * p;
+            words[i] |= (uint32_t)(uint16_t)(part[2][i] | part[3][i] << 8) << 16;
 }
 
 /* Decodes `length` records from `first` on, and returns the time of the last. */
@@ -107,17 +112,25 @@ __attribute__((always_inline)) static inline uint64_t decode_strip(const uint8_t
                                                                    size_t length, uint64_t now,
                                                                    int64_t *time, uint32_t *context)
 {
-    uint64_t grain = get_le64(bytes + GRAIN), step = get_le64(bytes + STEP);
+    uint64_t grain = get_le64(bytes + GRAIN), usual = get_le64(bytes + STEP) * grain;
     unsigned planes = bytes[TIME_PLANES];
     const uint8_t *plane = bytes + PLANES + first;
     uint32_t low[STRIP], high[STRIP];
-    join(low, plane, planes, count, length);
-    join(high, planes > 4 ? plane + 4 * count : plane, planes > 4 ? planes - 4 : 0, count, length);
     join(context + first, plane + planes * count, bytes[CONTEXT_PLANES], count, length);
+    join(low, plane, planes, count, length);
+    if (planes <= 4) {
+        /* The usual case, in which only the sum itself is left to scalar code. */
+        for (size_t i = 0; i < length; i++)
+            low[i] = low[i] >> 1 ^ (0 - (low[i] & 1));
+#pragma GCC unroll 4
+        for (size_t i = 0; i < length; i++)
+            time[first + i] = (int64_t)(now += (uint64_t)(int32_t)low[i] * grain + usual);
+        return now;
+    }
+    join(high, plane + 4 * count, planes - 4, count, length);
     for (size_t i = 0; i < length; i++) {
         uint64_t code = (uint64_t)high[i] << 32 | low[i];
-        now += ((code >> 1 ^ (0 - (code & 1))) + step) * grain;
-        time[first + i] = (int64_t)now;
+        time[first + i] = (int64_t)(now += (code >> 1 ^ (0 - (code & 1))) * grain + usual);
     }
     return now;
 }
