@@ -25,3 +25,5 @@ library_sources += core/plan/template/template.c core/plan/template/template.h \
 	core/plan/template/pattern.h core/plan/template/fill.c \
 	core/plan/template/scanner.h core/plan/template/commands.c core/plan/template/words.c \
 	core/plan/template/documents.c
+
+EXTRA_DIST += tests/fuzz

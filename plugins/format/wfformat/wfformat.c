@@ -6,7 +6,7 @@
 #include <yajl/yajl_parse.h>
 
 enum {
-    MAX_RECORD = 1 << 28,           /* bytes of what is read from one task */
+    MAX_RECORD = 1 << 27,           /* bytes of what is read from one task */
     MAX_TOKEN = 6 * SHEAF_MAX_LINE, /* the longest string, with every byte written as \u00XX */
 };
 

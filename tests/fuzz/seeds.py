@@ -1,0 +1,100 @@
+"""Usage: seeds.py TARGET DIRECTORY. Writes sound inputs, each after its parser's letter."""
+
+import struct
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+from support import FIXTURES, SHEAF  # noqa: E402
+
+TABLE = ('Title;\n\nid;command;after;runtime;memory;cores;inputs;label;a\n'
+         'x;"echo ""a;b""";;1,5;64M;1;f \'g h\';L;1\n# note\ny;cat <f >g;x;1.234,5;;2;;;2\n')
+PLAIN = "id,command,kind\na,/bin/echo 'x y',k\nb,/bin/true,k\n"
+WFFORMAT = [
+    '{"schemaVersion":"1.3","wms":{"name":"Makeflow"},"workflow":{"tasks":[{"name":"a_ID1",'
+    '"runtime":1.5,"memory":3,"cores":1,"children":["b"],"files":[{"name":"f","link":"output"}],'
+    '"command":{"program":"p","arguments":["./p",1]}},{"name":"b","category":"c"}]}}',
+    '{"name":"w","workflow":{"execution":{"tasks":[{"id":"a","runtimeInSeconds":2}]},'
+    '"specification":{"tasks":[{"id":"a","parents":[],"inputFiles":["f"]}]}}}']
+TEMPLATES = [
+    "a/b.c\ncc {} '{.}' \"{/} $(x {//})\" $'{/.}' `y \\`z {}\\`` ${v:-{}} $(({n})) # {}",
+    "E\ncat <<-E <<'F' >&{n}\n\t{} $(a {})\nE\n{}\nF\n[[ {n} -eq 1 ]] && a[{n}]={1..{n}}",
+    "x\n$(case a in a) b {};; esac); for ((i={n};;)); do $v{} {nn}; done"]
+
+HPCTRACE = b"HPCRUN-trace______01.01b" + struct.pack(">QQIQI", 0, 5, 1, 9, 2)
+TRACEDB = (b"HPCTOOLKITtrce\4\0" + struct.pack("<QQ QIB19x I4xQQ QIQI", 32, 32, 64, 1, 24, 7, 88,
+                                               112, 5, 1, 9, 2) + b"trace.db")
+
+
+def sheaf(*args, text="", **options):
+    return subprocess.run([SHEAF, *args], input=text.encode(), stdout=subprocess.PIPE,
+                          stderr=subprocess.DEVNULL, check=True, **options).stdout
+
+
+def fixtures(pattern):
+    return [path.read_bytes() for path in sorted(FIXTURES.glob(pattern))
+            if path.stat().st_size < 8000]
+
+
+def words():
+    return {
+        "u": ["1h30m", "2-12:00:00", "1.5GiB", "-9223372036854775808:9:7", "1e-3", "off", "0x10"],
+        "w": ["a 'b c' \"d\" e\\ f g=h"], "t": TEMPLATES, "W": ["n=1:9:2", "m=a,b\\,c"],
+        "c": ["horizontal,size=3", "runtime,max_runtime=1h", "label,key=a\\,b"],
+        "i": ["[plugins]\nclusterer = label+horizontal,num=2\n# c\n[run]\nslots: 4\n"
+              "overhead = 1m\n[clusterer.runtime]\nmax_runtime = 1h\n"]}
+
+
+def workflows():
+    def written(form):
+        return sheaf("plan", "-", "--clusterer", "none", "--to", form, text=PLAIN)
+
+    return {
+        "?": [TABLE, WFFORMAT[0], written("pmc")], "l": ["\ufeffecho a\r\n # b\n\nc 'd e' \n"],
+        "t": [TABLE, PLAIN], "T": [TABLE, "By,me\n\na,b,c\n1,2,3\n4,5,6\n"], "w": WFFORMAT,
+        "m": [written("pmc"), "TASK a -m 5 -c 2 -t 3 -p 1 -f V=f -F a=b /x 'y z'\nTASK b /y\n"
+                              "EDGE a b\n"],
+        "s": [written("seqexec")], "d": [written("dax"), *fixtures("pegasus/**/*.dax")],
+        "y": [written("pegasus"), *fixtures("pegasus/**/*.yml"),
+              "pegasus: '5.0'\nx: &a {type: job, name: n, arguments: [b]}\n"
+              "jobs: [{<<: *a, id: j}]\n"],
+        "c": ['tr n::t:1 {\n profile env "A" "b"\n site local {\n  pfn "/x"\n  type "INSTALLED"\n'
+              ' }\n}\n', *fixtures("pegasus/h12*/*.yml")],
+        "p": ["SET.i.{1,2,5}\nRANGE.i.{01,10,3}\n"], "a": fixtures("data/hadoop/angel/*.pb")}
+
+
+def blocks():
+    return {"m": fixtures("data/locality/*/*.expected.tsv"),
+            "f": fixtures("data/locality/*/fsck*.txt")}
+
+
+def without_checksums(trace):
+    """A native trace as traces.c takes it. doc/traces.md gives the layout."""
+    trace, at = bytearray(trace), 8
+    while at < len(trace):
+        trace[at + 52:at + 60] = bytes(8)
+        at += 60 + struct.unpack_from("<I", trace, at + 48)[0]
+    return bytes(trace)
+
+
+def traces():
+    source = FIXTURES / "hpctoolkit/zlib-extremes.bin"
+    native = [sheaf("trace", source, "--from", "packets", "--to", "native", "--codec", codec)
+              for codec in ("raw", "zlib")]
+    return {"r": fixtures("hpctoolkit/*raw*.bin"), "z": fixtures("hpctoolkit/*zlib*.bin"),
+            "n": [without_checksums(trace) for trace in native],
+            "h": [HPCTRACE], "d": [TRACEDB]}
+
+
+def main(target, directory):
+    directory.mkdir(parents=True, exist_ok=True)
+    for letter, seeds in globals()[target]().items():
+        for number, seed in enumerate(seeds):
+            content = seed if isinstance(seed, bytes) else seed.encode()
+            (directory / f"seed-{ord(letter)}-{number}").write_bytes(letter.encode() + content)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1], Path(sys.argv[2]))

@@ -1,0 +1,78 @@
+/* Workflow formats. What is read is also written, and what is written must read back. */
+#include "core/plan/formats.h"
+#include "core/plan/plan.h"
+#include "fuzz.h"
+
+static const struct {
+    const char *name;
+    bool reads_back;
+} writers[] = {{"json", false},   {"dot,tasks=yes", false}, {"provenance", false}, {"dax", true},
+               {"pegasus", true}, {"pmc", true},            {"seqexec", true},     {"parfor", true},
+               {"angel", true}};
+
+static int write_and_read(const struct trial *trial, const struct sheaf_plan *plan)
+{
+    struct sheaf_ctx *ctx = trial->ctx;
+    size_t writer = trial->length % COUNT_OF(writers);
+    SHEAF_AUTOTEXT struct sheaf_text text = {0};
+    struct sheaf_output *out = sheaf_output_memory(ctx, &text);
+    int status = sheaf_plan_write(ctx, plan, writers[writer].name, out);
+    if (sheaf_output_close(out) < 0 || status < 0)
+        return -1;
+    if (!writers[writer].reads_back)
+        return 0;
+
+    trial_save(text.data, text.length);
+    struct sheaf_workflow *again = sheaf_workflow_read(ctx, trial->path, writers[writer].name);
+    REQUIRE(ctx, again && sheaf_task_count(again) == sheaf_job_count(plan));
+    REQUIRE(ctx, sheaf_edge_count(again) == sheaf_edge_count(sheaf_plan_workflow(plan)));
+    sheaf_workflow_free(again);
+    return 0;
+}
+
+static int read_with(const struct trial *trial, const char *format, const char *command)
+{
+    static const struct sheaf_goal goal = {.slots = 2, .job_cores = 1};
+    struct input_choice choice = {.input = trial->path, .format = format, .command = command};
+    struct sheaf_workflow *flow = workflow_read(trial->ctx, &choice);
+    struct sheaf_plan *plan = flow ? plan_cluster(trial->ctx, flow, &goal, "none") : NULL;
+    int status = plan ? write_and_read(trial, plan) : -1;
+    sheaf_plan_free(plan);
+    sheaf_workflow_free(flow);
+    return status;
+}
+
+static int read_commands(const struct trial *trial, const char *format)
+{
+    return read_with(trial, format, NULL);
+}
+
+static int read_values(const struct trial *trial, const char *format)
+{
+    return read_with(trial, format, "work {} '{a}' \"{/.}\" {from}");
+}
+
+static int read_catalog(const struct trial *trial, const char *workflow)
+{
+    SHEAF_AUTOFREE char *format = sheaf_asprintf(trial->ctx, "dax,catalog=%s", trial->path);
+    struct sheaf_workflow *flow = sheaf_workflow_read(trial->ctx, workflow, format);
+    int status = flow ? 0 : -1;
+    sheaf_workflow_free(flow);
+    return status;
+}
+
+const struct parser parsers[] = {
+    {'?', read_commands, NULL},
+    {'l', read_commands, "lines"},
+    {'t', read_commands, "table"},
+    {'T', read_values, "table"},
+    {'w', read_commands, "wfformat"},
+    {'m', read_commands, "pmc"},
+    {'s', read_commands, "seqexec"},
+    {'d', read_commands, "dax"},
+    {'y', read_commands, "pegasus"},
+    {'c', read_catalog, FIXTURES "/pegasus/h02-size-remainder-dax/workflow.dax"},
+    {'p', read_values, "parfor"},
+    {'a', read_values, "angel"},
+    {0},
+};
