@@ -10,12 +10,16 @@
 struct run *run_recover(struct sheaf_ctx *ctx, const char *path);
 /* Reads the rest of every journal into an open run, and closes every runner. */
 int run_fold_journals(struct run *run);
+/* Ends what any runner with a journal in the directory has left running on this host. */
+int end_all_survivors(const struct run *run);
 /* Removes what earlier runs left, for --fresh. */
 int run_erase(struct sheaf_ctx *ctx, const char *path);
 
+/* Whether these are the run's tasks, in its order. */
+bool run_has_keys(const struct run *run, const struct key *keys, uint32_t count);
 /* Makes `flow` the run's workflow, taking it and its `keys` even on failure. Results follow their
- * keys, and failed tasks become pending. Returns 1 if the tasks or their ids differ from the stored
- * ones, else 0. */
+ * keys, and failed tasks become pending. Returns 0 if the stored plan is whole and has the same
+ * tasks and ids, else 1. */
 int run_adopt(struct run *run, struct sheaf_workflow *flow, struct key *keys);
 /* Takes the plan, even on failure, stores it with the workflow, and writes a snapshot. */
 int run_set_plan(struct run *run, struct sheaf_plan *plan);

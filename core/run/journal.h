@@ -33,5 +33,7 @@ int journal_close(struct journal *journal);
 /* Stores a chunk of a task's stream, 1 or 2, after the one at *last (0 if none), and updates it. */
 int journal_add_output(struct journal *journal, int stream, const void *bytes, size_t length,
                        uint64_t *last);
+/* Adds a line of sheaf's own to a task's stderr. */
+int journal_add_remark(struct journal *journal, const char *remark, uint64_t *last);
 
 #endif

@@ -14,6 +14,8 @@ struct ownership *owner_claim(struct sheaf_ctx *ctx, const char *path, bool take
 void owner_release(struct ownership *ownership);
 /* Whether `sheaf cancel` has asked the owner to stop, or another has taken over. */
 bool owner_must_stop(const struct ownership *ownership);
+/* Whether another has taken over, so that this process must change nothing more. */
+bool owner_is_deposed(const struct ownership *ownership);
 
 enum owner_state { OWNER_NONE, OWNER_ALIVE, OWNER_UNSEEN };
 struct owner {

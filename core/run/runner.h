@@ -20,6 +20,7 @@ struct job_source {
     /* Nothing more in the job can run. Its records have been flushed but not synced. */
     int (*finished)(void *state, uint32_t job);
     void *state;
+    bool in_memory; /* no other process hears of `finished`, so it needs no flush first */
 };
 
 /* Tasks get this process's directory and environment, and the [run] settings of the run's context:
@@ -33,6 +34,8 @@ struct runner_setup {
     uint32_t job_cores; /* for one job's tasks side by side; a job can always run one */
     int64_t memory;     /* bytes; 0 for no limit */
     const char *gpus;   /* names separated by commas, or NULL */
+    /* How many jobs may wait here for memory or GPUs while later ones are tried. */
+    uint32_t lookahead;
 
     /* On steady_clock(); 0 for none. Then running tasks are ended. Before it, once the runner has
      * started anything, it starts no task whose runtime would pass it. */

@@ -1,0 +1,104 @@
+/* Major checkpoints, and removing what they replace. */
+#include "core/run/checkpoint.h"
+#include "core/base/system.h"
+#include "core/run/layout.h"
+#include "core/run/runner.h"
+#include "core/run/snapshot.h"
+#include <errno.h>
+#include <unistd.h>
+
+typedef int runner_file_fn(const struct run *run, const char *folder, const char *name);
+
+/* Touches only files named as runners are, in case the directory is shared with a user's own. */
+static int each_runner_file(const struct run *run, const char *folder, runner_file_fn *visit)
+{
+    SHEAF_AUTOFREE char *directory = run_path(run, "%s", folder);
+    struct sheaf_names *names = directory ? list_directory(run->ctx, directory) : NULL;
+    int result = names ? 0 : -1;
+    for (uint32_t i = 0; result == 0 && i < sheaf_names_count(names); i++)
+        if (is_runner_name(sheaf_names_text(names, i)))
+            result = visit(run, folder, sheaf_names_text(names, i));
+    sheaf_names_free(names);
+    return result;
+}
+
+static int remove_file(const struct run *run, const char *folder, const char *name)
+{
+    SHEAF_AUTOFREE char *path = run_path(run, "%s/%s", folder, name);
+    if (path)
+        unlink(path);
+    return path ? 0 : -1;
+}
+
+static int remove_if_unknown(const struct run *run, const char *folder, const char *name)
+{
+    if (run_find_runner(run, name) != SHEAF_NONE)
+        return 0;
+    return sheaf_fault(run->ctx) ? -1 : remove_file(run, folder, name);
+}
+
+static int end_tasks_of(const struct run *run, const char *folder, const char *name)
+{
+    (void)folder;
+    return end_survivors(run, name);
+}
+
+int end_all_survivors(const struct run *run)
+{
+    return each_runner_file(run, JOURNALS, end_tasks_of);
+}
+
+/* Snapshots go first: without one, nothing else counts. */
+static int prune(const struct run *run)
+{
+    if (remove_numbered(run->ctx, run->path, SNAPSHOT_PREFIX, run->epoch, UINT64_MAX) < 0 ||
+        remove_numbered(run->ctx, run->path, PLAN_PREFIX, run->plan_epoch, UINT64_MAX) < 0 ||
+        each_runner_file(run, JOURNALS, remove_file) < 0)
+        return -1;
+    return each_runner_file(run, OUTPUTS, remove_if_unknown);
+}
+
+int run_checkpoint(struct run *run, struct byte_range *needed)
+{
+    run_settle(run);
+    int64_t size = snapshot_write(run, run->epoch + 1);
+    if (size < 0)
+        return -1;
+    run->epoch++;
+    for (size_t i = 0; i < run->runner_count; i++)
+        run->runners[i].folded = run->runners[i].closed = true;
+    if (needed)
+        *needed = (struct byte_range){0, (uint64_t)size};
+    return prune(run);
+}
+
+static int make_folder(const struct run *run, const char *folder)
+{
+    SHEAF_AUTOFREE char *path = run_path(run, "%s", folder);
+    if (path && make_directories(path) < 0)
+        return sheaf_fail_system(run->ctx, errno, "cannot make %s", path);
+    return path ? 0 : -1;
+}
+
+int run_set_plan(struct run *run, struct sheaf_plan *plan)
+{
+    sheaf_plan_free(run->plan);
+    run->plan = plan;
+    run->plan_epoch = run->epoch + 1;
+    run->planned_at = wall_clock();
+    /* Made now, so that storing the plan syncs their names too. */
+    if (make_folder(run, JOURNALS) < 0 || make_folder(run, OUTPUTS) < 0 ||
+        plan_file_write(run) < 0 || plan_file_identify(run, &run->plan_id) < 0)
+        return -1;
+    return run_checkpoint(run, NULL);
+}
+
+int run_erase(struct sheaf_ctx *ctx, const char *path)
+{
+    struct run *empty = run_new(ctx, path);
+    int result = empty && end_all_survivors(empty) == 0 ? prune(empty) : -1;
+    run_free(empty);
+    if (result == 0 && highest_numbered(ctx, path, SNAPSHOT_PREFIX, UINT64_MAX) != 0)
+        return sheaf_fail_system(ctx, 0, "cannot remove the snapshots in %s", path);
+    return result;
+}
