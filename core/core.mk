@@ -23,3 +23,20 @@ cli_sources += core/cli/cli.h core/cli/commands.c core/cli/config.c core/cli/con
 
 executor_LTLIBRARIES += plugins/executor/local.la
 plugins_executor_local_la_LIBADD = -lm
+
+run_sources += core/run/adopt.c core/run/bytes.h core/run/checkpoint.c core/run/checkpoint.h \
+	core/run/chunk.h core/run/describe.c core/run/frame.c core/run/frame.h core/run/journal.c \
+	core/run/journal.h core/run/keys.c core/run/keys.h core/run/layout.c core/run/layout.h \
+	core/run/open.c core/run/output.h core/run/output_read.c core/run/output_write.c \
+	core/run/owner.c core/run/owner.h core/run/plan_file.c core/run/process.c core/run/process.h \
+	core/run/queue.c core/run/replay.c core/run/run.c core/run/run.h core/run/runner.h \
+	core/run/settle.c core/run/snapshot.c core/run/snapshot.h core/run/survivors.c \
+	core/run/survivors.h
+run_sources += core/run/exec/attempt.c core/run/exec/capture.c core/run/exec/jobs.c \
+	core/run/exec/launch.c core/run/exec/launch.h core/run/exec/link.c core/run/exec/resources.c \
+	core/run/exec/runner.c core/run/exec/shepherd.c core/run/exec/shepherd.h core/run/exec/state.h
+
+cli_sources += core/cli/cancel.c core/cli/directory.c core/cli/directory.h core/cli/local.c \
+	core/cli/local.h core/cli/logs.c core/cli/run.c core/cli/signals.c core/cli/signals.h \
+	core/cli/status.c core/cli/summary.c core/cli/summary.h core/cli/task_table.c \
+	core/cli/task_table.h core/cli/watch.c core/cli/watch.h

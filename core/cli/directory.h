@@ -9,7 +9,7 @@
 char *directory_for_input(struct sheaf_ctx *ctx, const struct call *call, const struct key *keys,
                           uint32_t count);
 /* Makes a directory the one that later commands here take without -d. */
-void directory_remember(struct sheaf_ctx *ctx, const struct call *call, const char *path);
+void directory_remember(const struct call *call, const char *path);
 /* -d, else the latest run. The caller frees it. */
 char *directory_of_call(struct sheaf_ctx *ctx, const struct call *call);
 

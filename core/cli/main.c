@@ -1,5 +1,6 @@
 /* The sheaf command: finds the subcommand, gathers its settings, and prints its failure. */
 #include "core/cli/flags.h"
+#include "core/run/exec/shepherd.h"
 #include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
@@ -90,6 +91,8 @@ static void fill_standard_streams(void)
 
 int main(int argc, char **argv)
 {
+    if (argc > 0 && strcmp(argv[0], SHEPHERD_NAME) == 0)
+        return shepherd_main(argv + 1);
     fill_standard_streams();
     struct sheaf_ctx *ctx = sheaf_host_new(OWN_PLUGINS);
     if (!ctx) {

@@ -1,0 +1,196 @@
+#include "core/cli/watch.h"
+#include "core/base/system.h"
+#include "core/cli/signals.h"
+#include "core/cli/summary.h"
+#include "core/cli/terminal.h"
+#include "core/run/output.h"
+#include <errno.h>
+#include <math.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { BAR_WIDTH = 24, SIGNAL_STATUS_BASE = 128 };
+
+enum showing { AWAITED, HELD_BACK, SHOWN };
+
+struct watch {
+    struct run *run;
+    struct output_reader *reader; /* NULL when quiet */
+    bool keep_order;
+    bool line_open; /* the last output did not end its line, so a bar would overwrite it */
+    uint8_t *showing;
+    uint32_t next_shown; /* under keep_order */
+    uint32_t done, failed, done_before;
+    struct workload work;
+    int64_t began;
+};
+
+/* Another program that shares the stream may have made it non-blocking. */
+static int write_patiently(int fd, const char *bytes, size_t length)
+{
+    while (length) {
+        ssize_t written = write(fd, bytes, length);
+        if (written < 0 && errno != EINTR && errno != EAGAIN)
+            return -1;
+        if (written < 0)
+            poll(&(struct pollfd){fd, POLLOUT, 0}, 1, -1);
+        bytes += written > 0 ? written : 0;
+        length -= written > 0 ? (size_t)written : 0;
+    }
+    return 0;
+}
+
+static int print_chunk(void *data, int stream, const char *bytes, size_t length)
+{
+    struct watch *self = data;
+    if (stop_signal() == SIGPIPE || length == 0)
+        return 0;
+    terminal_clear();
+    if (write_patiently(stream, bytes, length) == 0) {
+        self->line_open = bytes[length - 1] != '\n' && isatty(stream);
+        return 0;
+    }
+    if (errno != EPIPE)
+        return sheaf_fail_system(self->run->ctx, errno, "cannot write task output to %s",
+                                 stream == STDOUT_FILENO ? "stdout" : "stderr");
+    stop_as_if(SIGPIPE);
+    return 0;
+}
+
+static int show(struct watch *self, uint32_t task)
+{
+    self->showing[task] = SHOWN;
+    return self->reader ? output_read(self->reader, &self->run->results[task], print_chunk, self) : 0;
+}
+
+/* With `all`, tasks that never ended no longer hold back those after them. */
+static int show_in_order(struct watch *self, bool all)
+{
+    for (; self->next_shown < self->run->count; self->next_shown++) {
+        enum showing showing = self->showing[self->next_shown];
+        if (showing == AWAITED && !all)
+            break;
+        if (showing == HELD_BACK && show(self, self->next_shown) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+/* Only a task's last attempt is printed, so that a retry does not repeat its output. */
+static int hear_end(void *listener, uint32_t task)
+{
+    struct watch *self = listener;
+    enum task_state state = self->run->results[task].state;
+    if (state == TASK_PENDING || self->showing[task] != AWAITED)
+        return 0;
+    self->done += state == TASK_DONE;
+    self->failed += state == TASK_FAILED;
+    self->work.finished += task_weight(self->run, task);
+    self->work.left -= task_weight(self->run, task);
+    self->showing[task] = HELD_BACK;
+    return self->keep_order ? show_in_order(self, false) : show(self, task);
+}
+
+struct watch *watch_new(struct run *run, bool quiet)
+{
+    struct watch *self = sheaf_alloc(run->ctx, 1, sizeof *self);
+    if (!self)
+        return NULL;
+    self->run = run;
+    self->began = steady_clock();
+    self->keep_order = sheaf_option_bool(settings(run->ctx, SECTION_RUN), "keep_order");
+    if (!(self->showing = sheaf_alloc(run->ctx, run->count, sizeof *self->showing)) ||
+        (!quiet && !(self->reader = output_reader_new(run)))) {
+        watch_free(self);
+        return NULL;
+    }
+    for (uint32_t task = 0; task < run->count; task++) {
+        enum task_state state = run->results[task].state;
+        self->done += state == TASK_DONE;
+        self->failed += state == TASK_FAILED;
+        if (state == TASK_DONE || state == TASK_FAILED)
+            self->showing[task] = SHOWN;
+        else
+            self->work.left += task_weight(run, task);
+    }
+    self->done_before = self->done;
+    run->on_end = hear_end;
+    run->listener = self;
+    return self;
+}
+
+void watch_free(struct watch *watch)
+{
+    if (!watch)
+        return;
+    terminal_clear();
+    watch->run->on_end = NULL;
+    output_reader_free(watch->reader);
+    free(watch->showing);
+    free(watch);
+}
+
+static double seconds_so_far(const struct watch *self)
+{
+    return (double)(steady_clock() - self->began) / MICROSECONDS;
+}
+
+static void describe_progress(const struct watch *self, const char *note, struct sheaf_text *text)
+{
+    double left = time_left(&self->work, seconds_so_far(self));
+    sheaf_text_printf(text, " %s/%s", sheaf_show_count(self->done + self->failed).text,
+                      sheaf_show_count(self->run->count).text);
+    if (self->failed)
+        sheaf_text_printf(text, ", %s failed", sheaf_show_count(self->failed).text);
+    if (left >= 0)
+        sheaf_text_printf(text, ", %s left", sheaf_show_duration(ceil(left)).text);
+    if (note) {
+        sheaf_text_add(text, "; ");
+        sheaf_text_add_printable(text, note, strlen(note));
+    }
+}
+
+void watch_tick(struct watch *watch, const char *note)
+{
+    /* The last column stays empty, or the terminal would wrap. */
+    int room = terminal_width() - BAR_WIDTH - (int)strlen("[] ");
+    if (room <= 0 || watch->line_open || watch->run->count == 0)
+        return;
+    SHEAF_AUTOTEXT struct sheaf_text words = {0};
+    SHEAF_AUTOTEXT struct sheaf_text line = {0};
+    describe_progress(watch, note, &words);
+    int filled = (int)((uint64_t)BAR_WIDTH * (watch->done + watch->failed) / watch->run->count);
+    const char *colour = !terminal_has_colour() ? "" : watch->failed ? "\033[31m" : "\033[32m";
+    sheaf_text_printf(&line, "[%s%.*s%s%*s]%.*s", colour, filled, "########################",
+                      *colour ? "\033[0m" : "", BAR_WIDTH - filled, "", room,
+                      words.failed ? "" : words.data);
+    if (!line.failed)
+        terminal_show(line.data);
+}
+
+int watch_finish(struct watch *watch)
+{
+    struct run *run = watch->run;
+    SHEAF_AUTOTEXT struct sheaf_text text = {0};
+    struct tally tally = run_settle(run);
+    if (show_in_order(watch, true) < 0 || describe_failures(run, "sheaf: ", &text) < 0)
+        return -1;
+    sheaf_text_add(&text, "sheaf: ");
+    describe_tally(&tally, &text);
+    if (watch->done_before)
+        sheaf_text_printf(&text, " (%s done earlier)", sheaf_show_count(watch->done_before).text);
+    sheaf_text_printf(&text, ", in %s", sheaf_show_duration(seconds_so_far(watch)).text);
+    if (tally.done < tally.total)
+        sheaf_text_printf(&text, "; %sthe same command %s", stop_signal() ? "stopped, and " : "",
+                          tally.pending || tally.running ? "resumes" : "tries the failures again");
+    if (!sheaf_text_get(run->ctx, &text))
+        return -1;
+    terminal_clear();
+    fprintf(stderr, "%s%s\n", watch->line_open ? "\n" : "", text.data);
+    if (tally.done == tally.total && stop_signal() != SIGPIPE)
+        return EXIT_SUCCESS;
+    return stop_signal() ? SIGNAL_STATUS_BASE + stop_signal() : EXIT_TASK_FAILED;
+}
