@@ -4,6 +4,9 @@
 
 #define WORD_ENDS " \t\n;&|()<>"
 
+/* Bytes searched for the end of a subscript or a test, which keeps scanning linear. */
+enum { LOOKAHEAD = 1024 };
+
 enum position {
     AT_COMMAND,  /* a word here may be a keyword or an assignment */
     AT_ARGUMENT, /* of an ordinary command */
@@ -33,6 +36,11 @@ static bool is_one_of(const char *word, size_t length, const char *const *choice
 #define IS_ONE_OF(word, length, ...)                                                               \
     is_one_of(word, length, (const char *const[]){__VA_ARGS__, NULL})
 
+static bool in_sight(const struct scanner *scanner, const char *at)
+{
+    return at < scanner->end && at - scanner->at < LOOKAHEAD;
+}
+
 /* Within [[ ]], bash evaluates what -eq and its like compare, quoted or not. */
 static bool in_numeric_clause(struct list *list)
 {
@@ -40,7 +48,7 @@ static bool in_numeric_clause(struct list *list)
     if (!list->in_test || at < list->clause_end)
         return list->in_test && list->numeric_clause;
     list->numeric_clause = false;
-    while (at < list->scanner->end) {
+    while (in_sight(list->scanner, at)) {
         size_t length = strcspn(at, " \t\n");
         if (IS_ONE_OF(at, length < 2 ? length : 2, "&&", "||", "]]"))
             break;
@@ -58,7 +66,7 @@ static bool at_subscript(struct list *list)
     const char *at = list->scanner->at;
     if (at < list->brackets_end)
         return false;
-    for (size_t open = 0; at < list->scanner->end; at++) {
+    for (size_t open = 0; in_sight(list->scanner, at); at++) {
         open += *at == '[';
         if (*at == ']' && --open == 0)
             break;

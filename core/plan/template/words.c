@@ -127,7 +127,8 @@ static void scan_dollar(struct scanner *scanner, struct setting setting)
 /* The length in backquoted text of what becomes one character of the command. */
 static size_t backquoted_length(const char *text, bool in_double_quotes)
 {
-    return text[0] == '\\' && strspn(text + 1, in_double_quotes ? "\\`$\"" : "\\`$") > 0 ? 2 : 1;
+    const char *escapable = in_double_quotes ? "\\`$\"" : "\\`$";
+    return text[0] == '\\' && text[1] && strchr(escapable, text[1]) ? 2 : 1;
 }
 
 /* Holes from `first` on were found in the unescaped command; this finds them in `raw`. */
