@@ -33,7 +33,7 @@ cli_sources += core/cli/plugins.c core/cli/plugins/list.c core/cli/plugins/new.c
 	core/cli/plugins/check/format.c core/cli/plugins/check/locality.c \
 	core/cli/plugins/check/packer.c core/cli/plugins/check/run.c core/cli/plugins/check/script.c \
 	core/cli/plugins/check/script.h core/cli/plugins/check/serializer.c \
-	core/cli/plugins/check/split.c core/cli/plugins/check/support.c \
+	core/cli/plugins/check/split.c core/cli/plugins/check/support.c core/cli/plugins/check/trace.c \
 	core/cli/plugins/check/workflows.c
 
 # What `sheaf plugins new` writes is built into the command.
@@ -53,7 +53,8 @@ core/cli/plugins/starters.c: $(starters)
 			sed 's/[\\"?]/\\&/g; s/.*/"&\\n"/' "$(srcdir)/$$file" || exit; echo '},'; \
 		done; echo '};'; } >$@.tmp && mv $@.tmp $@
 
-EXTRA_DIST += $(starters) doc/examples/nextfit/Makefile doc/examples/nextfit/nextfit.c
+EXTRA_DIST += $(starters) doc/examples/embed.c doc/examples/nextfit/Makefile \
+	doc/examples/nextfit/nextfit.c tests/frozen tests/install
 
 unit_sources += tests/unit/serializer.c tests/unit/codec.c tests/unit/stored.c \
 	tests/unit/stored_plan.c

@@ -95,8 +95,10 @@ int plan_store(struct sheaf_ctx *ctx, struct sheaf_writer *writer, const struct 
         return -1;
     if (sheaf_write_optional(writer, "names", plan->name != NULL)) {
         sheaf_write_list(writer, "names", jobs);
-        for (uint32_t job = 0; job < jobs; job++)
-            sheaf_write_string(writer, NULL, plan->name[job] ? plan_job_name(plan, job) : "");
+        for (uint32_t job = 0; job < jobs; job++) {
+            const char *name = plan_job_name(plan, job);
+            sheaf_write_string(writer, NULL, name ? name : "");
+        }
         sheaf_write_end(writer);
     }
     if (sheaf_write_optional(writer, "hosts", plan->hosts.start && plan->host_names) &&

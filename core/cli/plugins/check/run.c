@@ -18,7 +18,7 @@ static const struct check *const checks_of[] = {
     [SHEAF_KIND_FORMAT] = format_checks,       [SHEAF_KIND_SERIALIZER] = serializer_checks,
     [SHEAF_KIND_CLUSTERER] = clusterer_checks, [SHEAF_KIND_PACKER] = packer_checks,
     [SHEAF_KIND_SPLIT] = split_checks,         [SHEAF_KIND_LOCALITY] = locality_checks,
-    [SHEAF_KIND_CODEC] = codec_checks,         [SHEAF_KIND_TRACE] = (const struct check[]){{0}},
+    [SHEAF_KIND_CODEC] = codec_checks,         [SHEAF_KIND_TRACE] = trace_checks,
     [SHEAF_KIND_EXECUTOR] = executor_checks,
 };
 

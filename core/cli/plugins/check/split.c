@@ -112,18 +112,26 @@ static int feeds(const struct subject *subject, const struct sheaf_split *split)
     return result < 0 ? sheaf_fail_within(subject->ctx, "feeding a task that reads nothing") : 0;
 }
 
+/* Of part of a file, or of the user's samples alone. */
+static struct sheaf_split *create(const struct subject *subject, struct sheaf_split_types *types,
+                                  const char *path)
+{
+    struct sheaf_extent extent = {path, 3, 20};
+    struct sheaf_split *split = sheaf_split_new(types, subject->name, &extent, 1, subject->samples);
+    if (split || !*subject->samples || forgive_refusal(subject->ctx) < 0)
+        return split;
+    return sheaf_split_new(types, subject->name, &extent, 0, subject->samples);
+}
+
 enum { KEEPS_ITSELF, SURVIVES_DAMAGE, FEEDS };
 
-/* Makes a split of part of a file, with the user's samples as its arguments. */
 static int with_a_split(const struct subject *subject)
 {
     static int (*const uses[])(const struct subject *, const struct sheaf_split *) = {
         [KEEPS_ITSELF] = keeps_itself, [SURVIVES_DAMAGE] = survives_damage, [FEEDS] = feeds};
     SHEAF_AUTOFREE char *path = scratch_file(subject, "some <data>", content, strlen(content));
     struct sheaf_split_types *types = path ? sheaf_split_types_new(subject->ctx) : NULL;
-    struct sheaf_extent extent = {path, 3, 20};
-    struct sheaf_split *split =
-        types ? sheaf_split_new(types, subject->name, &extent, 1, subject->samples) : NULL;
+    struct sheaf_split *split = types ? create(subject, types, path) : NULL;
     int result = split ? uses[subject->variant](subject, split) : skip_if_declined(subject->ctx);
     sheaf_split_free(split);
     sheaf_split_types_free(types);

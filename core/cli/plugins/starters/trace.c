@@ -1,4 +1,5 @@
-/* Try it, on a run directory or a trace file: SHEAF_PLUGIN_PATH=. sheaf trace DIR --to @NAME@ */
+/* Try it: sheaf run 1:3 --from range --command 'true {}' -d run &&
+ *         SHEAF_PLUGIN_PATH=. sheaf trace run --to @NAME@ */
 #include <inttypes.h>
 #include <sheaf/trace.h>
 
