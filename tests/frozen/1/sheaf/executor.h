@@ -1,0 +1,136 @@
+/* Plugins of kind "executor" supply workers.
+ *
+ * The run directory holds the truth. A scheduler only starts copies of one script, says which of
+ * them still exist, and removes them. What a worker runs is the host's business.
+ *
+ * The host owns every struct here but sheaf_executor, and later releases may add fields. */
+#ifndef SHEAF_EXECUTOR_H
+#define SHEAF_EXECUTOR_H
+
+#include <sheaf/plan.h>
+#include <sheaf/plugin.h>
+
+/* A worker exits with this status if work remains and it could submit no successor. An executor
+ * may have the scheduler start it again. */
+#define SHEAF_EXIT_AGAIN 75
+
+SHEAF_BEGIN_DECLS
+
+/* What an executor has to offer. Its texts are valid until the plugin is closed. */
+struct sheaf_site {
+    /* Defaults for the settings of these names. */
+    uint32_t slots;
+    double overhead, job_time;
+    /* What tasks on this machine may share. */
+    int64_t memory;   /* bytes; 0 for no limit */
+    const char *gpus; /* device names separated by commas; NULL for none */
+
+    uint32_t job_cores; /* the default for that setting; 0 for 1 */
+    double time_limit;  /* the most seconds that a job may ask for; 0 for no limit */
+    /* One word that names nodes which this process already holds, or NULL. In an allocation the
+     * host asks for `slots` workers together, and each fills a node. */
+    const char *allocation;
+};
+
+/* The workers of one plan. They are numbered from 0 in the order submitted. Any process may submit,
+ * list or cancel them, so an executor remembers nothing between calls, except in `directory`. */
+struct sheaf_campaign {
+    const char *name;       /* unique; lower-case letters, digits and hyphens */
+    const char *directory;  /* absolute; it exists, and nodes share it */
+    const char *allocation; /* from sheaf_site, when the campaign began */
+};
+
+/* What one worker needs, all on one node. */
+struct sheaf_request {
+    uint32_t cores, gpus;
+    int64_t memory;   /* bytes; 0 for the site's default */
+    double time;      /* seconds; 0 for the site's default */
+    double runtime;   /* seconds that it should really take; `time` if unknown */
+    const char *host; /* one that `hosts` gave, or NULL */
+    /* Earlier requests of the batch, by index. Starting before they have ended, however they end,
+     * wastes the worker but does no harm. */
+    struct sheaf_span after;
+};
+
+struct sheaf_batch {
+    /* Request i is for worker first + i. Alike requests are next to each other. */
+    const struct sheaf_request *const *requests;
+    uint32_t first, count;
+    uint32_t slots; /* how many may run at once */
+    enum sheaf_dispatch dispatch;
+    bool demand_hosts; /* otherwise a host is a preference */
+
+    /* A worker is a bash script: a line that sets $sheaf_worker to its number, `prologue`, a command that
+     * prepares the node if the site has one, and `epilogue`. It takes care of its own output. */
+    const char *prologue, *epilogue;
+    char *const *environment; /* for the script */
+
+    /* If set, add to it what would be submitted, and neither submit nor write anything. */
+    struct sheaf_text *preview;
+};
+
+enum sheaf_worker_state {
+    SHEAF_WORKER_QUEUED = 1,
+    SHEAF_WORKER_HELD,    /* it will not start unless a person acts */
+    SHEAF_WORKER_RUNNING, /* any state in which its processes may exist */
+    SHEAF_WORKER_ENDED,
+};
+
+struct sheaf_worker {
+    uint32_t number;
+    uint32_t attempt; /* how often the scheduler has restarted it under this id */
+    enum sheaf_worker_state state;
+    int exit_status;  /* of the script, once it has ended; 0 if unknown */
+    char id[48];      /* the scheduler's; no blanks; "" if it has none yet */
+    char reason[256]; /* why it waits or how it ended, in the scheduler's words */
+};
+
+struct sheaf_listing {
+    /* Gives a zeroed entry, valid until the next call, or NULL with a failure recorded. */
+    struct sheaf_worker *(*add)(struct sheaf_listing *listing);
+};
+
+/* What a worker learns about itself. Its texts are valid until the plugin is closed. */
+struct sheaf_self {
+    const char *id; /* exactly as `list` gives it, like `attempt` */
+    uint32_t attempt;
+    const char *host; /* the scheduler's name for the node */
+    /* What it was given. Zero for what was requested. */
+    uint32_t cores;
+    int64_t memory;
+    double time_left;
+    const char *gpus; /* device names separated by commas */
+};
+
+struct sheaf_executor {
+    /* Required. Fills in the zeroed `site`. */
+    int (*describe)(struct sheaf_ctx *ctx, struct sheaf_site *site);
+
+    /* Without `submit`, tasks run in the calling process. With it, `list`, `cancel` and `identify`
+     * are required too. It returns how many requests, from the first, the scheduler has taken, or
+     * -1. If the queue is full that is fewer than all, and the host offers the rest later. */
+    int64_t (*submit)(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign,
+                      const struct sheaf_batch *batch);
+    /* Adds every worker that has not ended, and any that have. Others take over the tasks of an
+     * attempt that is missing, ended or restarted, so fail rather than give part of the list. */
+    int (*list)(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign,
+                struct sheaf_listing *listing);
+    /* Removes the workers with these ids unless they have started. If `ids` is NULL it removes all
+     * of the campaign's, started or not. It need not wait for them to go. */
+    int (*cancel)(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign,
+                  const char *const *ids, size_t count);
+    /* Called in a worker. Fills in the zeroed `self`. */
+    int (*identify)(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign,
+                    struct sheaf_self *self);
+
+    /* Optional. Called in a worker that was told to end early: whether it should see to a successor.
+     * It should not if a person removed it, which is the default. */
+    bool (*needs_successor)(struct sheaf_ctx *ctx);
+    /* Optional. Adds the nodes that a request may name. Without it, requests name none. */
+    int (*hosts)(struct sheaf_ctx *ctx, struct sheaf_names *hosts);
+};
+
+#define SHEAF_EXECUTOR(operations, ...) SHEAF_PLUGIN(SHEAF_KIND_EXECUTOR, operations, __VA_ARGS__)
+
+SHEAF_END_DECLS
+#endif

@@ -1,0 +1,41 @@
+/* Planning from a program of your own, linked with libsheaf. Plugins do not need this header. */
+#ifndef SHEAF_HOST_H
+#define SHEAF_HOST_H
+
+#include <sheaf/plan.h>
+#include <sheaf/stream.h>
+
+SHEAF_BEGIN_DECLS
+
+/* The library's version, such as "1.0.0". */
+const char *sheaf_version(void);
+
+/* A host with the built-in settings, or NULL if memory ran out. It looks for plugins in the `path`
+ * setting, $SHEAF_PLUGIN_PATH and then `plugin_directory` (NULL: the installed one). */
+struct sheaf_ctx *sheaf_host_new(const char *plugin_directory);
+/* Free workflows and plans first. Accepts NULL. */
+void sheaf_host_free(struct sheaf_ctx *ctx);
+/* Warnings and notes go to `listener`; without one they are dropped. */
+void sheaf_host_listen(struct sheaf_ctx *ctx,
+                       void (*listener)(void *data, bool warning, const char *text), void *data);
+
+/* Later settings beat earlier ones. `origin` names a value's source in messages. */
+int sheaf_host_read_config(struct sheaf_ctx *ctx, const char *path);
+int sheaf_host_set(struct sheaf_ctx *ctx, const char *section, const char *key, const char *value,
+                   const char *origin);
+/* Call after the last setting: checks the sections that configure plugins. */
+int sheaf_host_check(struct sheaf_ctx *ctx);
+
+/* Reads and checks a workflow. `format` is "NAME[,key=value...]", or NULL to tell from the input. */
+struct sheaf_workflow *sheaf_workflow_read(struct sheaf_ctx *ctx, const char *input,
+                                           const char *format);
+void sheaf_workflow_free(struct sheaf_workflow *flow);
+
+/* Clusters, checks, places and simulates, as the settings say. The plan borrows the workflow. */
+struct sheaf_plan *sheaf_plan_make(struct sheaf_ctx *ctx, struct sheaf_workflow *flow);
+int sheaf_plan_write(struct sheaf_ctx *ctx, const struct sheaf_plan *plan, const char *format,
+                     struct sheaf_output *out);
+void sheaf_plan_free(struct sheaf_plan *plan);
+
+SHEAF_END_DECLS
+#endif

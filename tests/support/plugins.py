@@ -1,0 +1,23 @@
+"""Plugins for tests, made from the starters that `sheaf plugins new` writes."""
+
+import subprocess
+
+from support import ROOT
+
+KINDS = "format serializer clusterer packer split locality codec trace executor".split()
+
+# What lets every check of a starter run, in its own directory.
+CHECK_FLAGS = {"locality": ["--sample", "mine/Makefile"], "executor": ["--submit"]}
+
+
+def build_starter(sheaf, kind, *edits, include=ROOT / "include"):
+    """Build mine/mine.so, after replacing each (old, new) in its source."""
+    sheaf("plugins", "new", kind, "mine")
+    source = sheaf.read("mine/mine.c")
+    for old, new in edits:
+        assert old in source, old
+        source = source.replace(old, new)
+    sheaf.write("mine/mine.c", source)
+    command = ["cc", "-shared", "-fPIC", f"-I{include}", "mine/mine.c", "-o", "mine/mine.so"]
+    subprocess.run(command, cwd=sheaf.dir, check=True)
+    return "mine/mine.so"
