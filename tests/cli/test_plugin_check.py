@@ -1,0 +1,87 @@
+"""sheaf plugins check: every shipped plugin passes, and each kind of mistake is caught."""
+
+import pytest
+from support import BUILD, FIXTURES
+from support.plugins import CHECK_FLAGS, build_starter
+
+SHIPPED = sorted(f"{path.parent.name}/{path.stem}" for path in BUILD.glob("built-plugins/*/*.so"))
+
+FLAGS = {
+    "format/lines": ["--sample", "tasks.txt"],
+    "format/range": ["--sample", "1:9"],
+    "format/splits": ["--sample", "tasks.txt"],
+    "format/table": ["--sample", "tasks.csv"],
+    "locality/map": ["-s", "locality.map.file=blocks.tsv", "--sample", "a", "--sample", "b"],
+    "split/colocated": ["--sample", "SET.i.{1,9}", "--sample", "parts", "--sample", "4"],
+}
+
+
+@pytest.mark.parametrize("plugin", SHIPPED)
+def test_a_shipped_plugin_passes(sheaf, plugin):
+    sheaf.write("tasks.txt", "echo a\necho b\n")
+    sheaf.write("tasks.csv", 'id,command,after\na,"echo 1,2",\nb,true,a\n')
+    sheaf.write("blocks.tsv", "path\toffset\tlength\thosts\na\t0\t5\tx,y\nb\t0\t9\tz\n")
+    # With no programs to find, an executor cannot reach this machine's scheduler.
+    done = sheaf("plugins", "check", BUILD / f"built-plugins/{plugin}.so", *FLAGS.get(plugin, []),
+                 status=None, env={"PATH": str(FIXTURES)})
+    assert done.returncode == 0, done.stdout + done.stderr
+    if plugin in FLAGS or plugin.startswith(("serializer/", "codec/", "packer/", "split/")):
+        assert done.stdout.endswith(" 0 failed, 0 skipped\n"), done.stdout
+
+
+PACKER_START = "uint32_t current = 0;"
+
+# The kind, an edit to its starter, and what the checks must say.
+MISTAKES = [
+    ("packer", "weight[i] > room", "weight[i] > capacity", "over its capacity"),
+    ("packer", "(uint32_t)(i % bins)", "(uint32_t)i", "but the last is"),
+    ("packer", "(i % bins)", "((size_t)rand() % bins)", "two different ways"),
+    ("packer", PACKER_START, PACKER_START + "abort();", "it crashed: Aborted"),
+    ("packer", PACKER_START, PACKER_START + "exit(0);", "must not exit"),
+    ("packer", PACKER_START, PACKER_START + '__builtin_puts("hi");', "must not print"),
+    ("packer", PACKER_START, PACKER_START + "return -1;", "failed without saying why"),
+    ("packer", '"Place items in input order"', '""', "needs a summary"),
+    ("clusterer", '"10"', '"ten"', '"ten"'),
+    ("clusterer", "done < order.count;", "done + 1 < order.count;", "is in no job"),
+    ("clusterer", "order.at + done, count", "(uint32_t[]){done, done}, 2", "more than once"),
+    ("format", "? SHEAF_MATCH_NAME : SHEAF_MATCH_NONE", "? 0 : SHEAF_MATCH_CONTENT", "it claims"),
+    ("format", "task = 0; task <", "task = 1; task <", "gave 59 tasks"),
+    ("format", 'sheaf_fail_at(ctx, sheaf_input_name(in), number, "expected ID: COMMAND")', "-1",
+     "failed without saying why"),
+    ("serializer", "= (int64_t)number", "= (int32_t)number", "another integer came back"),
+    ("serializer", "(!bytes)\n        return -1", "(!bytes)\n return sheaf_recover(ctx), 0",
+     "FAILED  invents no value"),
+    ("codec", "2 * length", "length", "wrote past a buffer"),
+    ("codec", "run < UINT8_MAX", "run < 256", "FAILED  gives back what it packed"),
+    ("codec", "SHEAF_WIRE_FIRST_PRIVATE", "7", "wire type 7 is reserved"),
+    ("codec", "SHEAF_WIRE_FIRST_PRIVATE", "SHEAF_WIRE_ZLIB", "FAILED  agrees with the other"),
+    ("split", '"start", piece->start', '"start", 0', "another split came back"),
+    ("locality", "< 0)\n            continue", "< 0)\n status.st_size = 1", "exists"),
+    ("locality", "file, 0, status", "file, -1, status", "bytes at -1"),
+    ("trace", "i < timeline->count", "i < 0", "the same with records as without"),
+    ("executor", "site->slots = 2", "site->slots = 0", "offers no slots"),
+    ("executor", "batch->prologue, batch->epilogue", 'batch->prologue, ""', "preview lacks"),
+    ("executor", "running ? SHEAF_WORKER_RUNNING", "running ? SHEAF_WORKER_ENDED",
+     "it lists 0 of 2 workers"),
+]
+
+
+@pytest.mark.parametrize("kind, old, new, verdict", MISTAKES,
+                         ids=[f"{mistake[0]}: {mistake[3]}" for mistake in MISTAKES])
+def test_a_mistake_is_caught(sheaf, kind, old, new, verdict):
+    plugin = build_starter(sheaf, kind, (old, new))
+    flags = [] if verdict in ("preview lacks", "offers no slots") else CHECK_FLAGS.get(kind, [])
+    lines = sheaf("plugins", "check", plugin, *flags, status=1).stdout.splitlines()
+    assert any(line.startswith("FAILED") and verdict in line for line in lines), lines
+
+
+def test_the_file_is_checked_and_not_its_installed_namesake(sheaf):
+    build_starter(sheaf, "packer", ('"mine"', '"ffd"'), ("> room", "> capacity"))
+    assert "its file must be ffd.so" in sheaf.error("plugins", "check", "mine/mine.so")
+    (sheaf.dir / "mine/mine.so").rename(sheaf.dir / "ffd.so")
+    assert "over its capacity" in sheaf("plugins", "check", "ffd.so", status=1).stdout
+
+
+def test_nothing_is_submitted_unasked(sheaf):
+    plugin = build_starter(sheaf, "executor", ("pid_t pid;\n    char", "abort(); pid_t pid; char"))
+    assert "skipped starts, lists and cancels" in sheaf("plugins", "check", plugin).stdout
