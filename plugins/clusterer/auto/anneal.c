@@ -6,15 +6,16 @@
 #include "anneal.h"
 #include <math.h>
 
-#define PRESSURE_WEIGHT 0.5
-/* As shares of the makespan. */
-#define SOFTEST 0.04
-#define HARDEST 0.02
-/* As shares of the makespan per job. */
-#define HOTTEST 0.05
-#define COLDEST 0.0005
+/* How much the pressure counts. Below 1, a shorter plan always costs less. */
+#define CAUTION 0.8
+#define POLISHING_CAUTION 0.02
+/* The slack that takes a job's pressure down to 1/e, as a share of the makespan. */
+#define SOFTNESS 0.025
+/* The first temperature, as a share of the makespan per job, and the last as a share of that. */
+#define HOTTEST 0.2
+#define COOLING 0.004
 /* What a job's overhead costs even off the critical path, as a share of its slot time. */
-#define THRIFT 0.05
+#define THRIFT 0.02
 
 enum { STAGES = 32 };
 
@@ -37,8 +38,8 @@ static double total_pressure(const struct annealer *a, const struct timing *t)
 
 static double cost_of(const struct annealer *a, const struct timing *t, double pressure)
 {
-    return (double)t->makespan + PRESSURE_WEIGHT * a->softness * log(pressure) +
-           THRIFT * (double)a->p->overhead * t->count / a->p->slots;
+    return (double)t->makespan + a->caution * a->softness * log(pressure) +
+           a->caution * THRIFT * (double)a->p->overhead * t->count / a->p->slots;
 }
 
 bool promising(const struct annealer *a, uint32_t one, int64_t one_path, uint32_t other,
@@ -51,37 +52,30 @@ bool promising(const struct annealer *a, uint32_t one, int64_t one_path, uint32_
                   pressure_at(a, makespan - path_through(a, one)) -
                   pressure_at(a, makespan - path_through(a, other));
     a->p->steps += 8;
-    return PRESSURE_WEIGHT * a->softness * more / a->pressure <= a->allowance;
+    return a->caution * a->softness * more / a->pressure <= a->allowance;
 }
 
-static void adopt_timing(struct annealer *a)
-{
-    struct timing old = a->now;
-    a->now = a->s->timing;
-    a->s->timing = old;
-}
-
-/* The best plan so far. It may take longer than the first only if that was no plan to keep. */
+/* The best plan so far. */
 struct record {
     struct draft *draft;
-    int64_t ceiling;
+    int64_t ceiling; /* the first plan's makespan */
     double cost;
 };
 
-/* Judges the record by the coldest measure, since the cost itself changes as the search cools. */
-static int keep_if_best(struct annealer *a, struct record *record)
+/* Takes the schedule, just simulated, as the one to change from now on. */
+static int accept(struct annealer *a, double pressure, struct record *record)
 {
-    const struct timing *t = &a->s->timing;
-    if (t->makespan > record->ceiling || (double)t->makespan >= record->cost)
-        return 0;
-    double softness = a->softness;
-    a->softness = HARDEST * (double)record->ceiling;
-    double cost = cost_of(a, t, total_pressure(a, t));
-    a->softness = softness;
-    if (cost >= record->cost)
-        return 0;
-    record->cost = cost;
-    return schedule_save(a->p, a->s, record->draft);
+    struct timing timing = a->s->timing;
+    double cost = cost_of(a, &timing, pressure);
+    if (cost < record->cost && timing.makespan <= record->ceiling) {
+        record->cost = cost;
+        if (schedule_save(a->p, a->s, record->draft) < 0)
+            return -1;
+    }
+    a->s->timing = a->now;
+    a->now = timing;
+    a->pressure = pressure;
+    return 0;
 }
 
 static int try_change(struct annealer *a, double temperature, struct record *record)
@@ -101,51 +95,39 @@ static int try_change(struct annealer *a, double temperature, struct record *rec
     double pressure = total_pressure(a, &a->s->timing);
     if (cost_of(a, &a->s->timing, pressure) > most)
         return undo_change(a);
-
-    if (keep_if_best(a, record) < 0)
-        return -1;
-    adopt_timing(a);
-    a->pressure = pressure;
-    return 0;
+    return accept(a, pressure, record);
 }
 
-static double between(double low, double high, double heat)
-{
-    return low * pow(high / low, heat);
-}
-
-static int cool(struct annealer *a, struct draft *draft, int64_t steps, double hot, double cold)
+static int cool(struct annealer *a, struct draft *draft, int64_t steps, double hottest)
 {
     struct record record = {draft, draft->makespan, INFINITY};
+    a->softness = SOFTNESS * (double)max(draft->makespan, 1);
     find_tails(a->p, a->s);
-    if (keep_if_best(a, &record) < 0)
+    if (accept(a, total_pressure(a, &a->s->timing), &record) < 0)
         return -1;
-    adopt_timing(a);
     int64_t first = a->p->steps;
-    for (int stage = 0; stage < STAGES; stage++) {
-        double heat = hot + (cold - hot) * stage / (STAGES - 1);
-        double makespan = (double)draft->makespan;
-        double temperature = between(COLDEST, HOTTEST, heat) * makespan / a->now.count;
-        a->softness = between(HARDEST, SOFTEST, heat) * makespan;
-        a->pressure = total_pressure(a, &a->now);
-        while (a->p->steps < first + steps / STAGES * (stage + 1))
+    for (int stage = 1; stage <= STAGES; stage++) {
+        double temperature =
+            hottest * pow(COOLING, (double)stage / STAGES) * (double)draft->makespan / a->now.count;
+        while (a->p->steps < first + steps / STAGES * stage)
             if (try_change(a, temperature, &record) < 0)
                 return -1;
     }
     return 0;
 }
 
-int anneal(struct problem *p, struct draft *draft, int64_t steps, double hot, double cold)
+static int improve(struct problem *p, struct draft *draft, int64_t steps, double hottest,
+                   double caution)
 {
     struct schedule s = {0};
-    struct annealer a = {.p = p, .s = &s};
+    struct annealer a = {.p = p, .s = &s, .caution = caution};
     int result = -1;
     if (schedule_load(p, &s, draft) == 0 && timing_init(p, &a.now, s.room) == 0 &&
         (a.piece.tasks = sheaf_alloc(p->ctx, p->tasks, sizeof *a.piece.tasks)) &&
         (a.other.tasks = sheaf_alloc(p->ctx, p->tasks, sizeof *a.other.tasks)) &&
         (a.seen = sheaf_alloc(p->ctx, p->tasks, sizeof *a.seen)) &&
         (a.ranks = sheaf_alloc(p->ctx, s.room, sizeof *a.ranks)))
-        result = cool(&a, draft, steps, hot, cold);
+        result = cool(&a, draft, steps, hottest);
     schedule_free(&s);
     timing_free(&a.now);
     free(a.piece.tasks);
@@ -154,4 +136,14 @@ int anneal(struct problem *p, struct draft *draft, int64_t steps, double hot, do
     free(a.moved);
     free(a.ranks);
     return result;
+}
+
+int anneal(struct problem *p, struct draft *draft, int64_t steps)
+{
+    return improve(p, draft, steps, HOTTEST, CAUTION);
+}
+
+int polish(struct problem *p, struct draft *draft, int64_t steps)
+{
+    return improve(p, draft, steps, 0, POLISHING_CAUTION);
 }

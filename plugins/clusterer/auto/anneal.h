@@ -30,6 +30,7 @@ struct annealer {
     struct timing now; /* of the schedule before the change in hand */
     double softness;   /* slack well above this makes a job harmless */
     double pressure;   /* over all jobs; see anneal.c */
+    double caution;    /* how much the pressure counts */
     double allowance;  /* how much worse the change in hand may make things */
 
     struct piece piece, other;
@@ -42,9 +43,10 @@ struct annealer {
     bool reranked;
 };
 
-/* anneal.c. Spends `steps` on the draft, cooling from `hot` to `cold` (1 is the hottest and 0 the
- * coldest), and leaves in it the best plan met. */
-int anneal(struct problem *p, struct draft *draft, int64_t steps, double hot, double cold);
+/* anneal.c. Both spend `steps` on the draft and leave in it the best plan met, which is never a
+ * longer one. Polishing takes only changes for the better, and judges almost by makespan alone. */
+int anneal(struct problem *p, struct draft *draft, int64_t steps);
+int polish(struct problem *p, struct draft *draft, int64_t steps);
 /* Whether a change looks worth simulating that takes the paths through two jobs to these lengths.
  */
 bool promising(const struct annealer *a, uint32_t one, int64_t one_path, uint32_t other,

@@ -2,9 +2,6 @@
 #include "search.h"
 #include <sheaf/clusterer.h>
 
-/* Seconds of overhead below which bundling would cost more, in lost balance, than it saves. */
-#define NEXT_TO_NOTHING 0.01
-
 static int check_time_limit(struct sheaf_ctx *ctx, const struct sheaf_workflow *flow, double limit)
 {
     for (uint32_t task = 0; limit > 0 && task < sheaf_task_count(flow); task++) {
@@ -73,8 +70,8 @@ static int cluster(struct sheaf_ctx *ctx, const struct sheaf_workflow *flow,
                    const struct sheaf_goal *goal, struct sheaf_plan *plan)
 {
     uint32_t tasks = sheaf_task_count(flow), known = sheaf_runtimes_known(flow);
-    if (tasks == 0 || check_time_limit(ctx, flow, goal->job_time) < 0)
-        return tasks ? -1 : 0;
+    if (check_time_limit(ctx, flow, goal->job_time) < 0)
+        return -1;
     bool singles = goal->overhead < NEXT_TO_NOTHING && goal->job_cores == 1 &&
                    goal->dispatch == SHEAF_DISPATCH_FIXED;
     if (known || !singles)

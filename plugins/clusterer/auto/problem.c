@@ -13,6 +13,8 @@ enum {
      * to the slots, but at no less than its file operations take. */
     CLAIMS_PER_SLOT = 2000,
     LEAST_CLAIM = SHEAF_SECOND / 100,
+    /* A plan within this fraction of a lower bound leaves nothing worth searching for. */
+    CLOSE_ENOUGH = 1000000,
 };
 
 void add_longest_paths(const struct sheaf_workflow *flow, int64_t *runtime)
@@ -43,8 +45,13 @@ static int share_cores(struct problem *p, const int64_t *path)
     p->running = sheaf_alloc(p->ctx, p->tasks, sizeof *p->running);
     if (!p->weight || !p->running)
         return -1;
-    for (uint32_t task = 0; task < p->tasks; task++)
-        p->weight[task] = p->runtime[task] / p->cores * sheaf_task_width(p->flow, task, p->cores);
+    for (uint32_t task = 0; task < p->tasks; task++) {
+        /* A task that is over the capacity by itself must keep its job to itself. */
+        int64_t runtime = p->runtime[task];
+        p->weight[task] = runtime > p->capacity
+                              ? runtime
+                              : runtime / p->cores * sheaf_task_width(p->flow, task, p->cores);
+    }
     memcpy(p->running, sheaf_workflow_order(p->flow).at, p->tasks * sizeof *p->running);
     return sheaf_sort(p->ctx, p->running, p->tasks, path, SHEAF_DESCENDING);
 }
@@ -63,10 +70,10 @@ static void set_costs(struct problem *p, const struct sheaf_goal *goal, const in
         p->overhead = min(sheaf_microseconds(goal->overhead), UNLIMITED / 4 / p->tasks);
     else
         p->overhead = SHEAF_SECOND / BLIND_OVERHEADS;
-    p->capacity = p->timed && goal->job_time > 0 ? max(capacity_for(goal), 1) : UNLIMITED;
 
     int64_t lanes = (int64_t)p->slots * p->cores, most_on_a_lane = (p->tasks + lanes - 1) / lanes;
     p->bound = p->overhead + max(max(longest, total / p->slots), most_on_a_lane * shortest);
+    p->bound += p->bound / CLOSE_ENOUGH;
 }
 
 int problem_init(struct problem *p, struct sheaf_ctx *ctx, const struct sheaf_workflow *flow,
@@ -78,8 +85,10 @@ int problem_init(struct problem *p, struct sheaf_ctx *ctx, const struct sheaf_wo
                           .edges = sheaf_edge_count(flow),
                           .slots = (uint32_t)min(goal->slots, sheaf_task_count(flow)),
                           .cores = goal->job_cores,
-                          .pull = goal->dispatch == SHEAF_DISPATCH_PULL,
                           .timed = sheaf_runtimes_known(flow) > 0};
+    p->pull =
+        goal->dispatch == SHEAF_DISPATCH_PULL || (!p->timed && goal->overhead < NEXT_TO_NOTHING);
+    p->capacity = p->timed && goal->job_time > 0 ? max(capacity_for(goal), 1) : UNLIMITED;
     p->weight = p->runtime = sheaf_estimate_tasks(ctx, flow);
     SHEAF_AUTOFREE int64_t *path = sheaf_alloc(ctx, p->tasks, sizeof *path);
     if (!p->runtime || !path)

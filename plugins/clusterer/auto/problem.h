@@ -5,12 +5,14 @@
 #include <sheaf/cost.h>
 
 #define UNLIMITED INT64_MAX
+/* Seconds of overhead below which bundling would cost more, in lost balance, than it saves. */
+#define NEXT_TO_NOTHING 0.01
 
 struct problem {
     struct sheaf_ctx *ctx;
     const struct sheaf_workflow *flow;
     uint32_t tasks, edges, slots, cores;
-    bool pull;
+    bool pull;        /* jobs are cheap, so many small ones can even out the load */
     bool timed;       /* some task has a runtime, so the times are more than weights */
     int64_t overhead; /* of a job; under pull dispatch, the price put on a claim */
     int64_t capacity; /* the most that a job of several tasks may take */

@@ -7,8 +7,9 @@
 /* The steps for an effort of 1. Small graphs need fewer: this many for each pair of tasks. */
 #define MOST_STEPS 2e8
 #define STEPS_PER_PAIR 1e4
+/* The shares of them that go to the first part of the search, and to the last. */
 #define SEED_SHARE 0.15
-#define LAST_HEAT 0.7
+#define POLISH_SHARE 0.08
 
 /* Annealing gets nowhere on fewer steps than this for each task and edge. */
 enum { LEAST_STEPS_EACH = 1000 };
@@ -33,18 +34,18 @@ static int shorter_first(const void *a, const void *b)
 /* All drafts are annealed briefly, the better half for longer, and so on down to one. */
 static int race(struct problem *p, struct pool *pool, int64_t steps)
 {
+    int64_t last = (int64_t)((double)steps * POLISH_SHARE);
     int heats = 1 + (int)ceil(log2(pool->count));
+    int64_t share = (steps - last) / heats;
     for (uint32_t count = pool->count; heats > 0; heats--, count = (count + 1) / 2) {
-        if (pool->drafts[0].makespan <= p->bound + p->bound / 10000)
-            break;
-        int64_t share = steps / heats;
+        if (pool->drafts[0].makespan <= p->bound)
+            return 0;
         for (uint32_t i = 0; i < count; i++)
-            if (anneal(p, &pool->drafts[i], share / count, count > 1 ? 1 : LAST_HEAT, 0) < 0)
+            if (anneal(p, &pool->drafts[i], share / count) < 0)
                 return -1;
-        steps -= share;
         qsort(pool->drafts, count, sizeof *pool->drafts, shorter_first);
     }
-    return 0;
+    return polish(p, &pool->drafts[0], last);
 }
 
 /* Builds the recipe again by host. While there are more hosts than jobs, further rounds of smaller
@@ -85,7 +86,7 @@ static int prefer_local(struct problem *p, const struct layers *layers, struct r
     struct draft local = {0};
     int result = build_local(p, layers, recipe, limit, &local);
     if (result == 0 && local.jobs && can_anneal(p, steps))
-        result = anneal(p, &local, steps, 1, 0);
+        result = anneal(p, &local, steps);
     if (result == 0 && local.jobs && (local.makespan <= limit || p->pull)) {
         draft_free(plan);
         *plan = local;

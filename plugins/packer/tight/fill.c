@@ -2,6 +2,9 @@
  * if it gathers the room into fewer bins, until one of them is all room. */
 #include "bins.h"
 
+/* One in this many refills that scatter the room is kept too, as a way out of dead ends. */
+enum { SETBACK_ODDS = 100 };
+
 /* Bins, in no order. */
 struct set {
     uint32_t *bins, *place, count;
@@ -43,7 +46,7 @@ static bool refill_is_no_worse(const struct bins *b, int64_t capacity)
         double after = (double)(capacity - b->new_load[i]);
         gain += after * after - before * before;
     }
-    return b->loose_count == 0 && (gain >= 0 || b->filled < b->chosen_count);
+    return gain >= 0 || b->filled < b->chosen_count;
 }
 
 /* No two items above half the capacity share a bin. */
@@ -76,7 +79,7 @@ int use_fewer_bins(struct bins *b, size_t items, uint32_t count, int64_t capacit
             return -1;
         while (b->loose_count && b->filled < b->chosen_count)
             fill_next(b, capacity);
-        if (!refill_is_no_worse(b, capacity))
+        if (b->loose_count || (!refill_is_no_worse(b, capacity) && random_below(b, SETBACK_ODDS)))
             continue;
         keep_refill(b);
         for (uint32_t i = 0; i < b->chosen_count; i++) {

@@ -1,5 +1,5 @@
-/* Starts from what ffd or lpt gives, and refills a few bins at a time by subset sum. It only ever
- * keeps what is no worse. */
+/* Starts from what ffd or lpt gives, and refills a few bins at a time by subset sum. The result
+ * never has more bins, or a heavier heaviest bin. */
 #include "../common/decreasing.h"
 #include "bins.h"
 #include <math.h>
