@@ -3,8 +3,6 @@
 #include "core/cli/trace.h"
 #include <unistd.h>
 
-#pragma weak directory_of_call
-
 static int run(struct sheaf_ctx *ctx, const struct call *call)
 {
     const char *output = flag_value(call, "output");

@@ -6,10 +6,6 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#pragma weak inspect_run
-#pragma weak run_free
-#pragma weak run_trace
-
 int trace_directory(struct sheaf_ctx *ctx, const char *directory, const char *format,
                     const char *output)
 {
