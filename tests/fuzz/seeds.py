@@ -1,5 +1,6 @@
 """Usage: seeds.py TARGET DIRECTORY. Writes sound inputs, each after its parser's letter."""
 
+import os
 import struct
 import subprocess
 import sys
@@ -7,7 +8,7 @@ import tempfile
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
-from support import FIXTURES, SHEAF  # noqa: E402
+from support import FIXTURES, SHEAF, compile_plugin  # noqa: E402
 
 TABLE = ('Title;\n\nid;command;after;runtime;memory;cores;inputs;label;a\n'
          'x;"echo ""a;b""";;1,5;64M;1;f \'g h\';L;1\n# note\ny;cat <f >g;x;1.234,5;;2;;;2\n')
@@ -86,6 +87,35 @@ def traces():
     return {"r": fixtures("hpctoolkit/*raw*.bin"), "z": fixtures("hpctoolkit/*zlib*.bin"),
             "n": [without_checksums(trace) for trace in native],
             "h": [HPCTRACE], "d": [TRACEDB]}
+
+
+def make_run(directory, serializer, codec):
+    """Run without checksums, as stored.c reads. The last task copies the run while it is live."""
+    stub = compile_plugin("long XXH3_64bits_withSeed() { return 0; }", directory / "stub.so")
+    table = ("id,command,after,runtime,label,inputs\na,echo out; echo err >&2,,1,L,f\n"
+             "b,seq 200,a,2,,\nc,sleep 1.5; cp -r done live,b,1,,\n")
+    sheaf("run", "-", "-d", "done", "--serializer", serializer, "--codec", codec, text=table,
+          cwd=directory, env=os.environ | {"LD_PRELOAD": str(stub)})
+    return [directory / "done", directory / "live"]
+
+
+def packed(run):
+    files = [path for pattern in ("plan.*", "snapshot.*", "journals/*", "outputs/*")
+             for path in run.glob(pattern)]
+    return b"".join(f"{path.relative_to(run)}\n".encode() + path.read_bytes() + b"\n@@@@"
+                    for path in files)
+
+
+def stored():
+    seeds = {"r": []}
+    for serializer, codec in [("binary", "raw"), ("writable", "raw"), ("xml", "raw"),
+                              ("binary", "zlib")]:
+        with tempfile.TemporaryDirectory() as directory:
+            runs = make_run(Path(directory), serializer, codec)
+            seeds["r"] += map(packed, runs)
+            _, frame, rest = (runs[0] / "plan.1").read_bytes().split(b"\n", 2)
+            seeds.setdefault(serializer[0], [rest[:int(frame.split()[0], 16)]])
+    return seeds
 
 
 def main(target, directory):

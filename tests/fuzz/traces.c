@@ -16,7 +16,8 @@ static int check_timeline(struct sheaf_ctx *ctx, void *data, const struct sheaf_
     REQUIRE(ctx, timeline->count <= SHEAF_MAX_RECORDS);
     /* Reading the ends lets the sanitizer see whether the arrays are as long as is said. */
     if (timeline->count > 0)
-        *sum += (uint64_t)timeline->time[timeline->count - 1] + timeline->context[timeline->count - 1];
+        *sum +=
+            (uint64_t)timeline->time[timeline->count - 1] + timeline->context[timeline->count - 1];
     return 0;
 }
 

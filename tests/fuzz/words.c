@@ -51,7 +51,8 @@ static int parse_template(const struct trial *trial, const char *choice)
     struct pattern pattern = {0};
     REQUIRE(ctx, pattern_scan(ctx, &pattern, &vocabulary, text ? text : "") == 0);
     for (size_t i = 0, done = 0; i < pattern.count; done = pattern.holes[i++].end)
-        REQUIRE(ctx, done <= pattern.holes[i].start && pattern.text[pattern.holes[i].end - 1] == '}');
+        REQUIRE(ctx,
+                done <= pattern.holes[i].start && pattern.text[pattern.holes[i].end - 1] == '}');
     placeholder_check_spelling(ctx, &vocabulary, pattern.text);
     const char *command = pattern_fill(ctx, &pattern, (const char *[]){value, "7"});
     pattern_free(&pattern);

@@ -6,9 +6,9 @@
 static const struct {
     const char *name;
     bool reads_back;
-} writers[] = {{"json", false},   {"dot,tasks=yes", false}, {"provenance", false}, {"dax", true},
-               {"pegasus", true}, {"pmc", true},            {"seqexec", true},     {"parfor", true},
-               {"angel", true}};
+} writers[] = {{"json", false},   {"dot,tasks=yes", false}, {"provenance", false},
+               {"dax", true},     {"pegasus", true},        {"pmc", true},
+               {"seqexec", true}, {"parfor", true},         {"angel", true}};
 
 static int write_and_read(const struct trial *trial, const struct sheaf_plan *plan)
 {
