@@ -244,6 +244,15 @@ int sheaf_task_bind(struct sheaf_workflow *flow, uint32_t task, const char *name
     return append(flow, &flow->bindings.items, task, join(flow, name, BINDING_SEPARATOR, value));
 }
 
+bool sheaf_workflow_wants(const struct sheaf_workflow *flow, const char *name)
+{
+    size_t length = strlen(name);
+    for (const char *at = flow->bindings.command; at && (at = strchr(at, '{')); at++)
+        if (strncmp(at + 1, name, length) == 0 && at[length + 1] == '}')
+            return true;
+    return false;
+}
+
 bool sheaf_workflow_has_template(const struct sheaf_workflow *flow)
 {
     return flow->bindings.replace_commands;

@@ -27,6 +27,7 @@ struct list_column {
 
 /* What sheaf_task_bind() gathers for the command template. */
 struct bindings {
+    const char *command;      /* the template or NULL, borrowed while the input is read */
     bool wanted;              /* there is a --command or a --with */
     bool replace_commands;    /* there is a --command */
     struct list_column items; /* "name\x1Fvalue" */
