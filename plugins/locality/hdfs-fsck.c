@@ -150,7 +150,7 @@ static int locate(struct sheaf_ctx *ctx, const char *const *paths, uint32_t coun
             ctx, "locality \"hdfs-fsck\" needs saved output: --locality hdfs-fsck,file=FILE");
     struct report report = {.ctx = ctx};
     struct speller speller = {.ctx = ctx};
-    int result = wanted_open(ctx, &report.wanted, 0, count, blocks);
+    int result = wanted_open(ctx, &report.wanted, count, blocks);
     for (uint32_t file = 0; file < count && result == 0; file++) {
         const char *path = speller_in_service(&speller, paths[file], mount);
         result = path ? wanted_add(&report.wanted, file, path) : -1;

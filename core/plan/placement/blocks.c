@@ -120,6 +120,18 @@ static int append_file(struct sheaf_ctx *ctx, struct block_map *map,
     return 0;
 }
 
+/* Blocks that came in any order would otherwise cost three cache misses each, one after another. */
+static void fetch_ahead(const struct sheaf_blocks *from, const uint32_t *order, size_t at)
+{
+    enum { AHEAD = 8 };
+    if (at + 2 * AHEAD >= from->count)
+        return;
+    __builtin_prefetch(&from->given[order[at + 2 * AHEAD]]);
+    __builtin_prefetch(&from->offset[order[at + 2 * AHEAD]]);
+    if (from->replicas)
+        __builtin_prefetch(&from->replicas[from->given[order[at + AHEAD]].first_replica]);
+}
+
 static int append_files(struct sheaf_ctx *ctx, struct block_map *map,
                         const struct sheaf_blocks *from, struct sheaf_groups *by_file,
                         const uint32_t *node_of)
@@ -132,6 +144,7 @@ static int append_files(struct sheaf_ctx *ctx, struct block_map *map,
                               "%s: locality \"%s\" knows no such file; "
                               "-s placement.if_missing=ignore goes on without it",
                               from->paths[file], sheaf_name(from->locality));
+        fetch_ahead(from, by_file->items, by_file->start[file]);
         if (sheaf_sort(ctx, by_file->items + by_file->start[file], order.count, from->offset,
                        SHEAF_ASCENDING) < 0 ||
             append_file(ctx, map, from, order, node_of) < 0)

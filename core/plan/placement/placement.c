@@ -2,6 +2,7 @@
 #include "core/base/names.h"
 #include "core/host/host.h"
 #include "core/plan/placement/vote.h"
+#include <stdio.h>
 #include <string.h>
 
 struct placement {
@@ -41,14 +42,17 @@ static int place_tasks(struct sheaf_ctx *ctx, const struct placement *placement,
     return result;
 }
 
-/* Turns a fault of the system into a warning, if the user would rather plan on. */
+/* Turns a fault of the system into a warning if the user would rather plan on, or says how to. */
 static int forgive_outage(struct sheaf_ctx *ctx)
 {
-    const char *if_down = sheaf_option_text(settings(ctx, SECTION_PLACEMENT), "if_down");
-    if (sheaf_fault(ctx) != SHEAF_FAULT_SYSTEM || strcmp(if_down, "fail") == 0)
+    if (sheaf_fault(ctx) != SHEAF_FAULT_SYSTEM)
         return -1;
-    sheaf_warn(ctx, "planning without placement: %s", sheaf_error(ctx));
+    char cause[MESSAGE_SIZE];
+    snprintf(cause, sizeof cause, "%s", sheaf_error(ctx));
     sheaf_recover(ctx);
+    if (strcmp(sheaf_option_text(settings(ctx, SECTION_PLACEMENT), "if_down"), "fail") == 0)
+        return sheaf_fail_system(ctx, 0, "%s; -s placement.if_down=ignore plans without placement", cause);
+    sheaf_warn(ctx, "planning without placement: %s", cause);
     return 0;
 }
 

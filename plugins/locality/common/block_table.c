@@ -180,7 +180,7 @@ int block_table_read(struct sheaf_ctx *ctx, struct sheaf_input *in, const char *
     if (!in)
         return -1;
     struct table table = {.ctx = ctx};
-    int result = wanted_open(ctx, &table.wanted, first, end, blocks);
+    int result = wanted_open(ctx, &table.wanted, end - first, blocks);
     for (uint32_t file = first; file < end && result == 0; file++)
         result = wanted_add(&table.wanted, file, paths[file]);
     if (result == 0)

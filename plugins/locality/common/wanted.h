@@ -3,18 +3,22 @@
 #define PLUGINS_LOCALITY_COMMON_WANTED_H
 
 #include "paths.h"
-#include <sheaf/collections.h>
 #include <sheaf/locality.h>
 
+/* A path is known by 96 bits of hash alone. A listing comes in any order, so comparing texts would
+ * cost several cache misses for each of its lines instead of one. */
+struct wanted_entry {
+    uint64_t low;
+    uint32_t high;
+    uint32_t file; /* plus 1; 0 in an empty slot */
+};
+
 struct wanted {
-    struct sheaf_ctx *ctx;
     struct sheaf_blocks *blocks;
     struct speller speller;
-    struct sheaf_names *keys;
-    uint32_t first;      /* the files below are counted from this one */
-    uint32_t *file_of;   /* of each key: one file that has it */
-    uint32_t *next_file; /* of each file: another spelling of it, or SHEAF_NONE */
-    uint32_t current;    /* the key last selected, or SHEAF_NONE */
+    struct wanted_entry *slots; /* open-addressed; spellings of one path share a hash */
+    size_t mask;
+    struct wanted_entry selected;
 };
 
 struct host_name {
@@ -22,8 +26,8 @@ struct host_name {
     size_t length;
 };
 
-/* Prepares for the files from `first` up to `end`. Free it even on failure. */
-int wanted_open(struct sheaf_ctx *ctx, struct wanted *wanted, uint32_t first, uint32_t end,
+/* Makes room for `count` files. Free it even on failure. */
+int wanted_open(struct sheaf_ctx *ctx, struct wanted *wanted, uint32_t count,
                 struct sheaf_blocks *blocks);
 int wanted_add(struct wanted *wanted, uint32_t file, const char *path);
 /* Says whose blocks follow. Those of a file that was not added are dropped. */
