@@ -38,6 +38,7 @@ format_LTLIBRARIES += plugins/format/dax.la plugins/format/pmc.la plugins/format
 plugins_format_dax_la_SOURCES = $(pegasus_workflows) $(pegasus_xml) \
 	plugins/format/dax/dax.c plugins/format/dax/dax.h \
 	plugins/format/dax/read.c plugins/format/dax/write.c \
+	plugins/format/dax/xml_parser.c plugins/format/dax/xml_parser.h \
 	plugins/format/dax/xml_reader.c plugins/format/dax/xml_reader.h
 plugins_format_dax_la_LIBADD = $(XML_LIBS) $(YAML_LIBS) -lm
 plugins_format_pmc_la_SOURCES = $(pegasus_nodes) \
@@ -61,3 +62,13 @@ plugins_format_pegasus_la_SOURCES = $(pegasus_workflows) $(pegasus_yaml) \
 plugins_format_pegasus_la_LIBADD = $(YAML_LIBS) -lm
 
 unit_sources += tests/unit/packers.c
+
+# tests/bench/bench_pegasus.py asks for these.
+EXTRA_PROGRAMS += tests/bench/plan_phases tests/bench/parse_xml tests/bench/parse_yaml
+tests_bench_plan_phases_CPPFLAGS = $(core_cppflags) -DOWN_PLUGINS='"$(abs_builddir)/built-plugins"'
+tests_bench_plan_phases_LDFLAGS = $(host_ldflags)
+tests_bench_plan_phases_LDADD = core/libcore.la
+tests_bench_parse_xml_LDFLAGS =
+tests_bench_parse_xml_LDADD = $(XML_LIBS)
+tests_bench_parse_yaml_LDFLAGS =
+tests_bench_parse_yaml_LDADD = $(YAML_LIBS)

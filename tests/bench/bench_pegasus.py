@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from harness import BUILD, ROOT, SHEAF, Bench
+from harness import BUILD, SHEAF, Bench
 
 LEVELS, WIDTH = 4, 25_000
 CLUSTERERS = ["horizontal,size=100", "runtime,max_runtime=1h", "runtime,num=250", "label"]
@@ -34,8 +34,8 @@ def make_tasks() -> list[Task]:
     return tasks
 
 
-def dax(tasks: list[Task]) -> Iterator[str]:
-    """As Pegasus's own API lays it out: arguments, files and declared edges."""
+def dax(tasks: list[Task], files: bool) -> Iterator[str]:
+    """As Pegasus's own API lays it out. With `files`, each edge is implied as well as declared."""
     yield '<?xml version="1.0" encoding="UTF-8"?>'
     yield '<adag xmlns="http://pegasus.isi.edu/schema/DAX" version="3.6" name="bench">'
     for level in range(LEVELS):
@@ -47,8 +47,9 @@ def dax(tasks: list[Task]) -> Iterator[str]:
         yield f'\t\t<argument>{inputs}-o <file name="{task.id}.dat"/></argument>'
         yield f'\t\t<profile namespace="pegasus" key="runtime">{task.runtime}</profile>'
         yield f'\t\t<profile namespace="pegasus" key="label">{task.label}</profile>'
-        yield from (f'\t\t<uses name="{parent}.dat" link="input"/>' for parent in task.parents)
-        yield f'\t\t<uses name="{task.id}.dat" link="output" register="false" transfer="true"/>'
+        if files:
+            yield from (f'\t\t<uses name="{parent}.dat" link="input"/>' for parent in task.parents)
+            yield f'\t\t<uses name="{task.id}.dat" link="output" register="false" transfer="true"/>'
         yield "\t</job>"
     for task in tasks[WIDTH:]:
         yield f'\t<child ref="{task.id}">'
@@ -57,7 +58,7 @@ def dax(tasks: list[Task]) -> Iterator[str]:
     yield "</adag>"
 
 
-def yaml(tasks: list[Task]) -> Iterator[str]:
+def yaml(tasks: list[Task], files: bool) -> Iterator[str]:
     """The same workflow."""
     yield "pegasus: 5.0.4\nname: bench\ntransformationCatalog:\n  transformations:"
     for level in range(LEVELS):
@@ -68,56 +69,54 @@ def yaml(tasks: list[Task]) -> Iterator[str]:
     for task in tasks:
         inputs = "".join(f"{parent}.dat, " for parent in task.parents)
         yield f"- type: job\n  name: {task.kind}\n  id: {task.id}"
-        yield f"  arguments: [{inputs}-o, {task.id}.dat]\n  uses:"
+        yield f"  arguments: [{inputs}-o, {task.id}.dat]"
         for parent in task.parents:
-            yield f"  - {{lfn: {parent}.dat, type: input}}"
             children.setdefault(parent, []).append(task.id)
-        yield f"  - {{lfn: {task.id}.dat, type: output, stageOut: true, registerReplica: false}}"
+        yield "  uses:" if files else "  uses: []"
+        if files:
+            yield from (f"  - {{lfn: {parent}.dat, type: input}}" for parent in task.parents)
+            yield f"  - {{lfn: {task.id}.dat, type: output, stageOut: true, registerReplica: false}}"
         yield f"  profiles:\n    pegasus: {{runtime: '{task.runtime}', label: {task.label}}}"
     yield "jobDependencies:"
     for parent in sorted(children):
         yield f"- id: {parent}\n  children: [{', '.join(children[parent])}]"
 
 
-def build(bench: Bench, name: str, *flags: str) -> Path:
-    program = bench.dir / name
-    source = ROOT / f"tests/bench/{name}.c"
-    subprocess.run(["cc", "-O2", str(source), "-o", str(program), *flags], check=True)
-    return program
+def build(name: str) -> Path:
+    subprocess.run(["make", "-s", "-C", str(BUILD), f"tests/bench/{name}"], check=True,
+                   stdout=subprocess.DEVNULL)
+    return BUILD / "tests/bench" / name
 
 
-def flags_of(library: str) -> list[str]:
-    return subprocess.check_output(["pkg-config", "--cflags", "--libs", library], text=True).split()
-
-
-def planning_share(command: list[str]) -> float:
-    """Planning's CPU time over reading's. Planning also checks and simulates what is clustered."""
+def clustering_share(command: list[str]) -> float:
     runs = [subprocess.check_output(command, text=True).split() for _ in range(3)]
-    return statistics.median(float(planning) / float(reading) for reading, planning in runs)
+    return statistics.median(float(clustering) / float(reading) for reading, clustering in runs)
+
+
+def measure(bench: Bench, name: str, what: str, path: Path, phases: Path, parser: Path) -> None:
+    reading = [str(phases), str(path)]
+    parse, read = bench.side_by_side([parser, path], reading, rounds=3)
+    bench.report(f"{what}: reading {path.stat().st_size / 1e6:.0f} MB", read.seconds, "s")
+    bench.report(f"{what}: reading / parsing alone", read.seconds / parse.seconds, "x", at_most=1.5)
+    bench.report(f"{what}: the same in CPU time", read.cpu_seconds / parse.cpu_seconds, "x")
+    costs = []
+    for clusterer in CLUSTERERS:
+        bench.report(f"{what}: {clusterer} / reading", clustering_share([*reading, clusterer]), "x",
+                     at_most=0.1)
+        costs.append(bench.measure([SHEAF, "plan", path, "--clusterer", clusterer, "--to", name]))
+    bench.report(f"{what}: sheaf plan --to {name}, slowest", max(c.seconds for c in costs), "s")
+    bench.report(f"{what}: its peak memory", max(c.peak_mib for c in costs), "MiB", at_most=100)
 
 
 def run(bench: Bench) -> None:
     tasks = make_tasks()
-    libraries = BUILD / ".libs"
-    phases = build(bench, "plan_phases", f"-I{ROOT}/include", f"-L{libraries}", "-lsheaf",
-                   f"-Wl,-rpath,{libraries}")
-    for name, lines, baseline, library in [("dax", dax, "parse_xml", "libxml-2.0"),
-                                           ("pegasus", yaml, "parse_yaml", "yaml-0.1")]:
+    phases = build("plan_phases")
+    for name, lines, baseline in ("dax", dax, "parse_xml"), ("pegasus", yaml, "parse_yaml"):
         if not (BUILD / f"built-plugins/format/{name}.so").exists():
             bench.skip(name, "the plugin is not built")
             continue
-        path = bench.dir / f"workflow.{name}"
-        path.write_text("\n".join(lines(tasks)) + "\n")
-        reading = [str(phases), str(BUILD / "built-plugins"), str(path)]
-        parsing = [build(bench, baseline, *flags_of(library)), path]
-        parse, read = bench.side_by_side(parsing, reading)
-        bench.report(f"{name}: reading {path.stat().st_size / 1e6:.0f} MB", read.seconds, "s")
-        bench.report(f"{name}: reading / parsing alone with {library}",
-                     read.seconds / parse.seconds, "x", at_most=1.5)
-        peak = 0.0
-        for clusterer in CLUSTERERS:
-            bench.report(f"{name}: planning with {clusterer} / reading",
-                         planning_share([*reading, clusterer]), "x", at_most=0.1)
-            cost = bench.measure([SHEAF, "plan", path, "--clusterer", clusterer, "--to", name])
-            peak = max(peak, cost.peak_mib)
-        bench.report(f"{name}: peak memory to read, cluster and write", peak, "MiB", at_most=100)
+        parser = build(baseline)
+        for files in False, True:
+            path = bench.dir / f"workflow.{name}"
+            path.write_text("\n".join(lines(tasks, files)) + "\n")
+            measure(bench, name, f"{name} with files" if files else name, path, phases, parser)

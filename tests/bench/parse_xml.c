@@ -12,14 +12,30 @@ static void on_start(void *count, const xmlChar *name, const xmlChar *prefix, co
     ++*(long *)count;
 }
 
+static void on_end(void *count, const xmlChar *name, const xmlChar *prefix, const xmlChar *uri)
+{
+    (void)name, (void)prefix, (void)uri;
+    ++*(long *)count;
+}
+
+static void on_text(void *count, const xmlChar *text, int length)
+{
+    (void)text, (void)length;
+    ++*(long *)count;
+}
+
 int main(int argc, char **argv)
 {
     FILE *file = argc == 2 ? fopen(argv[1], "rbe") : NULL;
     if (!file)
         return 2;
-    long elements = 0;
-    xmlSAXHandler handler = {.initialized = XML_SAX2_MAGIC, .startElementNs = on_start};
-    xmlParserCtxt *parser = xmlCreatePushParserCtxt(&handler, &elements, NULL, 0, NULL);
+    long events = 0;
+    xmlSAXHandler handler = {.initialized = XML_SAX2_MAGIC,
+                             .startElementNs = on_start,
+                             .endElementNs = on_end,
+                             .characters = on_text,
+                             .ignorableWhitespace = on_text};
+    xmlParserCtxt *parser = xmlCreatePushParserCtxt(&handler, &events, NULL, 0, NULL);
     xmlCtxtUseOptions(parser, XML_PARSE_NOENT | XML_PARSE_NONET);
     static char chunk[1 << 16];
     for (size_t length = 1; length > 0;) {
@@ -27,6 +43,6 @@ int main(int argc, char **argv)
         if (xmlParseChunk(parser, chunk, (int)length, length == 0) != 0)
             return 1;
     }
-    printf("%ld elements\n", elements);
+    printf("%ld events\n", events);
     return 0;
 }

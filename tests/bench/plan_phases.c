@@ -1,25 +1,27 @@
-/* Times reading and planning apart, through libsheaf, and prints the seconds of each.
- * Usage: plan_phases PLUGIN-DIRECTORY INPUT [CLUSTERER]. Without a clusterer it only reads. */
-#include <sheaf/host.h>
+/* Times reading and clustering apart, and prints the seconds of each. Clustering includes checking
+ * the plan and building its edges. Without a clusterer it only reads.
+ * Usage: plan_phases INPUT [CLUSTERER] */
+#include "core/plan/plan.h"
 #include <stdio.h>
 #include <time.h>
 
 static double now(void)
 {
     struct timespec time;
-    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
+    clock_gettime(CLOCK_MONOTONIC, &time);
     return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
 }
 
 int main(int argc, char **argv)
 {
-    struct sheaf_ctx *ctx = argc >= 3 ? sheaf_host_new(argv[1]) : NULL;
-    if (!ctx || (argc > 3 && sheaf_host_set(ctx, "plugins", "clusterer", argv[3], "argv") < 0))
+    struct sheaf_ctx *ctx = argc >= 2 ? sheaf_host_new(OWN_PLUGINS) : NULL;
+    if (!ctx)
         return 2;
+    const struct sheaf_goal goal = {.slots = 1, .job_cores = 1};
     double start = now();
-    struct sheaf_workflow *flow = sheaf_workflow_read(ctx, argv[2], NULL);
+    struct sheaf_workflow *flow = sheaf_workflow_read(ctx, argv[1], NULL);
     double read = now();
-    if (!flow || (argc > 3 && !sheaf_plan_make(ctx, flow))) {
+    if (!flow || (argc > 2 && !plan_cluster(ctx, flow, &goal, argv[2]))) {
         fprintf(stderr, "%s\n", sheaf_error(ctx));
         return 1;
     }

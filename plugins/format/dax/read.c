@@ -11,6 +11,7 @@ struct document {
     struct sheaf_text namespace, key, value; /* of a profile */
     struct sheaf_text *mixed;                /* the value that text and file names are added to */
     bool after_filename;
+    uint32_t child_task;
     struct transformation_name executable;
     struct sheaf_text site;
     struct settings shared, entry;
@@ -182,7 +183,11 @@ static int start_uses(struct xml_reader *reader)
 
 static int start_child(struct xml_reader *reader)
 {
-    return require_attribute(reader, "child", "ref", &((struct document *)reader->data)->child);
+    struct document *self = reader->data;
+    if (require_attribute(reader, "child", "ref", &self->child) < 0)
+        return -1;
+    self->child_task = draft_find_shared(self->draft, self->child.data);
+    return 0;
 }
 
 static int start_parent(struct xml_reader *reader)
@@ -190,8 +195,11 @@ static int start_parent(struct xml_reader *reader)
     struct document *self = reader->data;
     if (require_attribute(reader, "parent", "ref", &self->text) < 0)
         return -1;
-    return sheaf_edge_add_ids(self->draft->flow, self->text.data, self->child.data,
-                              reader->source.line);
+    struct sheaf_workflow *flow = self->draft->flow;
+    uint32_t parent = sheaf_task_find(flow, self->text.data);
+    if (parent != SHEAF_NONE && self->child_task != SHEAF_NONE)
+        return sheaf_edge_add(flow, parent, self->child_task);
+    return sheaf_edge_add_ids(flow, self->text.data, self->child.data, reader->source.line);
 }
 
 /* Catalogs. */

@@ -1,15 +1,20 @@
-/* Reading XML by a grammar, over libxml2's SAX2 push parser. A DOCTYPE is refused, so no entity can
- * read a file or multiply the input. */
+/* Reading XML by a grammar. A DOCTYPE is refused, so no entity can read a file or multiply the
+ * input. */
 #ifndef FORMAT_DAX_XML_READER_H
 #define FORMAT_DAX_XML_READER_H
 
 #include "../pegasus-common/source.h"
 #include <sheaf/stream.h>
 
-struct xml_reader;
+struct xml_reader {
+    struct source source;
+    void *data;
+    struct sheaf_text text;
+    const struct xml_event *start, *end; /* private: of this element, and of its chunk */
+};
 
-/* One element that may appear inside another. A list of these ends with {0}. An element with no
- * functions and no children is passed over, with all that it holds. */
+/* One element that may appear inside another. A list of these ends with {0}. Whatever is inside an
+ * element without `children` is passed over. */
 struct element {
     const char *name;
     int (*start)(struct xml_reader *reader);
@@ -18,21 +23,7 @@ struct element {
     bool has_text; /* which is gathered in the reader's `text` */
 };
 
-struct xml_reader {
-    struct source source;
-    void *data;
-    struct sheaf_text text;
-
-    /* The rest is private. */
-    struct _xmlParserCtxt *parser;
-    const struct element *open[SHEAF_MAX_DEPTH + 1]; /* NULL inside what is passed over */
-    unsigned depth;
-    const unsigned char **attributes;
-    size_t attribute_count;
-    bool failed;
-};
-
-/* `root` is the one element that the document may be. */
+/* `root` is the one element that the document may be. Its functions run on the caller's thread. */
 int read_xml(struct sheaf_ctx *ctx, struct sheaf_input *in, const struct element *root, void *data);
 
 /* For `start`: replaces `value` with an attribute, whose variables are expanded. Returns 1, or 0

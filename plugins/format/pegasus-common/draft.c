@@ -31,7 +31,7 @@ void draft_free(struct draft *draft)
     transformation_name_free(&draft->job.name);
     settings_free(&draft->job.settings);
     sheaf_text_free(&draft->records);
-    sheaf_text_free(&draft->kind);
+    sheaf_text_free(&draft->scratch);
     sheaf_names_free(draft->files);
     free(draft->producer);
     free(draft->reads);
@@ -106,14 +106,30 @@ static int add_files(struct draft *draft, uint32_t task, enum sheaf_list_field f
     return 0;
 }
 
+static int keep_arguments(struct draft *draft)
+{
+    struct job *job = &draft->job;
+    struct word_reader words = {.at = job->arguments.data, .quoting = CLUSTER_QUOTING};
+    sheaf_text_clear(&draft->scratch);
+    add_remaining_words(&words, &draft->scratch);
+    const char *quoted = sheaf_text_get(draft->ctx, &draft->scratch);
+    if (!quoted)
+        return -1;
+    if (*quoted)
+        settings_add_text(&job->settings, SETTING_ARGUMENTS, quoted);
+    if (words.unclosed)
+        settings_add_text(&job->settings, SETTING_OPEN_QUOTE, "");
+    return 0;
+}
+
 /* Keeps what resolve_tasks() needs. */
 static int keep_settings(struct draft *draft)
 {
     struct job *job = &draft->job;
     if (job->is_subworkflow)
         settings_add_text(&job->settings, SETTING_SUBWORKFLOW, text_of(&job->file));
-    if (job->arguments.length > 0)
-        settings_add_text(&job->settings, SETTING_ARGUMENTS, job->arguments.data);
+    if (job->arguments.length > 0 && keep_arguments(draft) < 0)
+        return -1;
     const char *records = sheaf_text_get(draft->ctx, &job->settings.records);
     if (!records)
         return -1;
@@ -135,7 +151,8 @@ int draft_end_job(struct draft *draft, struct source *source)
     const char *kind = job->id.data;
     if (!job->is_subworkflow && job->name.name.length == 0)
         return sheaf_task_fail(draft->ctx, draft->flow, task, "has no name");
-    if (!job->is_subworkflow && !(kind = transformation_kind(draft->ctx, &job->name, &draft->kind)))
+    if (!job->is_subworkflow &&
+        !(kind = transformation_kind(draft->ctx, &job->name, &draft->scratch)))
         return -1;
     for (unsigned stream = 0; stream < STREAMS; stream++)
         if (job->streams[stream].length > 0)
@@ -146,6 +163,16 @@ int draft_end_job(struct draft *draft, struct source *source)
         add_files(draft, task, SHEAF_TASK_OUTPUTS, &job->outputs) < 0)
         return -1;
     return keep_settings(draft);
+}
+
+uint32_t draft_find_shared(struct draft *draft, const char *id)
+{
+    /* Lists mostly follow the order of the jobs, and looking there spares a miss in the cache. */
+    uint32_t task = draft->next_shared;
+    if (task >= sheaf_task_count(draft->flow) || !same_word(id, sheaf_task_id(draft->flow, task)))
+        task = sheaf_task_find(draft->flow, id);
+    draft->next_shared = task + 1;
+    return task;
 }
 
 static int infer_edges(struct draft *draft)

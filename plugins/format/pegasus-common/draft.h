@@ -43,12 +43,13 @@ struct draft {
     struct job job;
 
     struct sheaf_text records; /* of each job in turn, followed by a NUL */
-    struct sheaf_text kind;
+    struct sheaf_text scratch;
     struct sheaf_names *files; /* NULL if edges are not inferred */
     uint32_t *producer;        /* of each file, or SHEAF_NONE */
     size_t producer_capacity;
     struct file_use *reads;
     size_t read_count, read_capacity;
+    uint32_t next_shared; /* the task after the one that draft_find_shared() last found */
 };
 
 /* Call draft_free() even if this fails. */
@@ -60,6 +61,10 @@ void draft_begin_job(struct draft *draft, struct source *source);
 /* `link` is input, output, inout, checkpoint or none. */
 int draft_use_file(struct draft *draft, struct source *source, const char *name, const char *link);
 int draft_end_job(struct draft *draft, struct source *source);
+
+/* Declared edges come in lists that share one task. This finds it, or gives SHEAF_NONE if it has
+ * not been read yet. */
+uint32_t draft_find_shared(struct draft *draft, const char *id);
 
 /* `read_xml` reads a site catalog in XML; it is NULL in a plugin that cannot. */
 int draft_finish(struct draft *draft, catalog_reader *read_xml);

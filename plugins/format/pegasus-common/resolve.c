@@ -1,14 +1,13 @@
 /* Joining each job with the catalogs. For any one key the transformation catalog beats the site
  * catalog, which beats the job, which beats the workflow. */
 #include "draft.h"
-#include "words.h"
 #include <string.h>
 
 struct resolver {
     struct draft *draft;
     const char *records; /* of the next job */
     const char *site;    /* the option */
-    struct sheaf_text arguments, command, obstacle;
+    struct sheaf_text command, obstacle;
     /* Alike jobs mostly come together, so the last answer is kept. */
     struct placement placement;
     const char *placed_kind, *placed_site;
@@ -31,26 +30,8 @@ static const char *local_path(const char *pfn)
     return pfn[0] != '/' && strstr(pfn, "://") ? NULL : pfn;
 }
 
-/* Returns false if the arguments leave a quote open. */
-static bool build_command(struct resolver *self, const char *program, const char *arguments)
-{
-    sheaf_text_clear(&self->command);
-    sheaf_text_add_word(&self->command, program);
-    if (!arguments)
-        return true;
-    sheaf_text_clear(&self->arguments);
-    sheaf_text_add(&self->arguments, arguments);
-    self->command.failed |= self->arguments.failed;
-    if (self->command.failed)
-        return true;
-    struct word_reader words = {.at = self->arguments.data, .quoting = CLUSTER_QUOTING};
-    add_remaining_words(&words, &self->command);
-    return !words.unclosed;
-}
-
 /* Says in `obstacle` why the task cannot run, if it cannot. */
-static void find_obstacle(struct resolver *self, const char *kind, const struct outcome *outcome,
-                          bool well_quoted)
+static void find_obstacle(struct resolver *self, const char *kind, const struct outcome *outcome)
 {
     const char *const *text = outcome->text;
     struct sheaf_text *why = &self->obstacle;
@@ -73,7 +54,7 @@ static void find_obstacle(struct resolver *self, const char *kind, const struct 
     else if (text[SETTING_CONTAINER])
         sheaf_text_printf(why, "it needs the container \"%s\", and sheaf does not start containers",
                           text[SETTING_CONTAINER]);
-    else if (!well_quoted)
+    else if (text[SETTING_OPEN_QUOTE])
         sheaf_text_add(why, "its arguments leave a quote open");
 }
 
@@ -83,8 +64,13 @@ static int set_command(struct resolver *self, uint32_t task, const char *kind,
     struct draft *draft = self->draft;
     const char *pfn = outcome->text[SETTING_PROGRAM];
     const char *path = pfn ? local_path(pfn) : NULL;
-    find_obstacle(self, kind, outcome,
-                  build_command(self, path ? path : kind, outcome->text[SETTING_ARGUMENTS]));
+    sheaf_text_clear(&self->command);
+    sheaf_text_add_word(&self->command, path ? path : kind);
+    if (outcome->text[SETTING_ARGUMENTS]) {
+        sheaf_text_add(&self->command, " ");
+        sheaf_text_add(&self->command, outcome->text[SETTING_ARGUMENTS]);
+    }
+    find_obstacle(self, kind, outcome);
     const char *command = sheaf_text_get(draft->ctx, &self->command);
     const char *obstacle = sheaf_text_get(draft->ctx, &self->obstacle);
     if (!command || !obstacle)
@@ -132,7 +118,6 @@ int resolve_tasks(struct draft *draft)
     uint32_t count = sheaf_task_count(draft->flow);
     for (uint32_t task = 0; result == 0 && task < count; task++)
         result = resolve_task(&self, task);
-    sheaf_text_free(&self.arguments);
     sheaf_text_free(&self.command);
     sheaf_text_free(&self.obstacle);
     return result;

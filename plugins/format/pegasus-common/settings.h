@@ -16,7 +16,8 @@ enum text_setting {
     SETTING_PROPERTY, /* key=value */
     SETTING_SITE,
     SETTING_PROGRAM,
-    SETTING_ARGUMENTS,
+    SETTING_ARGUMENTS,  /* quoted for the shell */
+    SETTING_OPEN_QUOTE, /* in the arguments; its text is empty */
     SETTING_CONTAINER,
     SETTING_SUBWORKFLOW,    /* its file */
     SETTING_UNSET_VARIABLE, /* its name */

@@ -115,20 +115,21 @@ int source_profile(struct source *source, const char *namespace, const char *key
     if (!*key)
         return source_fail(source, "a profile has no key");
     for (size_t i = 0; i < sizeof number_profiles / sizeof *number_profiles; i++)
-        if (strcasecmp(key, number_profiles[i].key) == 0 &&
+        if ((*key | 0x20) == *number_profiles[i].key && /* its first letter, in lower case */
+            strcasecmp(key, number_profiles[i].key) == 0 &&
             strcasecmp(namespace, number_profiles[i].namespace) == 0)
             return add_number(source, &number_profiles[i], value);
 
-    bool is_env = strcasecmp(namespace, "env") == 0;
-    bool selects = strcasecmp(namespace, "selector") == 0 || strcasecmp(namespace, "hints") == 0;
-    if (is_env || strcasecmp(namespace, "pegasus") == 0) {
+    bool is_property = strcasecmp(namespace, "pegasus") == 0;
+    if (is_property || strcasecmp(namespace, "env") == 0) {
         if (strchr(key, '='))
             return source_fail(source, "the profile key \"%s\" holds an equals sign", key);
-        settings_add_pair(settings, is_env ? SETTING_ENV : SETTING_PROPERTY, key, value);
-    } else if (selects && strcmp(key, "execution.site") == 0) {
-        settings_add_text(settings, SETTING_SITE, value);
-    } else if (selects && strcmp(key, "pfn") == 0) {
-        settings_add_text(settings, SETTING_PROGRAM, value);
+        settings_add_pair(settings, is_property ? SETTING_PROPERTY : SETTING_ENV, key, value);
+    } else if (strcasecmp(namespace, "selector") == 0 || strcasecmp(namespace, "hints") == 0) {
+        if (strcmp(key, "execution.site") == 0)
+            settings_add_text(settings, SETTING_SITE, value);
+        else if (strcmp(key, "pfn") == 0)
+            settings_add_text(settings, SETTING_PROGRAM, value);
     }
     return 0;
 }

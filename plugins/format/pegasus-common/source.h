@@ -25,6 +25,15 @@ static inline const char *text_of(const struct sheaf_text *text)
     return text->data ? text->data : "";
 }
 
+/* For keys and names, which are short and mostly differ at once: faster here than strcmp(). */
+static inline bool same_word(const char *a, const char *b)
+{
+    for (; *a == *b; a++, b++)
+        if (!*a)
+            return true;
+    return false;
+}
+
 /* Adds to a value, refusing one that grows past the limit. */
 int source_append(struct source *source, struct sheaf_text *value, const char *bytes,
                   size_t length);

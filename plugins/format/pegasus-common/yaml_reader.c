@@ -73,7 +73,7 @@ int read_map(struct yaml_reader *reader, const char *what, const char *const *ke
     int more = enter_map(reader, what);
     while (more > 0 && (more = next_key(reader)) > 0) {
         unsigned key = 0;
-        while (keys[key] && (*keys[key] != *reader->text || strcmp(keys[key], reader->text) != 0))
+        while (keys[key] && !same_word(keys[key], reader->text))
             key++;
         if (!keys[key]) {
             if (skip_unknown(reader, keys, key) < 0)

@@ -144,9 +144,14 @@ static int read_dependency(struct yaml_reader *reader, void *data)
 
     if (!sheaf_text_get(source->ctx, &self->children))
         return -1;
-    FOR_EACH_STRING (child, &self->children)
-        if (sheaf_edge_add_ids(self->draft.flow, self->parent.data, child, line) < 0)
+    struct sheaf_workflow *flow = self->draft.flow;
+    uint32_t parent = draft_find_shared(&self->draft, self->parent.data);
+    FOR_EACH_STRING (id, &self->children) {
+        uint32_t child = parent == SHEAF_NONE ? SHEAF_NONE : sheaf_task_find(flow, id);
+        if ((child == SHEAF_NONE ? sheaf_edge_add_ids(flow, self->parent.data, id, line)
+                                 : sheaf_edge_add(flow, parent, child)) < 0)
             return -1;
+    }
     return 0;
 }
 
