@@ -62,6 +62,7 @@ struct sheaf_workflow *workflow_read(struct sheaf_ctx *ctx, const struct input_c
     if (!flow)
         return NULL;
     flow->bindings.replace_commands = choice->command != NULL;
+    flow->bindings.command = choice->command;
     flow->bindings.wanted = choice->command || *with;
     if (read_tasks(ctx, choice, flow) < 0 || workflow_finish(flow) < 0) {
         sheaf_workflow_free(flow);

@@ -57,11 +57,12 @@ def shapes(bench: Bench) -> None:
           f'{{"workflow": {{"tasks": [{{"name": "last", "runtime": 1, "parents": [{parents}]}}',
           [*(f',{{"name": "t{i}", "runtime": {1 + i % 7}}}' for i in range(MILLION)), "]}}"])
 
+    goals: dict[str, list[str]] = {"on this machine": [],
+                                   "on 64 slots at 60 s a job": ["-j64", "--overhead=60"]}
     for name, what in [("wide.json", "a task with 1,000,000 parents"),
                        ("deep.csv", "a chain 1,000,000 deep"),
                        ("pairs.csv", "1,000,000 chains of two")]:
-        for where, flags in [("on this machine", []),
-                             ("for 64 slots and 60 s of overhead", ["-j64", "--overhead=60"])]:
+        for where, flags in goals.items():
             cost = bench.measure(plan(name, *flags))
             bench.report(f"{what}, {where}", cost.seconds, "s", at_most=10)
             bench.report("  peak memory", cost.peak_mib, "MiB", at_most=768)

@@ -12,7 +12,8 @@ from support.reading import read_commands
 
 CASES = int(os.environ.get("SHEAF_QUOTING_CASES", 400))
 FRAGMENTS = [*"'\"\\`$ \t\n;&|<>(){}[]*?~#!=,%-/aE1é", "\\\n", "\nE\n", "$(touch hacked)",
-             "`touch hacked`", "${set}", "$'", "{v}", "{a,b}", "esac", "done", ";;", "\\\\", "$((1))"]
+             "`touch hacked`", "${set}", "$'", "{v}", "{a,b}", "esac", "done", ";;", "\\\\",
+             "$((1))"]
 
 
 class Writer:

@@ -74,8 +74,10 @@ static int scan(struct expansion *self, const char *text)
 
 static int prepare(struct expansion *self, const char *const *with)
 {
-    if (self->command && !self->command[strspn(self->command, " \t\n")])
-        return sheaf_fail(self->ctx, "--command is empty");
+    if (self->command && !self->command[strspn(self->command, " \t\n")]) {
+        sheaf_fail(self->ctx, "--command is empty");
+        return -1;
+    }
     if (axes_parse(self->ctx, &self->axes, with) < 0 || check_size(self) < 0 ||
         !(self->vocabulary.names = sheaf_names_new(self->ctx)) || learn_axis_names(self) < 0 ||
         learn_bound_names(self) < 0)

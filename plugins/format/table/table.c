@@ -221,7 +221,8 @@ static int add_task(struct table *table)
         sheaf_task_add(table->flow, id ? sheaf_trim(id) : row_number.text, table->rows.line);
     if (task == SHEAF_NONE)
         return -1;
-    table->last_is_total = table->has_template && strcasecmp(rows_cell(&table->rows, 0), "total") == 0;
+    table->last_is_total =
+        table->has_template && strcasecmp(rows_cell(&table->rows, 0), "total") == 0;
     if (table->has_template && table->columns.count == 1)
         sheaf_task_bind(table->flow, task, "", rows_cell(&table->rows, 0));
     for (size_t i = 0; i < table->columns.count; i++) {
