@@ -40,13 +40,30 @@ static int end_leftovers(struct sheaf_ctx *ctx, const char *path)
     return result;
 }
 
+/* Returns how many workers there were. */
+static int stop_workers(struct sheaf_ctx *ctx, const char *path)
+{
+    struct campaign *campaign;
+    int result = campaign_find(ctx, path, &campaign);
+    if (result > 0 && campaign_closed(campaign))
+        result = 0;
+    else if (result > 0)
+        result = campaign_visit(campaign) < 0
+                     ? -1
+                     : campaign_retire(campaign, STOP_CANCELLED, "it was cancelled");
+    campaign_free(campaign);
+    return result;
+}
+
 static int run(struct sheaf_ctx *ctx, const struct call *call)
 {
     SHEAF_AUTOFREE char *path = directory_of_call(ctx, call);
     int stopped = path ? stop_owner(ctx, path) : -1;
-    if (stopped < 0 || end_leftovers(ctx, path) < 0)
+    int workers = stopped < 0 ? -1 : stop_workers(ctx, path);
+    if (workers < 0 || end_leftovers(ctx, path) < 0)
         return -1;
-    say(stopped ? "%s is stopped; the same sheaf run resumes it" : "%s was not running", path);
+    say(stopped || workers ? "%s is stopped; the same sheaf run resumes it" : "%s was not running",
+        path);
     return EXIT_SUCCESS;
 }
 

@@ -75,9 +75,18 @@ char *directory_of_call(struct sheaf_ctx *ctx, const struct call *call)
 
 struct run *inspect_run(struct sheaf_ctx *ctx, const char *path, struct tally *tally)
 {
+    struct overview overview = {0};
+    struct run *run = inspect_run_and_workers(ctx, path, tally, &overview);
+    overview_free(&overview);
+    return run;
+}
+
+struct run *inspect_run_and_workers(struct sheaf_ctx *ctx, const char *path, struct tally *tally,
+                                    struct overview *overview)
+{
     struct run *run = run_open(ctx, path, RUN_PLAN | RUN_JOURNALS);
     struct owner owner;
-    if (!run || owner_find(ctx, path, &owner) < 0) {
+    if (!run || owner_find(ctx, path, &owner) < 0 || overview_take(overview, run) < 0) {
         run_free(run);
         return NULL;
     }

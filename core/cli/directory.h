@@ -3,6 +3,7 @@
 #define CORE_CLI_DIRECTORY_H
 
 #include "core/cli/cli.h"
+#include "core/cli/overview.h"
 #include "core/run/run.h"
 
 /* -d, else this input's own directory under .sheaf/. The caller frees it. */
@@ -13,8 +14,11 @@ void directory_remember(const struct call *call, const char *path);
 /* -d, else the latest run. The caller frees it. */
 char *directory_of_call(struct sheaf_ctx *ctx, const struct call *call);
 
-/* Opens a run with its plan and journals, closes local runners that are no longer alive, and
+/* Opens a run with its plan and journals, closes runners that are no longer alive, and
  * settles it: what status, logs, report and trace show. `tally` may be NULL. */
 struct run *inspect_run(struct sheaf_ctx *ctx, const char *path, struct tally *tally);
+/* The same, keeping what the scheduler said. */
+struct run *inspect_run_and_workers(struct sheaf_ctx *ctx, const char *path, struct tally *tally,
+                                    struct overview *overview);
 
 #endif

@@ -2,6 +2,7 @@
 #include "core/cli/cli.h"
 #include "core/plan/cost/cost.h"
 #include "core/plan/planner.h"
+#include "core/run/learn/learner.h"
 #include <math.h>
 
 static const char *plural(uint64_t count)
@@ -53,7 +54,8 @@ static void write_goal(struct sheaf_output *out, const struct sheaf_plan *plan)
     sheaf_output_printf(out, "slots      %s", sheaf_show_count(goal->slots).text);
     if (goal->job_cores > 1)
         sheaf_output_printf(out, " of %u cores", goal->job_cores);
-    sheaf_output_printf(out, ", with %s of overhead per %s", sheaf_show_duration(goal->overhead).text,
+    sheaf_output_printf(out, ", with %s of overhead per %s",
+                        sheaf_show_duration(goal->overhead).text,
                         goal->dispatch == SHEAF_DISPATCH_PULL ? "worker (pull dispatch)" : "job");
     if (goal->job_time > 0)
         sheaf_output_printf(out, ", and at most %s each", sheaf_show_duration(goal->job_time).text);
@@ -77,19 +79,35 @@ static double unclustered_makespan(const struct sheaf_plan *plan)
     return makespan;
 }
 
-static int write_summary(struct sheaf_output *out, const struct sheaf_plan *plan)
+static int write_sources(struct sheaf_output *out, const struct learner *learner)
+{
+    SHEAF_AUTOTEXT struct sheaf_text sources = {0};
+    learner_explain(learner, &sources);
+    if (!sheaf_text_get(learner->ctx, &sources))
+        return -1;
+    if (sources.length > 0)
+        sheaf_output_printf(out, "runtimes   %s\n", sources.data);
+    return 0;
+}
+
+static int write_summary(struct sheaf_output *out, const struct sheaf_plan *plan,
+                         const struct learner *learner)
 {
     const struct sheaf_workflow *flow = plan->flow;
     const struct sheaf_prediction *prediction = sheaf_plan_prediction(plan);
     if (flow->count == 0)
         return 0;
     write_tasks(out, flow);
+    if (write_sources(out, learner) < 0)
+        return -1;
     write_jobs(out, plan);
     write_goal(out, plan);
     if (!prediction) {
         uint32_t unknown = flow->count - sheaf_runtimes_known(flow);
-        sheaf_output_printf(out, "predicted  unknown: no runtime for %s task%s; try --runtime or "
-                                 "--history\n", sheaf_show_count(unknown).text, plural(unknown));
+        sheaf_output_printf(out,
+                            "predicted  unknown: no runtime for %s task%s; try --runtime or "
+                            "--history\n",
+                            sheaf_show_count(unknown).text, plural(unknown));
         return 0;
     }
     double plain = unclustered_makespan(plan);
@@ -103,14 +121,16 @@ static int write_summary(struct sheaf_output *out, const struct sheaf_plan *plan
     return plain < 0 ? -1 : 0;
 }
 
-static int write_plan(struct sheaf_ctx *ctx, const struct call *call, const struct sheaf_plan *plan)
+static int write_plan(struct sheaf_ctx *ctx, const struct call *call, const struct sheaf_plan *plan,
+                      const struct learner *learner)
 {
     const char *format = flag_value(call, "json") ? "json" : flag_value(call, "to");
     const char *path = flag_value(call, "output");
     if (plan->flow->count == 0)
         say("%s holds no tasks: nothing to do", plan->flow->source);
     struct sheaf_output *out = sheaf_output_open(ctx, path ? path : "-");
-    if (out && (format ? sheaf_plan_write(ctx, plan, format, out) : write_summary(out, plan)) == 0)
+    if (out && (format ? sheaf_plan_write(ctx, plan, format, out)
+                       : write_summary(out, plan, learner)) == 0)
         return sheaf_output_close(out);
     sheaf_output_discard(out);
     return -1;
@@ -121,8 +141,14 @@ static int run(struct sheaf_ctx *ctx, const struct call *call)
     if (flag_value(call, "json") && flag_value(call, "to"))
         return sheaf_fail(ctx, "give --json or --to, not both");
     struct sheaf_workflow *flow = read_input(ctx, call);
-    struct sheaf_plan *plan = flow ? sheaf_plan_make(ctx, flow) : NULL;
-    int result = plan ? write_plan(ctx, call, plan) : -1;
+    struct learner learner = {0};
+    struct planner planner = {0};
+    struct sheaf_plan *plan = flow && planner_open_informed(ctx, &planner, &learner, flow) == 0
+                                  ? planner_plan(&planner, NULL, NULL)
+                                  : NULL;
+    planner_close(&planner);
+    int result = plan ? write_plan(ctx, call, plan, &learner) : -1;
+    learner_close(&learner);
     sheaf_plan_free(plan);
     sheaf_workflow_free(flow);
     return result;

@@ -1,9 +1,13 @@
 /* sheaf run: plan what is left to do, do it, and wait. */
 #include "core/cli/directory.h"
+#include "core/cli/follow.h"
 #include "core/cli/local.h"
 #include "core/cli/signals.h"
+#include "core/cli/submit.h"
 #include "core/run/checkpoint.h"
 #include "core/run/keys.h"
+#include "core/run/layout.h"
+#include "core/run/learn/learner.h"
 
 /* Everything that one `sheaf run` holds. */
 struct invocation {
@@ -14,7 +18,9 @@ struct invocation {
     char *path;
     struct ownership *ownership;
     struct run *run;
+    struct learner learner;
     struct planner planner;
+    struct campaign *campaign;
     struct watch *watch;
 };
 
@@ -55,33 +61,149 @@ static int read_tasks(struct invocation *self)
     return self->path ? 0 : -1;
 }
 
-/* Takes the directory, and brings its results over to the input. Returns 1 if what is stored must
- * be written anew even if no task is left. */
-static int resume(struct invocation *self)
+/* Brings the run's results over to the input. Returns 1 if what is stored must be written anew even
+ * if no task is left. */
+static int adopt_input(struct invocation *self)
 {
-    struct sheaf_ctx *ctx = self->ctx;
-    if (!(self->ownership = owner_claim(ctx, self->path, flag_value(self->call, "take-over"))) ||
-        (flag_value(self->call, "fresh") && run_erase(ctx, self->path) < 0) ||
-        !(self->run = run_recover(ctx, self->path)))
-        return -1;
     int changed = run_adopt(self->run, self->flow, self->keys);
     self->flow = NULL;
     self->keys = NULL;
     return changed < 0 || mark_reruns(self, self->run->flow, self->run) < 0 ? -1 : changed;
 }
 
-static int plan_the_rest(struct invocation *self, const struct tally *tally)
+static int open_planner(struct invocation *self, bool finished)
 {
     struct run *run = self->run;
-    SHEAF_AUTOFREE bool *wanted = NULL;
-    if (tally->done && !(wanted = sheaf_alloc(self->ctx, run->count, sizeof *wanted)))
+    if (!finished && (learner_open(&self->learner, self->ctx, run->flow, run->keys) < 0 ||
+                      learner_study(&self->learner, run) < 0))
         return -1;
-    for (uint32_t task = 0; wanted && task < run->count; task++)
-        wanted[task] = run->results[task].state != TASK_DONE;
     if (planner_open(self->ctx, &self->planner, run->flow) < 0)
         return -1;
-    struct sheaf_plan *plan = planner_plan(&self->planner, NULL, wanted);
-    return plan ? run_set_plan(run, plan) : -1;
+    if (flag_value(self->call, "detach") && !self->planner.remote)
+        return sheaf_fail(self->ctx, "--detach needs a scheduler, such as --executor slurm");
+    return 0;
+}
+
+/* Plans the tasks that have not ended, or only a sample of them if `sample` is above 0. */
+static struct sheaf_plan *make_plan(struct invocation *self, uint32_t sample)
+{
+    const struct run *run = self->run;
+    SHEAF_AUTOFREE bool *wanted = sheaf_alloc(self->ctx, run->count, sizeof *wanted);
+    uint32_t count = 0;
+    for (uint32_t task = 0; wanted && task < run->count; task++)
+        count += wanted[task] =
+            run->results[task].state != TASK_DONE && run->results[task].state != TASK_FAILED;
+    int64_t chosen = wanted && sample ? choose_sample(self->ctx, run->flow, sample, wanted) : count;
+    if (!wanted || chosen < 0)
+        return NULL;
+    learner_advise(&self->learner, &self->planner, wanted);
+    if (self->planner.remote && chosen > 0)
+        announce_goal(&self->planner);
+    if (sample)
+        say("running a sample of %s first", sheaf_show_count((uint64_t)chosen).text);
+    return planner_plan(&self->planner, NULL, chosen == run->count ? NULL : wanted);
+}
+
+static int store_plan(struct invocation *self, uint32_t sample)
+{
+    struct sheaf_plan *plan = make_plan(self, sample);
+    if (plan && campaign_erase(self->ctx, self->path) == 0)
+        return run_set_plan(self->run, plan);
+    sheaf_plan_free(plan);
+    return -1;
+}
+
+static uint32_t sample_size(const struct invocation *self, const struct tally *tally)
+{
+    int64_t size = sheaf_option_integer(settings(self->ctx, SECTION_RUN), "sample");
+    return size < tally->total - tally->done ? (uint32_t)size : 0;
+}
+
+static int dry_run(struct invocation *self)
+{
+    struct sheaf_ctx *ctx = self->ctx;
+    int64_t epoch = highest_numbered(ctx, self->path, SNAPSHOT_PREFIX, UINT64_MAX);
+    bool resumes = epoch != 0 && !flag_value(self->call, "fresh");
+    self->run = resumes ? run_open(ctx, self->path, RUN_JOURNALS) : run_new(ctx, self->path);
+    if (epoch < 0 || !self->run || adopt_input(self) < 0)
+        return -1;
+    struct tally tally = run_settle(self->run);
+    if (tally.done == tally.total) {
+        say("nothing to do");
+        return EXIT_SUCCESS;
+    }
+    struct sheaf_plan *plan =
+        open_planner(self, false) < 0 ? NULL : make_plan(self, sample_size(self, &tally));
+    int result = plan ? show_dry_run(&self->planner, plan, self->path) : -1;
+    sheaf_plan_free(plan);
+    return result;
+}
+
+static int start_watching(struct invocation *self)
+{
+    if (!self->watch)
+        self->watch = watch_new(self->run, flag_value(self->call, "quiet"));
+    return self->watch ? 0 : -1;
+}
+
+/* Workers need no owner, and another `sheaf run` may want to attach. */
+static int wait_for_workers(struct invocation *self)
+{
+    owner_release(self->ownership);
+    self->ownership = NULL;
+    if (flag_value(self->call, "detach")) {
+        say("sheaf status shows the progress; the same command without --detach waits");
+        return EXIT_SUCCESS;
+    }
+    if (start_watching(self) < 0 ||
+        follow_campaign(self->campaign, self->run, self->watch, NULL) < 0)
+        return -1;
+    return watch_finish(self->watch);
+}
+
+static int attach(struct invocation *self)
+{
+    if (flag_value(self->call, "fresh") || flag_value(self->call, "rerun"))
+        return sheaf_fail_system(self->ctx, 0,
+                                 "%s still has jobs on %s; wait for them, or stop them with sheaf "
+                                 "cancel",
+                                 self->path, self->campaign->executor_name);
+    self->run = attach_to_campaign(self->campaign, self->path, self->keys, self->flow->count);
+    if (!self->run)
+        return -1;
+    directory_remember(self->call, self->path);
+    return wait_for_workers(self);
+}
+
+/* Runs the stored plan of a sample, and then stores one for the rest. Returns a runner_end or -1.
+ */
+static int run_sample(struct invocation *self)
+{
+    int end = start_watching(self);
+    if (end == 0 && self->planner.remote) {
+        struct campaign *campaign = submit_plan(self->run, &self->planner);
+        end = campaign ? follow_campaign(campaign, self->run, self->watch, self->ownership) : -1;
+        campaign_free(campaign);
+    } else if (end == 0) {
+        end = run_locally(self->run, &self->planner, self->ownership, self->watch);
+    }
+    if (end != RUNNER_FINISHED)
+        return end;
+    return learner_study(&self->learner, self->run) < 0 || store_plan(self, 0) < 0 ? -1 : end;
+}
+
+static int execute(struct invocation *self, bool sampling)
+{
+    int end = sampling ? run_sample(self) : RUNNER_FINISHED;
+    if (end != RUNNER_FINISHED)
+        return end < 0 ? -1 : watch_finish(self->watch);
+    if (self->planner.remote)
+        return (self->campaign = submit_plan(self->run, &self->planner)) ? wait_for_workers(self)
+                                                                         : -1;
+    if (start_watching(self) < 0 ||
+        run_locally(self->run, &self->planner, self->ownership, self->watch) < 0)
+        return -1;
+    return watch_finish(self->watch);
 }
 
 static bool has_open_journals(const struct run *run)
@@ -92,6 +214,28 @@ static bool has_open_journals(const struct run *run)
     return false;
 }
 
+static int resume(struct invocation *self)
+{
+    if ((flag_value(self->call, "fresh") && run_erase(self->ctx, self->path) < 0) ||
+        !(self->run = run_recover(self->ctx, self->path)))
+        return -1;
+    int changed = adopt_input(self);
+    if (changed < 0)
+        return -1;
+    struct tally tally = run_settle(self->run);
+    bool finished = tally.done == tally.total;
+    uint32_t sample = sample_size(self, &tally);
+    if (changed || !finished ? open_planner(self, finished) < 0 || store_plan(self, sample) < 0
+                             : has_open_journals(self->run) && run_checkpoint(self->run, NULL) < 0)
+        return -1;
+    directory_remember(self->call, self->path);
+    if (!finished)
+        return execute(self, sample > 0);
+    say("nothing to do: %s done; sheaf logs shows the output, and --fresh starts over",
+        tally.total == 1 ? "the task is" : "all tasks are");
+    return EXIT_SUCCESS;
+}
+
 static int carry_out(struct invocation *self)
 {
     if (read_tasks(self) < 0)
@@ -100,25 +244,14 @@ static int carry_out(struct invocation *self)
         say("%s holds no tasks: nothing to do", self->flow->source);
         return EXIT_SUCCESS;
     }
-    int changed = stop_signals_catch(self->ctx) < 0 ? -1 : resume(self);
-    if (changed < 0)
+    if (flag_value(self->call, "dry-run"))
+        return dry_run(self);
+    bool take_over = flag_value(self->call, "take-over");
+    if (stop_signals_catch(self->ctx) < 0 ||
+        !(self->ownership = owner_claim(self->ctx, self->path, take_over)))
         return -1;
-    struct run *run = self->run;
-    struct tally tally = run_settle(run);
-    bool finished = tally.done == tally.total;
-    if (changed || !finished ? plan_the_rest(self, &tally) < 0
-                             : has_open_journals(run) && run_checkpoint(run, NULL) < 0)
-        return -1;
-    directory_remember(self->call, self->path);
-    if (finished) {
-        say("nothing to do: %s done; sheaf logs shows the output, and --fresh starts over",
-            tally.total == 1 ? "the task is" : "all tasks are");
-        return EXIT_SUCCESS;
-    }
-    if (!(self->watch = watch_new(run, flag_value(self->call, "quiet"))) ||
-        run_locally(run, &self->planner, self->ownership, self->watch) < 0)
-        return -1;
-    return watch_finish(self->watch);
+    int live = find_live_campaign(self->ctx, self->path, take_over, &self->campaign);
+    return live < 0 ? -1 : live ? attach(self) : resume(self);
 }
 
 static int run(struct sheaf_ctx *ctx, const struct call *call)
@@ -126,7 +259,9 @@ static int run(struct sheaf_ctx *ctx, const struct call *call)
     struct invocation self = {.ctx = ctx, .call = call};
     int status = carry_out(&self);
     watch_free(self.watch);
+    campaign_free(self.campaign);
     planner_close(&self.planner);
+    learner_close(&self.learner);
     owner_release(self.ownership);
     run_free(self.run);
     sheaf_workflow_free(self.flow);
@@ -140,6 +275,8 @@ static const struct flag flags[] = {
     {"keep-going", 0, NULL, "After a failure, run all that does not depend on it (the default)"},
     {"rerun", 0, "ID", "Run this task and its descendants again; may repeat"},
     {"fresh", 0, NULL, "Forget earlier results and start over"},
+    {"detach", 0, NULL, "Return once the jobs are submitted"},
+    {"dry-run", 0, NULL, "Show what would be submitted or run, and change nothing"},
     {"take-over", 0, NULL, "Take the run from an owner on another host that has gone"},
     {0},
 };
@@ -151,7 +288,7 @@ const struct command run_command = {
     .examples = "sheaf run commands.txt -j 8\n"
                 "sheaf run files.txt --command 'gzip -9 {}' --retries 2\n"
                 "sheaf run 1:1000 --from range --command './simulate {i} {rate}' --with rate=1,5\n"
-                "sheaf run commands.txt --executor slurm\n",
+                "sheaf run commands.txt --executor slurm,partition=short --detach\n",
     .least_operands = 1,
     .most_operands = 1,
     .takes = TAKES_INPUT | TAKES_SETTINGS | TAKES_DIRECTORY,

@@ -36,7 +36,8 @@ static double default_job_time(const struct planner *planner)
 {
     double time = planner->site.job_time, limit = planner->site.time_limit;
     for (uint32_t task = 0; time > 0 && task < planner->flow->count; task++)
-        time = fmax(time, ROOM_FOR_LONGEST * sheaf_task_number(planner->flow, task, SHEAF_TASK_RUNTIME, 0));
+        time = fmax(time, ROOM_FOR_LONGEST *
+                              sheaf_task_number(planner->flow, task, SHEAF_TASK_RUNTIME, 0));
     return limit > 0 ? fmin(time, limit) : time;
 }
 
@@ -80,7 +81,8 @@ struct sheaf_plan *planner_plan(struct planner *planner, const char *chain, cons
     if (!chain)
         chain = sheaf_option_text(settings(ctx, SECTION_PLUGINS), "clusterer");
     struct sheaf_plan *plan = plan_cluster_some(ctx, planner->flow, &planner->goal, chain, wanted);
-    if (plan && placement_assign(ctx, planner->placement, plan) == 0 && plan_predict(ctx, plan) == 0)
+    if (plan && placement_assign(ctx, planner->placement, plan) == 0 &&
+        plan_predict(ctx, plan) == 0)
         return plan;
     sheaf_plan_free(plan);
     return NULL;

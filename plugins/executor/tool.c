@@ -51,8 +51,8 @@ void tool_show(const struct tool *tool, struct sheaf_text *text)
 
 static char **argument_vector(struct sheaf_ctx *ctx, const struct sheaf_text *words)
 {
-    char **vector = sheaf_text_get(ctx, words) ? sheaf_alloc(ctx, words->length + 1, sizeof *vector)
-                                               : NULL;
+    char **vector =
+        sheaf_text_get(ctx, words) ? sheaf_alloc(ctx, words->length + 1, sizeof *vector) : NULL;
     for (size_t at = 0, count = 0; vector && at < words->length; at += strlen(words->data + at) + 1)
         vector[count++] = words->data + at;
     return vector;
@@ -113,7 +113,8 @@ pid_t tool_start(struct sheaf_ctx *ctx, const struct tool *tool, int log)
     if (!arguments || !environment)
         return -1;
     pid_t pid = -1;
-    int error = spawn(tool, arguments, environment, (int[]){-1, log, log}, POSIX_SPAWN_SETSID, &pid);
+    int error =
+        spawn(tool, arguments, environment, (int[]){-1, log, log}, POSIX_SPAWN_SETSID, &pid);
     return error ? sheaf_fail_system(ctx, error, "cannot run %s", arguments[0]) : pid;
 }
 
@@ -197,7 +198,8 @@ bool backoff_wait(struct sheaf_ctx *ctx, struct backoff *backoff)
 {
     if (backoff->waited >= sheaf_option_real(ctx, "patience"))
         return false;
-    unsigned seconds = backoff->waited < LONGEST_WAIT ? (unsigned)backoff->waited + 1 : LONGEST_WAIT;
+    unsigned seconds =
+        backoff->waited < LONGEST_WAIT ? (unsigned)backoff->waited + 1 : LONGEST_WAIT;
     backoff->waited += seconds;
     sleep(seconds);
     return true;

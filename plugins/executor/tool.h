@@ -12,6 +12,7 @@ struct tool {
     const char *const *hide;  /* prefixes of variables to leave out of it, then NULL */
     const char *directory;    /* NULL for the current one */
     const char *input;
+    bool hurried; /* it is not to be tried again */
 
     /* From the last run. */
     int status; /* 128 + N after signal N */

@@ -54,7 +54,8 @@ static int remove_jobs(struct sheaf_ctx *ctx, const struct sheaf_campaign *campa
     sheaf_text_printf(&which, CAMPAIGN_ATTRIBUTE " == \"%s\"", campaign->name);
     for (size_t i = 0; i < count; i++)
         sheaf_text_printf(&which, "%s\"%s\"%s",
-                          i ? "," : " && JobStatus != 2 && member(strcat(ClusterId, \".\", ProcId), {",
+                          i ? ","
+                            : " && JobStatus != 2 && member(strcat(ClusterId, \".\", ProcId), {",
                           ids[i], i + 1 < count ? "" : "})");
     if (!sheaf_text_get(ctx, &which))
         return -1;
@@ -62,7 +63,8 @@ static int remove_jobs(struct sheaf_ctx *ctx, const struct sheaf_campaign *campa
     TOOL_ADD(&rm, "condor_rm", "-constraint", which.data);
     if (tool_run(ctx, &rm) < 0)
         return -1;
-    return rm.status == 0 || tool_said(&rm, none_left) ? 0 : tool_fail(ctx, &rm, SHEAF_FAULT_SYSTEM);
+    return rm.status == 0 || tool_said(&rm, none_left) ? 0
+                                                       : tool_fail(ctx, &rm, SHEAF_FAULT_SYSTEM);
 }
 
 static int cancel(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign,

@@ -36,8 +36,8 @@ static void add_value(struct sheaf_text *text, const struct sheaf_batch *batch, 
 static void add_requirements(struct sheaf_ctx *ctx, const struct sheaf_batch *batch,
                              struct sheaf_text *text)
 {
-    static const char on_host[] = "(\"$(sheaf_host)\" == \"" NO_HOST
-                                  "\" || TARGET.Machine == \"$(sheaf_host)\")";
+    static const char on_host[] =
+        "(\"$(sheaf_host)\" == \"" NO_HOST "\" || TARGET.Machine == \"$(sheaf_host)\")";
     const char *own = sheaf_option_text(ctx, "requirements");
     bool hosts = false, memory = false;
     for (uint32_t i = 0; i < batch->count; i++) {
@@ -188,21 +188,21 @@ int64_t htcondor_submit(struct sheaf_ctx *ctx, const struct sheaf_campaign *camp
     /* Without a connection nothing was submitted, so trying again is safe. */
     static const char *const unreachable[] = {"Failed to connect", "Can't find address", NULL};
     static const char *const full[] = {"MAX_JOBS_PER_OWNER", "MAX_JOBS_SUBMITTED", NULL};
-    AUTOTOOL struct tool tool = {.environment = batch->environment, .directory = campaign->directory};
+    AUTOTOOL struct tool tool = {.environment = batch->environment,
+                                 .directory = campaign->directory};
     if (write_files(ctx, campaign, batch, &tool) < 0)
         return -1;
     if (batch->preview) {
         tool_show(&tool, batch->preview);
         return batch->count;
     }
-    bool in_worker = getenv("_CONDOR_JOB_AD"); /* few pools let a node reach the schedd */
     struct backoff backoff = {0};
     do {
         if (tool_run(ctx, &tool) < 0)
             return -1;
         if (tool.status == 0 || tool_said(&tool, full))
             return tool.status == 0 ? batch->count : 0;
-    } while (!in_worker && tool_said(&tool, unreachable) && backoff_wait(ctx, &backoff));
+    } while (!campaign->hurried && tool_said(&tool, unreachable) && backoff_wait(ctx, &backoff));
     return tool_fail(ctx, &tool,
                      tool_said(&tool, unreachable) ? SHEAF_FAULT_SYSTEM : SHEAF_FAULT_INPUT);
 }

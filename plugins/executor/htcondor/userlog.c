@@ -89,7 +89,8 @@ static void take_line(struct event *event, char *line)
         if (!proc)
             return;
         event->code = leading_number(line);
-        snprintf(event->id, sizeof event->id, "%u.%u", leading_number(cluster), leading_number(proc));
+        snprintf(event->id, sizeof event->id, "%u.%u", leading_number(cluster),
+                 leading_number(proc));
     } else if (event->lines == 1) {
         snprintf(event->detail, sizeof event->detail, "%s", sheaf_trim(line));
     }

@@ -3,7 +3,8 @@
 
 /* Past this many calls of sbatch, exact dependencies give way to fewer arrays. */
 enum { MANY_ARRAYS = 200 };
-/* Past this many elements, a dependency names their whole array; an argument's length is limited. */
+/* Past this many elements, a dependency names their whole array; an argument's length is limited.
+ */
 enum { MANY_ELEMENTS = 16 };
 /* No job of an array asks for more than this many times what it needs. */
 #define SLACK 1.5
@@ -46,7 +47,8 @@ static struct array gather(const struct arrays *arrays, uint32_t first, uint32_t
     struct array array = {.first = first, .count = 1, .shape = *head};
     struct spread time = {head->time, head->time};
     struct spread memory = {(double)head->memory, (double)head->memory};
-    for (; array.count < most && array.count < arrays->max_size && first + array.count < batch->count;
+    for (;
+         array.count < most && array.count < arrays->max_size && first + array.count < batch->count;
          array.count++) {
         const struct sheaf_request *next = batch->requests[first + array.count];
         if (next->cores != head->cores || next->gpus != head->gpus ||
@@ -74,9 +76,7 @@ int arrays_begin(struct sheaf_ctx *ctx, struct arrays *arrays, const struct shea
     arrays->ends_at = sheaf_alloc(ctx, batch->count, sizeof *arrays->ends_at);
     arrays->awaited = sheaf_alloc(ctx, batch->count, sizeof *arrays->awaited);
     arrays->lanes = sheaf_alloc(ctx, arrays->lane_count, sizeof *arrays->lanes);
-    return arrays->at && arrays->ends_at && arrays->awaited && arrays->lanes
-               ? 0
-               : -1;
+    return arrays->at && arrays->ends_at && arrays->awaited && arrays->lanes ? 0 : -1;
 }
 
 void arrays_free(struct arrays *arrays)
@@ -165,9 +165,9 @@ void arrays_accept(struct arrays *arrays)
     }
     /* In a throttled array any element may be the last in a lane. */
     for (uint32_t l = 0; l < lanes; l++)
-        arrays->lanes[l] = lanes < array->count
-                               ? (struct lane){end, array->first, array->count}
-                               : (struct lane){arrays->ends_at[array->first + l], array->first + l, 1};
+        arrays->lanes[l] = lanes < array->count ? (struct lane){end, array->first, array->count}
+                                                : (struct lane){arrays->ends_at[array->first + l],
+                                                                array->first + l, 1};
     arrays->taken += array->count;
     arrays->count++;
 }

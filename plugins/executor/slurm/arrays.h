@@ -15,7 +15,7 @@ struct array {
 };
 
 struct lane {
-    double free_at;       /* predicted seconds */
+    double free_at;        /* predicted seconds */
     uint32_t first, count; /* the requests that must end before it is free */
 };
 

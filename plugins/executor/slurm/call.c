@@ -34,7 +34,8 @@ int slurm_ask(struct sheaf_ctx *ctx, struct tool *tool)
     do {
         if (tool_run(ctx, tool) < 0)
             return -1;
-    } while (!in_worker && slurm_failed_for_now(tool) && backoff_wait(ctx, &backoff));
+    } while (!in_worker && !tool->hurried && slurm_failed_for_now(tool) &&
+             backoff_wait(ctx, &backoff));
     return tool->status == 0 ? 0 : tool_fail(ctx, tool, SHEAF_FAULT_SYSTEM);
 }
 
@@ -44,6 +45,7 @@ int slurm_begin_squeue(struct sheaf_ctx *ctx, const struct sheaf_campaign *campa
     struct stat status;
     if (stat(campaign->directory, &status) < 0)
         return sheaf_fail_system(ctx, errno, "%s", campaign->directory);
+    tool->hurried = campaign->hurried;
     TOOL_ADD(tool, "squeue", "--noheader", "--all");
     tool_addf(tool, "--user=%u", status.st_uid);
     return 0;

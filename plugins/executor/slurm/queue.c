@@ -1,5 +1,6 @@
 /* Finding and removing a campaign's jobs. A job is named CAMPAIGN-FIRST-ANYTHING, where FIRST is
- * the number of the worker at index 0 of its array. Only squeue is asked: sacct may not be there. */
+ * the number of the worker at index 0 of its array. Only squeue is asked: sacct may not be there.
+ */
 #include "slurm.h"
 #include <stdio.h>
 #include <string.h>
@@ -17,15 +18,22 @@ static bool is_one_of(const char *text, const char *const *prefixes)
 
 static enum sheaf_worker_state classify(const char *state, const char *reason)
 {
-    static const char *const ended[] = {"COMPLETED", "CANCELLED", "FAILED",   "TIMEOUT",
-                                        "NODE_FAIL", "PREEMPTED", "DEADLINE", "BOOT_FAIL",
+    static const char *const ended[] = {"COMPLETED",     "CANCELLED", "FAILED",   "TIMEOUT",
+                                        "NODE_FAIL",     "PREEMPTED", "DEADLINE", "BOOT_FAIL",
                                         "OUT_OF_MEMORY", NULL};
     static const char *const held[] = {"REQUEUE_HOLD", "RESV_DEL_HOLD", "SPECIAL_EXIT", NULL};
-    static const char *const hopeless[] = {
-        "JobHeld",          "JobHoldMaxRequeue",  "DependencyNeverSatisfied",
-        "PartitionConfig",  "PartitionTimeLimit", "PartitionNodeLimit",
-        "BadConstraints",   "InvalidAccount",     "InvalidQOS",
-        "QOSMaxWallDuration", "AssocMaxWallDuration", NULL};
+    static const char *const hopeless[] = {"JobHeld",
+                                           "JobHoldMaxRequeue",
+                                           "DependencyNeverSatisfied",
+                                           "PartitionConfig",
+                                           "PartitionTimeLimit",
+                                           "PartitionNodeLimit",
+                                           "BadConstraints",
+                                           "InvalidAccount",
+                                           "InvalidQOS",
+                                           "QOSMaxWallDuration",
+                                           "AssocMaxWallDuration",
+                                           NULL};
     if (is_one_of(state, ended))
         return SHEAF_WORKER_ENDED;
     if (is_one_of(state, held))

@@ -13,8 +13,9 @@ static int open_slurm(struct sheaf_ctx *ctx)
         return sheaf_option_fail(ctx, "extra", "must be plain words; quote $, ; and the like");
 
     /* With one of these, workers would be misnumbered or could not be found again. */
-    static const char *const ours[] = {"-a", "--array", "-J", "--job-name", "-M", "--clusters",
-                                       "-W", "--wait",  "-d", "--dependency", "--wrap", NULL};
+    static const char *const ours[] = {"-a", "--array",      "-J",     "--job-name",
+                                       "-M", "--clusters",   "-W",     "--wait",
+                                       "-d", "--dependency", "--wrap", NULL};
     for (size_t at = 0; at < words.length; at += strlen(words.data + at) + 1) {
         const char *word = words.data + at;
         size_t length = strncmp(word, "--", 2) == 0 ? strcspn(word, "=") : 2;

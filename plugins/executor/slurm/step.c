@@ -91,7 +91,8 @@ static int await_step(struct sheaf_ctx *ctx, const struct sheaf_campaign *campai
                       const char *name, const char *log)
 {
     int status = 0;
-    for (useconds_t pause = 50000; !reap(sheaf_state(ctx), &status); pause += pause < 900000 ? pause / 2 : 0) {
+    for (useconds_t pause = 50000; !reap(sheaf_state(ctx), &status);
+         pause += pause < 900000 ? pause / 2 : 0) {
         usleep(pause);
         AUTOTOOL struct tool squeue = {0};
         if (ask_steps(ctx, campaign, &squeue) < 0)
@@ -114,9 +115,13 @@ int64_t step_submit(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign
                     const struct sheaf_batch *batch)
 {
     /* These describe the job's own tasks, and would narrow the step. */
-    static const char *const hide[] = {"SLURM_NTASKS", "SLURM_NPROCS=", "SLURM_CPUS_PER_TASK=",
-                                       "SRUN_CPUS_PER_TASK=", "SLURM_TRES_PER_TASK=",
-                                       "SLURM_CPU_BIND", NULL};
+    static const char *const hide[] = {"SLURM_NTASKS",
+                                       "SLURM_NPROCS=",
+                                       "SLURM_CPUS_PER_TASK=",
+                                       "SRUN_CPUS_PER_TASK=",
+                                       "SLURM_TRES_PER_TASK=",
+                                       "SLURM_CPU_BIND",
+                                       NULL};
     uint32_t nodes = leading_number(getenv("SLURM_JOB_NUM_NODES"));
     uint32_t count = nodes && nodes < batch->count ? nodes : batch->count;
     char name[128], number[64];

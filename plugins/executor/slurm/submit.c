@@ -17,14 +17,14 @@ enum outcome { FAILED = -1, ACCEPTED, QUEUE_FULL };
 
 /* Variables that would change the submission, or tell a worker about some other job. */
 static const char *const hidden[] = {
-    "SBATCH_ARRAY_INX=",   "SBATCH_WAIT=", "SBATCH_CLUSTERS=",    "SLURM_ARRAY_", "SLURM_MEM_PER_",
+    "SBATCH_ARRAY_INX=",    "SBATCH_WAIT=", "SBATCH_CLUSTERS=",    "SLURM_ARRAY_", "SLURM_MEM_PER_",
     "SLURM_RESTART_COUNT=", "SLURM_STEP",   "SLURM_JOB_END_TIME=", "SLURM_CPU",    NULL};
 
 /* Whether the array could start on its host now. Returns -1 on failure. */
 static int reserve_idle_cpus(struct submission *s, const struct array *array)
 {
-    if (!s->hosts && (!(s->hosts = sheaf_names_new(s->ctx)) ||
-                      slurm_nodes(s->ctx, s->hosts, &s->idle_cpus) < 0))
+    if (!s->hosts &&
+        (!(s->hosts = sheaf_names_new(s->ctx)) || slurm_nodes(s->ctx, s->hosts, &s->idle_cpus) < 0))
         return -1;
     uint32_t code = sheaf_names_find(s->hosts, array->shape.host, strlen(array->shape.host));
     uint64_t needed = (uint64_t)array->shape.cores * array->throttle;
@@ -97,6 +97,7 @@ static int find_by_name(struct submission *s, const char *name, struct array *ar
     if (slurm_begin_squeue(s->ctx, s->campaign, &squeue) < 0)
         return -1;
     TOOL_ADD(&squeue, "--states=all", "--format=%F", "--name", name);
+    squeue.hurried = false;
     return slurm_ask(s->ctx, &squeue) < 0 ? -1 : take_id(squeue.output.data, array);
 }
 
