@@ -103,6 +103,7 @@ def test_a_map_as_people_save_it(sheaf, text):
 @pytest.mark.parametrize("text, cause", [
     ("file offset length hosts\n", "map: expected a header"),
     (HEADER + "a\t0\t1,024\tx\n", 'map:2: the length is "1,024"'),
+    (HEADER + "a\t0\t1.000\tx\n", 'map:2: the length is "1.000"'),
     (HEADER + "a\t-1\t1\tx\n", 'map:2: the offset is "-1"'),
     (HEADER + "a\t0\t1\tx\ty\n", "map:2: 5 fields, in a table of 4 columns"),
     (HEADER + f"a\t{2**63 - 1}\t1\tx\n", "cannot have a block"),

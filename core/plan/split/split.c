@@ -51,6 +51,7 @@ static void release_types(struct sheaf_split_types *types)
         free(type);
     }
     sheaf_text_free(&types->last_path);
+    free(types->stamps);
     free(types);
 }
 
@@ -103,45 +104,44 @@ struct sheaf_split *split_wrap(struct sheaf_ctx *call, const struct split_type *
     return split;
 }
 
-struct stamping {
-    struct sheaf_split *split;
-    size_t capacity;
-    bool any;
-};
-
 static int stamp_extent(void *listener, const struct sheaf_extent *extent)
 {
-    struct stamping *stamping = listener;
-    struct sheaf_split *split = stamping->split;
-    struct sheaf_split_types *types = split->type->types;
+    struct sheaf_split_types *types = listener;
     if (!types->last_path.length || strcmp(types->last_path.data, extent->path) != 0) {
         sheaf_text_clear(&types->last_path);
         sheaf_text_add(&types->last_path, extent->path);
         types->last_stamp = stamp_of(extent->path);
     }
     if (!sheaf_text_get(types->ctx, &types->last_path) ||
-        SHEAF_RESERVE(types->ctx, split->stamps, stamping->capacity, split->stamp_count + 1) < 0)
+        SHEAF_RESERVE(types->ctx, types->stamps, types->stamp_capacity, types->stamp_count + 1) < 0)
         return -1;
-    split->stamps[split->stamp_count++] = types->last_stamp;
-    stamping->any |= types->last_stamp != NO_STAMP;
+    types->stamps[types->stamp_count++] = types->last_stamp;
+    return 0;
+}
+
+static int take_stamps(struct sheaf_split *split, struct sheaf_split_types *types)
+{
+    types->stamp_count = 0;
+    if (sheaf_split_extents(types->ctx, split, stamp_extent, types) < 0)
+        return -1;
+    size_t count = types->stamp_count;
+    while (count > 0 && types->stamps[count - 1] == NO_STAMP)
+        count--;
+    if (count == 0)
+        return 0;
+    if (!(split->stamps = sheaf_alloc(types->ctx, count, sizeof *split->stamps)))
+        return -1;
+    memcpy(split->stamps, types->stamps, count * sizeof *split->stamps);
+    split->stamp_count = count;
     return 0;
 }
 
 struct sheaf_split *split_stamp(struct sheaf_split *split)
 {
-    if (!split)
-        return NULL;
-    struct stamping stamping = {.split = split};
-    if (sheaf_split_extents(split->type->types->ctx, split, stamp_extent, &stamping) < 0) {
-        sheaf_split_free(split);
-        return NULL;
-    }
-    if (!stamping.any) {
-        free(split->stamps);
-        split->stamps = NULL;
-        split->stamp_count = 0;
-    }
-    return split;
+    if (!split || take_stamps(split, split->type->types) == 0)
+        return split;
+    sheaf_split_free(split);
+    return NULL;
 }
 
 struct sheaf_split *sheaf_split_new(struct sheaf_split_types *types, const char *name,

@@ -38,12 +38,14 @@ struct sheaf_split_types {
     /* Splits of one file come in a row, and share one look at it. */
     struct sheaf_text last_path;
     stamp_t last_stamp;
+    stamp_t *stamps; /* of the split in the making */
+    size_t stamp_count, stamp_capacity;
 };
 
 struct sheaf_split {
     const struct split_type *type;
     void *data;
-    stamp_t *stamps; /* one for each extent; NULL if all would be NO_STAMP */
+    stamp_t *stamps; /* one for each extent, up to the last that has one; NULL for none */
     size_t stamp_count;
     uint32_t header_lines;
     bool fed;

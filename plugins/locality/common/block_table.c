@@ -62,9 +62,12 @@ static int split_fields(struct table *t, char *line)
     return 0;
 }
 
+/* Without a unit, a point is more likely a separator of thousands than a fraction. */
 static bool parse_bytes(const char *text, int64_t *bytes)
 {
-    return sheaf_parse_integer(text, bytes) ? *bytes >= 0 : sheaf_parse_size(text, bytes);
+    if (sheaf_parse_integer(text, bytes))
+        return *bytes >= 0;
+    return text[strspn(text, "0123456789.")] && sheaf_parse_size(text, bytes);
 }
 
 static int add_block(struct table *t, int64_t offset, int64_t length, const char *hosts)
