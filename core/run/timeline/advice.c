@@ -111,16 +111,17 @@ static void on_tail(const struct history *history, const struct findings *found,
     const struct sheaf_figures *run = &history->figures;
     sheaf_text_printf(text, "The idle tail cost %.0f%% of the slots’ time",
                       percent(run->tail, found->slot_time));
-    if (found->error > found->expected / 4)
-        sheaf_text_printf(text,
-                          ", and the plan had %s runtimes: give the next run --history %.200s, so "
-                          "that long tasks start first.",
-                          found->expected > 0 ? "poor" : "no", history->run->path);
-    else if (run->jobs && run->tasks > 2 * run->jobs)
+    if (found->error > found->expected / 4) {
+        sheaf_text_printf(text, ", and the plan had %s runtimes: next time add “--history ",
+                          found->expected > 0 ? "poor" : "no");
+        sheaf_text_add_word(text, history->run->path);
+        sheaf_text_add(text, "”, so that long tasks start first.");
+    } else if (run->jobs && run->tasks > 2 * run->jobs) {
         sheaf_text_add(text,
                        ": smaller jobs, as from --clusterer factoring, would end closer together.");
-    else
+    } else {
         sheaf_text_add(text, ": split the tasks that ran last, or use fewer slots.");
+    }
 }
 
 static void on_waiting(const struct history *history, const struct findings *found,
@@ -145,10 +146,8 @@ static void on_full_use(const struct sheaf_figures *run, const struct findings *
     sheaf_text_printf(text, "The slots were busy for %.0f%% of their time",
                       percent(run->working + run->wasted, found->slot_time));
     if (found->cpu < found->wall / 4)
-        sheaf_text_printf(text,
-                          ", but tasks used a processor for only %.0f%% of theirs: unless they "
-                          "compete for a disk or a server, raise -j past the number of cores.",
-                          percent(found->cpu, found->wall));
+        sheaf_text_add(text, ", but the tasks mostly waited rather than computed: unless they "
+                             "compete for a disk or a server, raise -j past the number of cores.");
     else
         sheaf_text_printf(text,
                           ", so to finish sooner, add cores; the critical path alone takes %s.",
@@ -184,13 +183,17 @@ void give_advice(struct history *history)
     struct sheaf_text *text = &history->advice;
     if (run->failed)
         on_failures(run, &found, text);
+    else if (run->done < run->tasks && run->live)
+        sheaf_text_add(text, "The run is still going, so it is too early to say what to change.");
     else if (run->done < run->tasks)
-        sheaf_text_add(
-            text, run->live ? "The run is still going, so it is too early to say what to change."
-                            : "No task is running. Unless workers are still queued, run the same "
-                              "command again to resume.");
+        sheaf_text_add(text, "No task is running. Unless workers are still queued, run the same "
+                             "command again to resume.");
     else if (!run->tasks)
         sheaf_text_add(text, "The input holds no tasks.");
-    else
+    /* A few failures leave the run's shape much as it would have been. */
+    if (run->done && !run->running && !run->pending &&
+        run->failed + run->blocked <= run->tasks / 20) {
+        sheaf_text_add(text, run->failed ? " " : "");
         on_finished_run(history, &found, text);
+    }
 }

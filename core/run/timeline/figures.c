@@ -73,7 +73,7 @@ static void compare_with_plan(struct history *history)
     for (size_t i = 0; i < run->runner_count; i++) {
         const struct stay *stay = &history->stays[i];
         figures->live |= !run->runners[i].closed;
-        if (MAX(run->runners[i].queued, stay->begin) < run->planned_at)
+        if (!stay->width || MAX(run->runners[i].queued, stay->begin) < run->planned_at)
             continue;
         begin = MIN(begin, stay->queued);
         end = MAX(end, stay->end);

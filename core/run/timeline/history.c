@@ -84,6 +84,7 @@ static int64_t ready_time(const struct history *history, const struct episode *e
 /* What a runner's attempts say of it. */
 struct seen {
     int64_t first_ready;
+    bool any;
     bool wide; /* a task took several cores, so that fewer slots fill the runner */
 };
 
@@ -116,6 +117,7 @@ int history_init(struct history *history)
         stay->begin = MIN(stay->begin, episode.begin);
         stay->end = MAX(stay->end, episode.end);
         stay->width = MAX(stay->width, episode.result->slot + 1u);
+        seen[runner].any = true;
         seen[runner].wide |= episode_cores(history, &episode) > 1;
         if (run->runners[runner].queued) {
             int64_t ready = ready_time(history, &episode);
@@ -128,6 +130,9 @@ int history_init(struct history *history)
         stay->queued = MIN(MAX(bounded(run->runners[i].queued), seen[i].first_ready), stay->begin);
         if (!seen[i].wide)
             stay->width = MAX(stay->width, MIN(stay->cores, MAX_IDLE_SLOTS));
+        /* It had nothing to do, or its tasks have since been edited and forgotten. */
+        if (!seen[i].any && run->runners[i].closed)
+            stay->width = 0;
     }
     return 0;
 }

@@ -12,7 +12,7 @@ struct stay {
     int64_t queued; /* since when it waited with work to do; `begin` if it did not */
     int64_t begin, end;
     uint32_t cores;
-    uint32_t width;      /* slots drawn */
+    uint32_t width;      /* slots drawn; 0 if the runner is left out */
     uint32_t first_rank; /* of slot 0 */
 };
 

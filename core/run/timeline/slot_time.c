@@ -39,6 +39,8 @@ static int gather(const struct history *history, struct events *events)
         return -1;
     for (size_t i = 0; i < run->runner_count; i++) {
         const struct stay *stay = &history->stays[i];
+        if (!stay->width)
+            continue;
         add_interval(events, QUEUED, stay->queued, stay->begin, stay->cores);
         add_interval(events, HELD, stay->begin, stay->end, stay->cores);
     }

@@ -1,11 +1,11 @@
 /* The timeline as JSON, within a budget of bytes. While it does not fit, bars shorter than a
- * growing resolution are merged with their neighbours. page.js describes the arrays. */
+ * growing resolution are merged with their neighbours. data.js describes the arrays. */
 #include "page.h"
 
 enum { FAILED = 1, CRITICAL = 2, UNFINISHED = 4, MERGED = 8 };
 
 enum {
-    BUDGET = 7000000,    /* for the items; the rest of the page is under 3 MB at its limits */
+    BUDGET = 6500000,    /* for the items; the rest of the page is under 3.5 MB at its limits */
     ITEM_SIZE = 72,      /* the most that an item takes beside its texts */
     TEXT_SIZE = 240,     /* what an item's texts may always take */
     SHORT_TEXT = 48,     /* and a name or a result */
@@ -128,22 +128,24 @@ static void write_single(const struct drawing *drawing, const struct bar *bar)
 static void write_merged(const struct drawing *drawing, struct sheaf_span bars)
 {
     double busy = 0, of_colour[COLOURS + 1] = {0};
-    uint32_t failed = 0, kind = bar_at(drawing, bars, 0)->kind;
+    uint32_t failed = 0, colours = 0;
     unsigned flags = MERGED;
     for (uint32_t i = 0; i < bars.count; i++) {
         const struct bar *bar = bar_at(drawing, bars, i);
+        uint32_t colour = kind_colour(bar->kind);
         busy += bar->end - bar->begin;
-        if ((of_colour[kind_colour(bar->kind)] += bar->end - bar->begin) >
-            of_colour[kind_colour(kind)])
-            kind = bar->kind;
+        of_colour[colour] += bar->end - bar->begin;
+        colours = colour < colours ? colours : colour + 1;
         flags |= flags_of(drawing, bar) & (FAILED | CRITICAL);
         failed += bar_failure(drawing->model, bar) != NULL;
     }
-    /* The last colour stands for many kinds, so it names none. */
     begin_item(drawing->out, bar_at(drawing, bars, 0)->begin,
-               bar_at(drawing, bars, bars.count - 1)->end, kind < COLOURS ? kind : MAX_KINDS,
-               flags);
-    sheaf_output_printf(drawing->out, "%u,%u,%.6g]", bars.count, failed, busy);
+               bar_at(drawing, bars, bars.count - 1)->end, 0, flags);
+    sheaf_output_printf(drawing->out, "%u,%u,%.6g", bars.count, failed, busy);
+    for (uint32_t colour = 0; colour < colours; colour++)
+        sheaf_output_printf(drawing->out, ",%.0f",
+                            of_colour[colour] > 0 ? fmax(1, 100 * of_colour[colour] / busy) : 0);
+    sheaf_output_text(drawing->out, "]");
 }
 
 static void write_lane(const struct drawing *drawing, uint32_t track)

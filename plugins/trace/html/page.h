@@ -17,7 +17,7 @@ void write_losses(const struct model *model, struct sheaf_output *out);
 int write_usage(struct sheaf_ctx *ctx, const struct model *model, struct sheaf_output *out);
 /* tables.c */
 int write_tables(struct sheaf_ctx *ctx, const struct model *model, struct sheaf_output *out);
-/* lanes.c: the timeline, as JSON for page.js. */
+/* lanes.c: the timeline, as JSON for data.js. */
 int write_lanes(struct sheaf_ctx *ctx, const struct model *model, struct sheaf_output *out);
 
 /* Texts for PART(), which last until the end of the statement. */

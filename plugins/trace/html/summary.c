@@ -94,5 +94,8 @@ void write_losses(const struct model *model, struct sheaf_output *out)
     write_meter(out, "queued", run->queued, all);
     write_meter(out, "waiting", run->waiting, all);
     write_meter(out, "tail", run->tail, all);
+    PART(out, "losses-end");
+    if (run->sitting_times > 2)
+        PART(out, "forgotten");
     write_prediction(run, out);
 }

@@ -2,7 +2,13 @@
 #include "page.h"
 #include <string.h>
 
-enum { KINDS_SHOWN = 20, SLOWEST_SHOWN = 10, FAILED_SHOWN = 50, CRITICAL_SHOWN = 20 };
+enum {
+    KINDS_SHOWN = 20,
+    SLOWEST_SHOWN = 10,
+    FAILED_SHOWN = 50,
+    FAILED_UNFOLDED = 10,
+    CRITICAL_SHOWN = 20
+};
 /* Bytes of a user's text in one cell. */
 enum { CELL_SIZE = 500 };
 
@@ -104,12 +110,19 @@ static void write_failed(const struct model *model, struct sheaf_output *out)
         for (uint32_t i = 0; i < shown; i++) {
             const char *output =
                 sheaf_label(model->legend, SHEAF_LABEL_OUTPUT, model->bars[chosen[i]].context);
+            if (i == FAILED_UNFOLDED) {
+                PART(out, "table-end");
+                PART(out, "fold", {"count", COUNT(shown - i)});
+                PART(out, "tasks");
+            }
             write_task(model, "task", chosen[i], out);
             if (output)
                 PART(out, "task-output", {"output", output});
         }
         PART(out, "table-end");
     }
+    if (shown > FAILED_UNFOLDED)
+        PART(out, "fold-end");
     if (failed > shown)
         PART(out, "more-failed", {"count", COUNT(failed - shown)});
     if (retried)

@@ -4,7 +4,7 @@
 
 #include <sheaf/stream.h>
 
-/* The files of these names, embedded when the plugin is built. */
+/* This folder's markup, style and scripts, embedded when the plugin is built. */
 extern const unsigned char page_html[], page_css[], page_js[];
 
 struct value {

@@ -37,14 +37,14 @@ static void measure(const struct model *model, struct usage *usage)
 
 static void write_ticks(double length, struct sheaf_output *out)
 {
-    /* The same steps as in page.js, so that the two axes agree. */
+    /* The same steps as in draw.js, so that the two axes agree. */
     static const double steps[] = {1,   2,   5,    10,   15,   30,    60,    120,   300,
                                    600, 900, 1800, 3600, 7200, 10800, 21600, 43200, 86400};
     double least = length / 8, power = pow(10, floor(log10(least)));
     double step = power * (least <= 2 * power ? 2 : least <= 5 * power ? 5 : 10);
     for (size_t i = sizeof steps / sizeof *steps; least > 1 && i-- && steps[i] >= least;)
         step = steps[i];
-    for (int i = 0; i * step < length * 0.96; i++)
+    for (int i = 0; i * step < length * 0.94; i++)
         PART(out, "usage-tick", {"left", WIDTH(i * step, length)}, {"time", DURATION(i * step)});
 }
 
