@@ -24,18 +24,25 @@ nodist_plugins_trace_html_la_SOURCES = plugins/trace/html/embedded.c
 plugins_trace_html_la_LIBADD = -lm
 
 # The page's own files, as the C arrays page_html, page_css and page_js.
-html_page = plugins/trace/html/page.html plugins/trace/html/page.css plugins/trace/html/page.js
+html_page = plugins/trace/html/page.html plugins/trace/html/page.css plugins/trace/html/data.js \
+	plugins/trace/html/draw.js plugins/trace/html/controls.js
 EXTRA_DIST += $(html_page)
 CLEANFILES += plugins/trace/html/embedded.c
 plugins/trace/html/embedded.c: $(html_page)
-	$(AM_V_GEN)$(MKDIR_P) $(@D) && for type in html css js; do \
-		echo "const unsigned char page_$$type[] = {"; \
-		od -An -v -tu1 "$(srcdir)/plugins/trace/html/page.$$type" | sed 's/[0-9][0-9]*/&,/g'; \
-		echo "0};"; done >$@.new && mv $@.new $@
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && ( cd $(srcdir)/plugins/trace/html && \
+		embed() { echo "const unsigned char $$1[] = {"; shift; \
+			od -An -v -tu1 "$$@" | sed 's/[0-9][0-9]*/&,/g'; echo "0};"; } && \
+		embed page_html page.html && embed page_css page.css && \
+		embed page_js data.js draw.js controls.js ) >$@.new && mv $@.new $@
 
-EXTRA_DIST += tests/tsan
+EXTRA_DIST += tests/tsan doc/traces.md doc/report.png
 EXTRA_PROGRAMS += tests/bench/trace_bench
 tests_bench_trace_bench_CPPFLAGS = $(core_cppflags) -DOWN_PLUGINS='"$(abs_builddir)/built-plugins"'
 tests_bench_trace_bench_LDFLAGS = $(host_ldflags)
 tests_bench_trace_bench_LDADD = core/libcore.la
 CLEANFILES += tests/bench/trace_bench
+
+check_PROGRAMS += tests/support/staged_run
+tests_support_staged_run_CPPFLAGS = $(tests_bench_trace_bench_CPPFLAGS)
+tests_support_staged_run_LDFLAGS = $(host_ldflags)
+tests_support_staged_run_LDADD = $(host_ldadd)
