@@ -3,13 +3,14 @@
 ACLOCAL_AMFLAGS = -I build-aux/m4
 
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/include $(ZLIB_CFLAGS) $(XML_CFLAGS) $(YAJL_CFLAGS) \
-	$(YAML_CFLAGS) $(ZSTD_CFLAGS) $(LZ4_CFLAGS) $(DEFLATE_CFLAGS) $(CURL_CFLAGS) $(PROTOBUF_CFLAGS)
+	$(YAML_CFLAGS) $(ZSTD_CFLAGS) $(LZ4_CFLAGS) $(DEFLATE_CFLAGS) $(CURL_CFLAGS) $(PROTOBUF_CFLAGS) \
+	$(XXHASH_CFLAGS)
 AM_CFLAGS = -std=c11 -Wall -Wextra -fvisibility=hidden -pthread
 # Most of what is linked here is a plugin; the rest sets flags of its own.
 AM_LDFLAGS = -module -avoid-version -shared
 
 # Only the core sees the core's headers.
-core_cppflags = $(AM_CPPFLAGS) -I$(srcdir) $(INIH_CFLAGS) $(XXHASH_CFLAGS) \
+core_cppflags = $(AM_CPPFLAGS) -I$(srcdir) $(INIH_CFLAGS) \
 	-DPLUGINDIR='"$(plugindir)"'
 core_libs = -lltdl -ldl -lm $(INIH_LIBS) $(ZLIB_LIBS) $(XXHASH_LIBS)
 core_exports = -Wl,--version-script=$(srcdir)/core/libsheaf.map

@@ -12,6 +12,9 @@
 #define ZLIB_CONST
 #include <zlib.h>
 
+/* A small file that unpacks to gigabytes is refused long before the limit on size. */
+enum { MOST_RATIO = 200, ANY_RATIO_UP_TO = 128 << 20 };
+
 struct file {
     struct sheaf_ctx *ctx;
     const char *name;
@@ -76,6 +79,10 @@ static ssize_t read_gzip(struct unpacker *self, void *buffer, size_t size)
     if ((self->unpacked += (uint64_t)got) > SHEAF_MAX_UNPACKED)
         return sheaf_fail_at(ctx, self->file.name, 0, "unpacks to more than the limit of %s",
                              sheaf_show_size((double)SHEAF_MAX_UNPACKED).text);
+    if (self->unpacked > ANY_RATIO_UP_TO + MOST_RATIO * sheaf_input_offset(self->raw))
+        return sheaf_fail_at(ctx, self->file.name, 0,
+                             "unpacks to more than the limit of %d times its size; unpack it first",
+                             MOST_RATIO);
     return got;
 }
 

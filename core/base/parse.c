@@ -85,10 +85,10 @@ static bool parse_amounts(const char *at, double *seconds)
     static const struct {
         const char *name;
         double seconds;
-    } units[] = {{"ms", 1e-3},   {"s", 1},        {"sec", 1},  {"secs", 1},   {"second", 1},
-                 {"seconds", 1}, {"m", 60},       {"min", 60}, {"mins", 60},  {"minute", 60},
-                 {"minutes", 60}, {"h", 3600},    {"hr", 3600}, {"hour", 3600}, {"hours", 3600},
-                 {"d", 86400},   {"day", 86400},  {"days", 86400}};
+    } units[] = {{"ms", 1e-3},    {"s", 1},       {"sec", 1},     {"secs", 1},    {"second", 1},
+                 {"seconds", 1},  {"m", 60},      {"min", 60},    {"mins", 60},   {"minute", 60},
+                 {"minutes", 60}, {"h", 3600},    {"hr", 3600},   {"hour", 3600}, {"hours", 3600},
+                 {"d", 86400},    {"day", 86400}, {"days", 86400}};
     if (sheaf_parse_real(at, seconds))
         return true;
     *seconds = 0;

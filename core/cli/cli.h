@@ -25,9 +25,9 @@ struct call;
 
 struct command {
     const char *name;
-    const char *operands; /* for the usage line */
-    const char *summary;  /* NULL hides the command */
-    const char *examples; /* lines for --help */
+    const char *operands;              /* for the usage line */
+    const char *summary;               /* NULL hides the command */
+    const char *examples;              /* lines for --help */
     int least_operands, most_operands; /* -1 for any number */
     unsigned takes;
     const struct flag *flags;

@@ -20,9 +20,9 @@ const struct command *commands[13];
 
 __attribute__((constructor)) static void gather(void)
 {
-    const struct command *all[] = {&run_command,    &plan_command,    &compare_command,
-                                   &status_command, &logs_command,    &cancel_command,
-                                   &report_command, &trace_command,   &locate_command,
+    const struct command *all[] = {&run_command,     &plan_command,   &compare_command,
+                                   &status_command,  &logs_command,   &cancel_command,
+                                   &report_command,  &trace_command,  &locate_command,
                                    &plugins_command, &config_command, &exec_command};
     for (size_t i = 0; i < COUNT_OF(all); i++)
         commands[i] = all[i] ? all[i] : &absent;

@@ -58,7 +58,8 @@ static void add_settings(struct flag_set *set, enum section section, const char 
         [SHEAF_TEXT] = "TEXT",   [SHEAF_INTEGER] = "N", [SHEAF_COUNT] = "N",
         [SHEAF_REAL] = "NUMBER", [SHEAF_SIZE] = "SIZE", [SHEAF_DURATION] = "TIME",
     };
-    for (const struct sheaf_option *option = core_sections[section].options; option->key; option++) {
+    for (const struct sheaf_option *option = core_sections[section].options; option->key;
+         option++) {
         const char *key = option->key;
         if ((only && strcmp(key, only) != 0) || (section == SECTION_PLUGINS && !kind_named(key)))
             continue;
@@ -132,7 +133,8 @@ static int take_long(struct parser *parser, const char *argument)
 {
     const char *name = argument + 2, *equals = strchr(name, '=');
     const struct flag *flag = find_flag(parser->set, name, strcspn(name, "="));
-    return flag ? take_flag(parser, flag, equals ? equals + 1 : NULL) : refuse_flag(parser, argument);
+    return flag ? take_flag(parser, flag, equals ? equals + 1 : NULL)
+                : refuse_flag(parser, argument);
 }
 
 static int take_letters(struct parser *parser, const char *argument)

@@ -63,7 +63,8 @@ int describe_failures(const struct run *run, const char *prefix, struct sheaf_te
         result = describe_failure(run, reader, task, text);
     }
     if (failed > FAILURES_SHOWN)
-        sheaf_text_printf(text, "%s%s more failed; see sheaf status --tasks and sheaf logs --failed\n",
+        sheaf_text_printf(text,
+                          "%s%s more failed; see sheaf status --tasks and sheaf logs --failed\n",
                           prefix, sheaf_show_count(failed - FAILURES_SHOWN).text);
     output_reader_free(reader);
     return result;

@@ -63,7 +63,8 @@ static int print_chunk(void *data, int stream, const char *bytes, size_t length)
 static int show(struct watch *self, uint32_t task)
 {
     self->showing[task] = SHOWN;
-    return self->reader ? output_read(self->reader, &self->run->results[task], print_chunk, self) : 0;
+    return self->reader ? output_read(self->reader, &self->run->results[task], print_chunk, self)
+                        : 0;
 }
 
 /* With `all`, tasks that never ended no longer hold back those after them. */

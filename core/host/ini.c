@@ -35,7 +35,8 @@ static int record(struct reading *self, const char *key, const char *value)
         const struct setting *earlier = &host->settings[i];
         if (earlier->key && strcasecmp(earlier->key, key) == 0 &&
             strcasecmp(earlier->section, self->section) == 0)
-            return refuse(self, "[%s] %s is already set at %s", self->section, key, earlier->origin);
+            return refuse(self, "[%s] %s is already set at %s", self->section, key,
+                          earlier->origin);
     }
     SHEAF_AUTOFREE char *origin = sheaf_asprintf(
         self->ctx, "%s:%" PRIu64, sheaf_input_name(self->in), sheaf_input_line_number(self->in));
@@ -124,7 +125,8 @@ int sheaf_host_read_config(struct sheaf_ctx *ctx, const char *path)
     if (bad_line > 0) {
         /* It came before whatever stopped the reading. */
         sheaf_recover(ctx);
-        sheaf_fail_at(ctx, path, (uint64_t)bad_line, "expected KEY = VALUE, [section] or # comment");
+        sheaf_fail_at(ctx, path, (uint64_t)bad_line,
+                      "expected KEY = VALUE, [section] or # comment");
     } else if (bad_line < 0) {
         fail_memory(ctx);
     }

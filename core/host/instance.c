@@ -163,8 +163,9 @@ int plugin_result(struct sheaf_ctx *plugin, int result)
 int plugin_invalid(struct sheaf_ctx *plugin, const char *format, ...)
 {
     char prefix[MESSAGE_SIZE];
-    snprintf(prefix, sizeof prefix, "%s \"%s\" gave an invalid result: ",
-             kind_name(plugin_entry(plugin)->kind), sheaf_name(plugin));
+    snprintf(prefix, sizeof prefix,
+             "%s \"%s\" gave an invalid result: ", kind_name(plugin_entry(plugin)->kind),
+             sheaf_name(plugin));
     va_list arguments;
     va_start(arguments, format);
     context_vfail(plugin, SHEAF_FAULT_INPUT, prefix, format, arguments);

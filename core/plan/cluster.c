@@ -96,7 +96,8 @@ static struct sheaf_plan *expand(const struct sheaf_plan *inner, const struct sh
             count += own.count;
         }
         bool left_alone = members.count == 1 && count > 1;
-        sheaf_job_add(plan, left_alone ? plan_job_name(inner, *members.at) : plan_job_name(outer, job),
+        sheaf_job_add(plan,
+                      left_alone ? plan_job_name(inner, *members.at) : plan_job_name(outer, job),
                       tasks, count);
     }
     if (plan && tasks && plan_finish(plan) == 0)

@@ -35,7 +35,8 @@ uint32_t workflow_copy_task(struct sheaf_workflow *flow, const struct sheaf_work
     for (enum sheaf_list_field field = 0; (size_t)field < LIST_FIELDS; field++) {
         struct sheaf_span items = sheaf_task_list(from, task, field);
         for (uint32_t i = 0; i < items.count; i++)
-            workflow_result(flow, pairs_add(flow->ctx, &flow->list[field].added, copy, items.at[i]));
+            workflow_result(flow,
+                            pairs_add(flow->ctx, &flow->list[field].added, copy, items.at[i]));
     }
     if (from->split)
         workflow_set_code(flow, &flow->split, copy, from->split[task]);

@@ -16,8 +16,8 @@ int sheaf_edge_add(struct sheaf_workflow *flow, uint32_t parent, uint32_t child)
     if (check_room(flow, 0) < 0)
         return -1;
     if (parent >= flow->count || child >= flow->count)
-        return workflow_result(flow, sheaf_fail_at(flow->ctx, flow->source, 0,
-                                                   "the reader gave an edge to no task"));
+        return workflow_result(
+            flow, sheaf_fail_at(flow->ctx, flow->source, 0, "the reader gave an edge to no task"));
     return workflow_result(flow, pairs_add(flow->ctx, &flow->edges, child, parent));
 }
 
@@ -38,7 +38,8 @@ int sheaf_edge_add_ids(struct sheaf_workflow *flow, const char *parent, const ch
     if (from != SHEAF_NONE && to != SHEAF_NONE)
         return sheaf_edge_add(flow, from, to);
     if ((!flow->edge_ids && !(flow->edge_ids = sheaf_names_new(flow->ctx))) ||
-        SHEAF_RESERVE(flow->ctx, flow->named_edges, flow->named_capacity, flow->named_count + 1) < 0)
+        SHEAF_RESERVE(flow->ctx, flow->named_edges, flow->named_capacity, flow->named_count + 1) <
+            0)
         return workflow_result(flow, -1);
     from = sheaf_names_add(flow->edge_ids, parent, strlen(parent));
     to = sheaf_names_add(flow->edge_ids, child, strlen(child));
@@ -98,7 +99,8 @@ static int refuse_cycle(struct sheaf_workflow *flow)
 static int seal(struct sheaf_workflow *flow, struct list_column *column)
 {
     sheaf_groups_free(&column->lists);
-    return workflow_result(flow, pairs_group(flow->ctx, &column->added, flow->count, &column->lists));
+    return workflow_result(flow,
+                           pairs_group(flow->ctx, &column->added, flow->count, &column->lists));
 }
 
 int workflow_seal_list(struct sheaf_workflow *flow, enum sheaf_list_field field)

@@ -49,7 +49,8 @@ int pairs_group(struct sheaf_ctx *ctx, struct pairs *pairs, uint32_t owners,
 }
 
 /* Reverses every edge. Each new list comes out ascending, with repeats side by side. */
-static int transpose(struct sheaf_ctx *ctx, const struct sheaf_groups *from, struct sheaf_groups *to)
+static int transpose(struct sheaf_ctx *ctx, const struct sheaf_groups *from,
+                     struct sheaf_groups *to)
 {
     uint32_t edges = from->start[from->count];
     if (groups_alloc(ctx, to, from->count, edges) < 0)
@@ -87,7 +88,8 @@ static int order_nodes(struct sheaf_ctx *ctx, struct graph *graph)
         if (waiting[node] == 0)
             graph->order[graph->ordered++] = node;
         while (released < graph->ordered) {
-            struct sheaf_span children = sheaf_groups_get(&graph->children, graph->order[released++]);
+            struct sheaf_span children =
+                sheaf_groups_get(&graph->children, graph->order[released++]);
             for (uint32_t i = 0; i < children.count; i++)
                 if (--waiting[children.at[i]] == 0 && children.at[i] < node)
                     graph->order[graph->ordered++] = children.at[i];

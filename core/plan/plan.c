@@ -119,7 +119,8 @@ uint32_t sheaf_job_count(const struct sheaf_plan *plan)
 
 const char *plan_job_name(const struct sheaf_plan *plan, uint32_t job)
 {
-    return plan->name && plan->name[job] ? sheaf_names_text(plan->names, plan->name[job] - 1) : NULL;
+    return plan->name && plan->name[job] ? sheaf_names_text(plan->names, plan->name[job] - 1)
+                                         : NULL;
 }
 
 const char *sheaf_job_id(const struct sheaf_plan *plan, uint32_t job, struct sheaf_shown *buffer)

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
+#include <strings.h>
 
 uint32_t sheaf_task_count(const struct sheaf_workflow *flow)
 {
@@ -104,7 +105,7 @@ const char *sheaf_task_property(const struct sheaf_workflow *flow, uint32_t task
     size_t length = strlen(key);
     for (uint32_t i = properties.count; i-- > 0;) {
         const char *pair = sheaf_list_text(flow, SHEAF_TASK_PROPERTIES, properties.at[i]);
-        if (strncmp(pair, key, length) == 0 && pair[length] == '=')
+        if (strncasecmp(pair, key, length) == 0 && pair[length] == '=')
             return pair + length + 1;
     }
     return NULL;

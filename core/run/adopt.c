@@ -41,7 +41,8 @@ static int carry_results(struct run *run, struct transfer *transfer, uint32_t co
     for (uint32_t old = 0; old < run->count; old++) {
         if (transfer->moved[old] != SHEAF_NONE)
             continue;
-        if (SHEAF_RESERVE(run->ctx, run->retired, run->retired_capacity, run->retired_count + 1) < 0)
+        if (SHEAF_RESERVE(run->ctx, run->retired, run->retired_capacity, run->retired_count + 1) <
+            0)
             return -1;
         run->retired[run->retired_count++] = (struct retired){run->keys[old], run->results[old]};
     }
@@ -104,7 +105,8 @@ int run_adopt(struct run *run, struct sheaf_workflow *flow, struct key *keys)
     /* Every result is written, so that the memory which the run will need is taken now. */
     for (uint32_t task = 0; task < run->count; task++) {
         uint8_t *state = &run->results[task].state;
-        *(volatile uint8_t *)state = *state == TASK_FAILED || *state == TASK_BLOCKED ? TASK_PENDING : *state;
+        *(volatile uint8_t *)state =
+            *state == TASK_FAILED || *state == TASK_BLOCKED ? TASK_PENDING : *state;
     }
     return !unchanged;
 }

@@ -21,7 +21,8 @@ void describe_ending(const struct result *result, struct sheaf_text *text)
         sheaf_text_printf(text, "killed by signal %d (%s)", result->status,
                           strsignal(result->status));
         if (result->status == SIGKILL)
-            sheaf_text_printf(text, ", by someone or for lack of memory; its peak was %s", peak.text);
+            sheaf_text_printf(text, ", by someone or for lack of memory; its peak was %s",
+                              peak.text);
         break;
     case ENDING_TIMEOUT:
         sheaf_text_printf(text, "timed out after %s",

@@ -90,7 +90,8 @@ int output_sync(struct output_writer *writer)
 {
     if (!atomic_exchange(&writer->dirty, false))
         return 0;
-    if (fdatasync(writer->fd) < 0 || (!writer->name_synced && sync_directory(writer->directory) < 0))
+    if (fdatasync(writer->fd) < 0 ||
+        (!writer->name_synced && sync_directory(writer->directory) < 0))
         return -1;
     writer->name_synced = true;
     return 0;

@@ -38,7 +38,7 @@ static void identify_self(const char *path, struct identity *self)
     stat("/proc/self/ns/pid", &namespace);
     stat(path, &directory);
     process_look_up(getpid(), &process);
-    snprintf(self->field[NAMESPACE], FIELD_SIZE, "%ju", (uintmax_t)namespace.st_ino);
+    snprintf(self->field[NAMESPACE], FIELD_SIZE, "%ju", (uintmax_t) namespace.st_ino);
     snprintf(self->field[PID], FIELD_SIZE, "%d", (int)getpid());
     snprintf(self->field[BIRTH], FIELD_SIZE, "%" PRIu64, process.birth);
     /* Not the device, whose number differs between NFS clients. */
@@ -82,7 +82,8 @@ int owner_find(struct sheaf_ctx *ctx, const char *path, struct owner *owner)
     *owner = (struct owner){.generation = (uint64_t)generation};
     if (generation <= 0)
         return (int)generation;
-    SHEAF_AUTOFREE char *file = sheaf_asprintf(ctx, "%s/" OWNER_PREFIX "%" PRId64, path, generation);
+    SHEAF_AUTOFREE char *file =
+        sheaf_asprintf(ctx, "%s/" OWNER_PREFIX "%" PRId64, path, generation);
     if (!file)
         return -1;
     char text[sizeof(struct identity)] = "";
@@ -119,7 +120,8 @@ static int try_generation(struct sheaf_ctx *ctx, const char *path, uint64_t gene
 {
     SHEAF_AUTOFREE char *temporary = NULL;
     if (!(self->file = sheaf_asprintf(ctx, "%s/" OWNER_PREFIX "%" PRIu64, path, generation)) ||
-        !(self->cancel_file = sheaf_asprintf(ctx, "%s/" CANCEL_PREFIX "%" PRIu64, path, generation)) ||
+        !(self->cancel_file =
+              sheaf_asprintf(ctx, "%s/" CANCEL_PREFIX "%" PRIu64, path, generation)) ||
         !(temporary = sheaf_asprintf(ctx, "%s.%" PRIx64 ".tmp", self->file, unique_number())))
         return -1;
     self->fd = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
@@ -141,11 +143,10 @@ static int try_generation(struct sheaf_ctx *ctx, const char *path, uint64_t gene
 
 static int refuse(struct sheaf_ctx *ctx, const char *path, const struct owner *owner)
 {
-    return sheaf_fail_system(ctx, 0, "%s is in use by pid %ld on host %s; %s", path, owner->pid,
-                             owner->host,
-                             owner->state == OWNER_ALIVE
-                                 ? "wait for it, or stop it with sheaf cancel"
-                                 : "if you know that it has gone, add --take-over");
+    return sheaf_fail_system(
+        ctx, 0, "%s is in use by pid %ld on host %s; %s", path, owner->pid, owner->host,
+        owner->state == OWNER_ALIVE ? "wait for it, or stop it with sheaf cancel"
+                                    : "if you know that it has gone, add --take-over");
 }
 
 struct ownership *owner_claim(struct sheaf_ctx *ctx, const char *path, bool take_over)

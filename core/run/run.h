@@ -75,7 +75,7 @@ struct run {
     uint64_t plan_epoch; /* of the plan that it goes with */
     uint64_t plan_id;    /* ties journals to that plan */
     uint64_t ids_digest; /* of the tasks' ids, which keys leave out */
-    int64_t planned_at;  /* when `sheaf run` stored the plan; runners started since then follow it */
+    int64_t planned_at; /* when `sheaf run` stored the plan; runners started since then follow it */
 
     /* Owned by the run. The plan covers the tasks that were not done when it was made. */
     struct sheaf_workflow *flow;

@@ -15,15 +15,26 @@ struct column {
     const char *name;
     size_t offset, width;
 };
-#define COLUMN(type, member) {#member, offsetof(struct type, member), sizeof(((struct type *)0)->member)}
+#define COLUMN(type, member)                                                                       \
+    {                                                                                              \
+#member, offsetof(struct type, member), sizeof(((struct type *)0)->member)                 \
+    }
 
 static const struct column key_columns[] = {COLUMN(key, low), COLUMN(key, high), {0}};
 static const struct column task_columns[] = {COLUMN(attempt, task), {0}};
-static const struct column result_columns[] = {
-    COLUMN(result, state),  COLUMN(result, ending), COLUMN(result, status), COLUMN(result, attempt),
-    COLUMN(result, runner), COLUMN(result, slot),   COLUMN(result, start),  COLUMN(result, wall),
-    COLUMN(result, cpu),    COLUMN(result, peak_kib), COLUMN(result, basis), COLUMN(result, output),
-    {0}};
+static const struct column result_columns[] = {COLUMN(result, state),
+                                               COLUMN(result, ending),
+                                               COLUMN(result, status),
+                                               COLUMN(result, attempt),
+                                               COLUMN(result, runner),
+                                               COLUMN(result, slot),
+                                               COLUMN(result, start),
+                                               COLUMN(result, wall),
+                                               COLUMN(result, cpu),
+                                               COLUMN(result, peak_kib),
+                                               COLUMN(result, basis),
+                                               COLUMN(result, output),
+                                               {0}};
 
 /* Some columns of an array of structs. */
 struct part {
@@ -50,7 +61,8 @@ static char *first_cell(const struct part *part, const struct column *column, si
     return (char *)part->array + row * part->stride + part->offset + column->offset;
 }
 
-static void write_part(struct sheaf_writer *writer, const struct part *part, size_t row, size_t rows)
+static void write_part(struct sheaf_writer *writer, const struct part *part, size_t row,
+                       size_t rows)
 {
     union cells cells;
     for (const struct column *column = part->columns; column->name; column++) {
@@ -61,7 +73,8 @@ static void write_part(struct sheaf_writer *writer, const struct part *part, siz
             else if (column->width == 8)
                 cells.longs[i] = *(const int64_t *)cell;
             else
-                cells.words[i] = column->width == 2 ? *(const uint16_t *)cell : *(const uint32_t *)cell;
+                cells.words[i] =
+                    column->width == 2 ? *(const uint16_t *)cell : *(const uint32_t *)cell;
         }
         sheaf_write_array(writer, column->name, element_of(column), &cells, rows);
     }
@@ -210,7 +223,8 @@ static int64_t read_table(struct sheaf_reader *reader, struct run *run, enum tab
 {
     size_t capacity[2] = {0};
     sheaf_read_record(reader, table_names[table]);
-    size_t count = sheaf_read_bounded(reader, "rows", table == EARLIER ? UINT32_MAX : SHEAF_MAX_TASKS);
+    size_t count =
+        sheaf_read_bounded(reader, "rows", table == EARLIER ? UINT32_MAX : SHEAF_MAX_TASKS);
     for (size_t row = 0; row < count && sheaf_reader_ok(reader); row += SEGMENT_ROWS) {
         struct part parts[2];
         size_t rows = segment_rows(row, count);

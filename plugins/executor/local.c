@@ -1,4 +1,5 @@
-/* This machine. It submits nothing, so the host runs the tasks itself, within what is found here. */
+/* This machine. It submits nothing, so the host runs the tasks itself, within what is found here.
+ */
 #include <glob.h>
 #include <math.h>
 #include <sched.h>
@@ -54,7 +55,8 @@ static void apply_cgroups(struct allowance *allowance, const char *root)
     char line[PATH_SIZE], directory[PATH_SIZE];
     FILE *groups = fopen("/proc/self/cgroup", "re");
     while (groups && fgets(line, sizeof line, groups)) {
-        char *controllers = strchr(line, ':'), *group = controllers ? strchr(++controllers, ':') : NULL;
+        char *controllers = strchr(line, ':'),
+             *group = controllers ? strchr(++controllers, ':') : NULL;
         if (!group)
             continue;
         *group++ = '\0';
@@ -113,7 +115,8 @@ static void close_local(struct sheaf_ctx *ctx)
 }
 
 static const struct sheaf_option options[] = {
-    {"memory", SHEAF_SIZE, NULL, "Memory that tasks share; by default the machine's or the cgroup's"},
+    {"memory", SHEAF_SIZE, NULL,
+     "Memory that tasks share; by default the machine's or the cgroup's"},
     {"gpus", SHEAF_INTEGER, NULL,
      "GPUs that tasks share; by default those in CUDA_VISIBLE_DEVICES, else all"},
     {"cgroups", SHEAF_TEXT, "/sys/fs/cgroup", "Where the cgroup file systems are mounted"},

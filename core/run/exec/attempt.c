@@ -85,7 +85,8 @@ int attempt_join_feeder(struct runner *self, struct slot *slot)
     const struct sheaf_ctx *ctx = &feeder->context.ctx;
     if (!sheaf_fault(ctx))
         return 0;
-    return journal_add_remark(self->setup.journal, sheaf_error(ctx), &slot->result.output) < 0 ? -1 : 1;
+    return journal_add_remark(self->setup.journal, sheaf_error(ctx), &slot->result.output) < 0 ? -1
+                                                                                               : 1;
 }
 
 int attempt_start(struct runner *self, struct slot *slot)
@@ -113,14 +114,16 @@ uint64_t count_memory_kills(void)
 {
     static const char label[] = "\noom_kill ";
     SHEAF_AUTOTEXT struct sheaf_text counters = {0};
-    const char *line = read_file("/proc/vmstat", &counters) == 0 ? strstr(counters.data, label) : NULL;
+    const char *line =
+        read_file("/proc/vmstat", &counters) == 0 ? strstr(counters.data, label) : NULL;
     return line ? strtoull(line + strlen(label), NULL, 10) : 0;
 }
 
 /* Whether the task, or the last command of its shell, died of this signal. */
 static bool died_of(const struct result *result, int signal)
 {
-    return result->status == (result->ending == ENDING_SIGNAL ? signal : SHELL_SIGNAL_BASE + signal);
+    return result->status ==
+           (result->ending == ENDING_SIGNAL ? signal : SHELL_SIGNAL_BASE + signal);
 }
 
 static bool was_out_of_memory(struct runner *self, const struct slot *slot)

@@ -34,7 +34,8 @@ static ssize_t take_bytes(struct runner *self, struct slot *slot, enum channel c
     if (in_the_way && capture_store(self, slot, false) < 0)
         return -1;
     slot->buffered_stream = (int)channel;
-    ssize_t got = read(slot->fds[channel], slot->buffer + slot->buffered, OUTPUT_CHUNK - slot->buffered);
+    ssize_t got =
+        read(slot->fds[channel], slot->buffer + slot->buffered, OUTPUT_CHUNK - slot->buffered);
     if (got < 0 && errno != EAGAIN && errno != EINTR)
         return sheaf_fail_system(self->ctx, errno, "cannot read a task's output");
     slot->buffered += got > 0 ? (size_t)got : 0;

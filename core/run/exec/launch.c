@@ -18,9 +18,12 @@ enum { LONGEST_ARGUMENT = 128 * 1024 - 1 };
 /* The builtins and reserved words of bash and dash that can stand first in a line of plain words.
  * Any other is found on no PATH, and so reaches the shell anyway. */
 static const char shell_words[] =
-    " . : alias bg bind break builtin caller case cd chdir command compgen complete compopt continue"
-    " coproc declare dirs disown do done echo elif else enable esac eval exec exit export false fc fg"
-    " fi for function getopts hash help history if in jobs kill let local logout mapfile popd printf"
+    " . : alias bg bind break builtin caller case cd chdir command compgen complete compopt "
+    "continue"
+    " coproc declare dirs disown do done echo elif else enable esac eval exec exit export false fc "
+    "fg"
+    " fi for function getopts hash help history if in jobs kill let local logout mapfile popd "
+    "printf"
     " pushd pwd read readarray readonly return select set shift shopt source suspend test then time"
     " times trap true type typeset ulimit umask unalias unset until wait while ";
 

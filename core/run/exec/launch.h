@@ -7,8 +7,8 @@
 
 struct launcher {
     struct sheaf_ctx *ctx;
-    char **shell;        /* its path, any arguments, then NULL */
-    bool plain_shell;    /* one whose builtins are known, with nothing to do before a command */
+    char **shell;     /* its path, any arguments, then NULL */
+    bool plain_shell; /* one whose builtins are known, with nothing to do before a command */
     struct sheaf_text words;
     char **pointers; /* the environment, then two lists of arguments */
     size_t count, capacity;

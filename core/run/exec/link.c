@@ -175,7 +175,8 @@ void link_stop(const struct slot *slot)
 bool link_receive(const struct slot *slot, struct outcome *outcome)
 {
     int socket = slot->fds[CHANNEL_SOCKET];
-    return TEMP_FAILURE_RETRY(recv(socket, outcome, sizeof *outcome, MSG_WAITALL)) == sizeof *outcome;
+    return TEMP_FAILURE_RETRY(recv(socket, outcome, sizeof *outcome, MSG_WAITALL)) ==
+           sizeof *outcome;
 }
 
 /* Removed by hand, since a child between fork and exec would keep it in the set. */

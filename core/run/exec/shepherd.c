@@ -145,7 +145,8 @@ static void tend(struct shepherd *self, bool tolerate_strays)
         await_event(self);
     }
     /* What may run again must leave nothing. A success may leave a daemon until the run ends. */
-    bool succeeded = self->leader_ended && !outcome->status && !outcome->timed_out && !outcome->stopped;
+    bool succeeded =
+        self->leader_ended && !outcome->status && !outcome->timed_out && !outcome->stopped;
     if (task_has_ended(self))
         self->group = 0;
     if ((self->group || self->has_children) && !(succeeded && tolerate_strays))
@@ -160,8 +161,10 @@ static bool receive_order(struct shepherd *self, struct order *order, int *input
     int fds[3];
     _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof fds)];
     struct iovec piece = {order, sizeof *order};
-    struct msghdr message = {
-        .msg_iov = &piece, .msg_iovlen = 1, .msg_control = control, .msg_controllen = sizeof control};
+    struct msghdr message = {.msg_iov = &piece,
+                             .msg_iovlen = 1,
+                             .msg_control = control,
+                             .msg_controllen = sizeof control};
     if (recvmsg(SHEPHERD_SOCKET, &message, MSG_WAITALL | MSG_CMSG_CLOEXEC) != sizeof *order ||
         message.msg_flags & MSG_CTRUNC)
         return false;

@@ -1,6 +1,7 @@
 /* Each slot's tasks are started by a shepherd: a small process, so that a task's peak memory does
  * not begin at the runner's size, and a subreaper, so that nothing a task starts outlives the
- * runner. The two talk over a socket, and its end of file tells the shepherd that the runner died. */
+ * runner. The two talk over a socket, and its end of file tells the shepherd that the runner died.
+ */
 #ifndef CORE_RUN_EXEC_SHEPHERD_H
 #define CORE_RUN_EXEC_SHEPHERD_H
 

@@ -37,8 +37,8 @@ enum channel { CHANNEL_SOCKET, CHANNEL_STDOUT, CHANNEL_STDERR, CHANNELS };
 
 struct slot {
     uint16_t number;
-    pid_t shepherd;      /* 0 until one is needed */
-    int fds[CHANNELS];   /* -1 while closed */
+    pid_t shepherd;       /* 0 until one is needed */
+    int fds[CHANNELS];    /* -1 while closed */
     struct held_job *job; /* NULL while it is free */
 
     uint32_t task, failures;
