@@ -65,9 +65,10 @@ def test_a_script_is_the_command_and_not_the_kind(sheaf):
         {"id": "STEP", "kind": "STEP", "command": script}]
 
 
-@pytest.mark.parametrize("system, command", [("Makeflow", "./cat f"), ("Pegasus", "cat ./cat f")])
-def test_only_makeflow_repeats_the_program(sheaf, system, command):
-    task = {"name": "t", "command": {"program": "cat", "arguments": ["./cat", "f"]}}
+@pytest.mark.parametrize("system, command", [
+    ("Makeflow", "./cat f > g"), ("Pegasus", "cat ./cat f '>' g")])
+def test_only_makeflow_gives_a_shell_line_as_arguments(sheaf, system, command):
+    task = {"name": "t", "command": {"program": "cat", "arguments": ["./cat", "f", ">", "g"]}}
     assert read_commands(sheaf, "-", input=of_tasks(task, wms={"name": system})) == [command]
 
 

@@ -218,19 +218,30 @@ int tasks_end_specification(struct tasks *tasks)
     return 0;
 }
 
-int tasks_drop_repeated_programs(struct tasks *tasks)
+static int restore_shell_line(struct tasks *tasks, uint32_t task)
 {
-    for (uint32_t task = 0; task < sheaf_task_count(tasks->flow); task++) {
-        const char *command = sheaf_task_text(tasks->flow, task, SHEAF_TASK_COMMAND);
-        const char *blank = command ? strchr(command, ' ') : NULL;
-        if (!blank)
-            continue;
-        size_t length = (size_t)(blank - command);
-        const char *again = blank + 1 + (strncmp(blank + 1, "./", 2) == 0 ? 2 : 0);
-        if (strcspn(again, " ") == length && strncmp(again, command, length) == 0 &&
-            sheaf_task_set_text(tasks->flow, task, SHEAF_TASK_COMMAND, blank + 1) < 0)
+    const char *command = sheaf_task_text(tasks->flow, task, SHEAF_TASK_COMMAND);
+    struct sheaf_text *words = &tasks->scratch;
+    sheaf_text_clear(words);
+    size_t count = command ? sheaf_command_words(command, words) : 0;
+    if (!sheaf_text_get(tasks->ctx, words))
+        return -1;
+    if (count < 2)
+        return 0;
+
+    char *line = words->data + strlen(words->data) + 1;
+    if (strcmp(words->data, line + (strncmp(line, "./", 2) == 0 ? 2 : 0)) != 0)
+        return 0;
+    for (char *end = line; count > 2; count--)
+        *(end += strlen(end)) = ' ';
+    return sheaf_task_set_text(tasks->flow, task, SHEAF_TASK_COMMAND, line);
+}
+
+int tasks_restore_shell_lines(struct tasks *tasks)
+{
+    for (uint32_t task = 0; task < sheaf_task_count(tasks->flow); task++)
+        if (restore_shell_line(tasks, task) < 0)
             return -1;
-    }
     return 0;
 }
 

@@ -67,8 +67,8 @@ void tasks_add_entry(struct tasks *tasks, enum part part, const char *text, size
 /* Ends the record of a task in `list`. */
 int tasks_end_record(struct tasks *tasks, enum part list);
 int tasks_end_specification(struct tasks *tasks);
-/* Makeflow's traces give the program again as its first argument. */
-int tasks_drop_repeated_programs(struct tasks *tasks);
+/* Makeflow's traces give as the arguments a whole line for the shell, cut at its blanks. */
+int tasks_restore_shell_lines(struct tasks *tasks);
 void tasks_free(struct tasks *tasks);
 
 #endif

@@ -243,7 +243,7 @@ static int parse(struct reader *reader)
         return sheaf_fail_at(reader->ctx, sheaf_input_name(reader->in), 0,
                              "this is not a WfFormat workflow: it has no list at "
                              "workflow.specification.tasks, workflow.tasks or workflow.jobs");
-    return reader->from_makeflow ? tasks_drop_repeated_programs(&reader->tasks) : 0;
+    return reader->from_makeflow ? tasks_restore_shell_lines(&reader->tasks) : 0;
 }
 
 static int read_workflow(struct sheaf_ctx *ctx, struct sheaf_input *in, struct sheaf_workflow *flow)
