@@ -38,6 +38,7 @@ format_LTLIBRARIES += plugins/format/dax.la plugins/format/pmc.la plugins/format
 plugins_format_dax_la_SOURCES = $(pegasus_workflows) $(pegasus_xml) \
 	plugins/format/dax/dax.c plugins/format/dax/dax.h \
 	plugins/format/dax/read.c plugins/format/dax/write.c \
+	plugins/format/dax/document.h plugins/format/dax/values.c \
 	plugins/format/dax/xml_parser.c plugins/format/dax/xml_parser.h \
 	plugins/format/dax/xml_reader.c plugins/format/dax/xml_reader.h
 plugins_format_dax_la_LIBADD = $(XML_LIBS) $(YAML_LIBS) -lm

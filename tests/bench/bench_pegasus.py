@@ -75,7 +75,7 @@ def yaml(tasks: list[Task], files: bool) -> Iterator[str]:
         yield "  uses:" if files else "  uses: []"
         if files:
             yield from (f"  - {{lfn: {parent}.dat, type: input}}" for parent in task.parents)
-            yield f"  - {{lfn: {task.id}.dat, type: output, stageOut: true, registerReplica: false}}"
+            yield f"  - {{lfn: {task.id}.dat, type: output, stageOut: true, registerReplica: true}}"
         yield f"  profiles:\n    pegasus: {{runtime: '{task.runtime}', label: {task.label}}}"
     yield "jobDependencies:"
     for parent in sorted(children):

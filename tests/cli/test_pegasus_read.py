@@ -65,7 +65,8 @@ def test_resources_and_tries(sheaf, syntax):
 def test_the_old_name_of_runtime_gives_one_warning(sheaf, syntax):
     jobs = [job("a", profiles={"pegasus": {"job.runtime": 2}}),
             job("b", profiles={"pegasus": {"runtime": 5, "job.runtime": 3}})]
-    done = sheaf("plan", sheaf.write("w", SYNTAXES[syntax](*jobs)), "--clusterer", "whole", "--json")
+    path = sheaf.write("w", SYNTAXES[syntax](*jobs))
+    done = sheaf("plan", path, "--clusterer", "whole", "--json")
     assert done.stderr.count("job.runtime is now called runtime") == 1
     assert '"runtime": 7' in done.stdout
 
@@ -205,6 +206,32 @@ JOB = '<adag><job id="a" name="n">{}</job></adag>'
 ], ids=range(16))
 def test_bad_xml(sheaf, text, cause):
     assert cause in refusal(sheaf, "w.dax", text)
+
+
+def test_a_dax_of_many_chunks(sheaf):
+    """Such a file is parsed on a second thread. Faults on either side keep their line."""
+    count = 4000
+    text = as_dax(*(job(f"t{i}", "/x", f"é{i}", reads=[f"f{i}"], writes=[f"f{i + 1}"])
+                    for i in range(count)))
+    assert len(text) > 10 << 16
+    assert [task["words"][1] for task in read(sheaf, text)] == [f"é{i}" for i in range(count)]
+    assert task_graph(sheaf, "input")[1] == {(f"t{i}", f"t{i + 1}") for i in range(count - 1)}
+    for id in "t5", f"t{count - 1}":
+        line = text[:text.index(f'id="{id}"')].count("\n") + 1
+        for fault, cause in ('id="t0"', 'the id "t0" is repeated'), ("id", "invalid XML"):
+            broken = text.replace(f'id="{id}"', fault)
+            assert f"w.dax:{line}: {cause}" in refusal(sheaf, "w.dax", broken)
+    assert "may be truncated" in refusal(sheaf, "w.dax", text[:text.rindex("<job")])
+
+
+def test_a_declared_encoding_is_honoured(sheaf):
+    text = '<?xml version="1.0" encoding="ISO-8859-1"?>' + as_dax(job("a", "/x", "café"))
+    assert read(sheaf, text.encode("latin-1"))[0]["words"] == ["/x", "café"]
+
+
+def test_a_huge_value_is_refused_even_where_it_is_ignored(sheaf):
+    packed = gzip.compress(b"x-a: ") + gzip.compress(b" " * (1 << 20)) * 1000
+    assert "a value or comment is over 64" in refusal(sheaf, "w.yml.gz", packed)
 
 
 BOMB = "x-a0: &a0 [x, x]\n" + "".join(f"x-a{i + 1}: &a{i + 1} [*a{i}, *a{i}]\n" for i in range(60))

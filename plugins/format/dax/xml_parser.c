@@ -103,8 +103,9 @@ static void on_start(void *data, const xmlChar *name, const xmlChar *prefix, con
     add_event(self, XML_START, element, NULL, 0);
     /* Names are in the parser's dictionary, which keeps them in place until it is freed. */
     for (; attribute_count > 0; attribute_count--, attributes += ATTRIBUTE_SIZE)
-        add_event(self, XML_ATTRIBUTE, attributes[LOCAL_NAME], attributes[VALUE],
-                  (size_t)(attributes[VALUE_END] - attributes[VALUE]));
+        if (!attributes[PREFIX])
+            add_event(self, XML_ATTRIBUTE, attributes[LOCAL_NAME], attributes[VALUE],
+                      (size_t)(attributes[VALUE_END] - attributes[VALUE]));
 }
 
 static void on_end(void *data, const xmlChar *name, const xmlChar *prefix, const xmlChar *uri)

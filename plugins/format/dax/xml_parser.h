@@ -51,7 +51,7 @@ struct xml_chunk {
 struct xml_parser;
 /* NULL if memory ran out. */
 struct xml_parser *xml_parser_new(const struct element *root);
-void xml_parser_free(struct xml_parser *parser);
-void xml_parse(struct xml_parser *parser, struct xml_chunk *chunk);
+void xml_parser_free(struct xml_parser *self);
+void xml_parse(struct xml_parser *self, struct xml_chunk *chunk);
 
 #endif

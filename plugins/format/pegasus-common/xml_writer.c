@@ -1,6 +1,5 @@
 #include "xml_writer.h"
 #include <errno.h>
-#include <libxml/xmlwriter.h>
 #include <string.h>
 
 /* The stream keeps its own failure until it is closed. */

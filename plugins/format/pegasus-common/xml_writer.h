@@ -3,11 +3,12 @@
 #ifndef PEGASUS_COMMON_XML_WRITER_H
 #define PEGASUS_COMMON_XML_WRITER_H
 
+#include <libxml/xmlwriter.h>
 #include <sheaf/stream.h>
 
 struct xml_writer {
     struct sheaf_ctx *ctx;
-    struct _xmlTextWriter *writer;
+    xmlTextWriter *writer;
     bool failed;
 };
 

@@ -4,6 +4,9 @@
 #include <string.h>
 #include <yaml.h>
 
+/* libyaml holds a whole value before it gives an event, even one that is then passed over. */
+enum { MOST_PENDING = 64 << 20 };
+
 /* An event inside an anchored value. An alias is kept as one, so the tape is no longer than the
  * input. */
 struct recorded {
@@ -20,6 +23,7 @@ struct yaml_events {
     yaml_parser_t parser;
     yaml_event_t event;
     struct sheaf_input *in;
+    size_t pending; /* bytes read since the last event */
     unsigned depth;
 
     struct recorded *tape;
@@ -43,7 +47,13 @@ struct yaml_events {
 
 static int feed(void *data, unsigned char *buffer, size_t size, size_t *size_read)
 {
-    ssize_t length = sheaf_input_read(data, buffer, size);
+    struct yaml_reader *reader = data;
+    struct yaml_events *events = reader->events;
+    events->pending += size;
+    ssize_t length = events->pending > MOST_PENDING
+                         ? source_fail(&reader->source, "a value or comment is over %s long",
+                                       sheaf_show_size(MOST_PENDING).text)
+                         : sheaf_input_read(events->in, buffer, size);
     *size_read = length > 0 ? (size_t)length : 0;
     return length >= 0;
 }
@@ -184,6 +194,7 @@ int next_yaml_event(struct yaml_reader *reader)
 
     yaml_event_t *event = &events->event;
     yaml_event_delete(event);
+    events->pending = 0;
     if (!yaml_parser_parse(&events->parser, event))
         return fail_parse(reader);
     reader->source.line = event->start_mark.line + 1;
@@ -237,7 +248,7 @@ int read_yaml_document(struct sheaf_ctx *ctx, struct sheaf_input *in, value_fn *
         return -1;
     if (!yaml_parser_initialize(&events.parser))
         return fail_parse(&reader);
-    yaml_parser_set_input(&events.parser, feed, in);
+    yaml_parser_set_input(&events.parser, feed, &reader);
     int result = read_only_document(&reader, read, data);
 
     yaml_event_delete(&events.event);

@@ -3,7 +3,7 @@
 #include "../pegasus-common/words.h"
 #include "../pegasus-common/yaml_reader.h"
 #include "pegasus.h"
-#include <string.h>
+#include <strings.h>
 
 struct document {
     struct draft draft;
@@ -49,10 +49,10 @@ static int read_job_type(struct yaml_reader *reader, struct document *self)
     if (read_text(reader, "type", &self->text) < 0)
         return -1;
     const char *type = text_of(&self->text);
-    if (strcmp(type, "job") == 0)
+    if (strcasecmp(type, "job") == 0)
         return 0;
     self->draft.job.is_subworkflow = true;
-    if (strcmp(type, "pegasusWorkflow") == 0 || strcmp(type, "condorWorkflow") == 0)
+    if (strcasecmp(type, "pegasusWorkflow") == 0 || strcasecmp(type, "condorWorkflow") == 0)
         return 0;
     return source_fail(&reader->source,
                        "a job's type is \"%s\", not job, pegasusWorkflow or condorWorkflow", type);
