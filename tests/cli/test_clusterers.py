@@ -115,7 +115,7 @@ def test_a_packer_s_answer_is_checked(sheaf, assignment, result):
                         const int64_t *weight, uint32_t *bin)
         {{ for (uint32_t i = 0; i < count; i++) bin[i] = {assignment}; return 0; }}
         static const struct sheaf_packer operations = {{.fill = fill}};
-        SHEAF_PACKER(operations, .name = "odd", .summary = "For a test");""", sheaf.dir / "p/odd.so")
+        SHEAF_PACKER(operations, .name = "odd", .summary = "A test");""", sheaf.dir / "p/odd.so")
     args = timed(sheaf, 9, 5, 4), "--clusterer", "runtime,max_runtime=10", "--packer", "odd"
     env = {"SHEAF_PLUGIN_PATH": str(sheaf.dir / "p")}
     if isinstance(result, list):

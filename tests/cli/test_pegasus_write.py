@@ -32,7 +32,8 @@ def test_a_written_workflow_reads_back_to_the_same_jobs(sheaf, format, case, cha
 @pytest.mark.parametrize("format", GRAPH_FORMATS)
 def test_real_workflows_read_back(sheaf, public, format):
     for file in "dax21-sipht.dax", "dax34-rseqflow.dax", "yaml-hierarchical.yml", "pmc-tries.dag":
-        check_round_trip(sheaf, format, public / "pegasus" / file, "--clusterer", "horizontal,num=2")
+        path = public / "pegasus" / file
+        check_round_trip(sheaf, format, path, "--clusterer", "horizontal,num=2")
 
 
 @pytest.mark.parametrize("format", GRAPH_FORMATS)
