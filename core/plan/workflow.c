@@ -248,7 +248,8 @@ bool sheaf_workflow_wants(const struct sheaf_workflow *flow, const char *name)
 {
     size_t length = strlen(name);
     for (const char *at = flow->bindings.command; at && (at = strchr(at, '{')); at++)
-        if (strncmp(at + 1, name, length) == 0 && at[length + 1] == '}')
+        if (strncasecmp(at + 1, name, length) == 0 &&
+            at[1 + length + strspn(at + 1 + length, "./")] == '}')
             return true;
     return false;
 }

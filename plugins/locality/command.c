@@ -49,7 +49,8 @@ static int locate(struct sheaf_ctx *ctx, const char *const *paths, uint32_t coun
                   struct sheaf_blocks *blocks)
 {
     if (!sheaf_option_text(ctx, "run"))
-        return sheaf_fail(ctx, "locality \"command\" needs a script: --locality command,run=SCRIPT");
+        return sheaf_fail(ctx,
+                          "locality \"command\" needs a script: --locality command,run=SCRIPT");
     for (uint32_t first = 0, end; first < count; first = end) {
         AUTOTOOL struct tool tool = {0};
         add_command(ctx, &tool);
@@ -67,7 +68,8 @@ static int locate(struct sheaf_ctx *ctx, const char *const *paths, uint32_t coun
 }
 
 static const struct sheaf_option options[] = {
-    {"run", SHEAF_TEXT, NULL, "A shell command that takes paths as arguments and prints their block map"},
+    {"run", SHEAF_TEXT, NULL,
+     "A shell command that takes paths as arguments and prints their block map"},
     {"batch", SHEAF_COUNT, "1000", "The most paths in one call"},
     {"timeout", SHEAF_DURATION, "5m", "How long one call may take; 0 for no limit"},
     {0},

@@ -28,7 +28,7 @@ def write_inputs(bench: Bench, count: int) -> list[list[str]]:
 
 def plan(bench: Bench, *args: str) -> Any:
     command = [str(SHEAF), "plan", "tasks.tsv", "--json", "--overhead", "60", *args]
-    return json.loads(subprocess.run(command, cwd=bench.dir, check=True, capture_output=True).stdout)
+    return json.loads(subprocess.check_output(command, cwd=bench.dir))
 
 
 def locality(bench: Bench) -> None:
@@ -40,8 +40,8 @@ def locality(bench: Bench) -> None:
                         for host in job["hosts"]) for job in placed["jobs"])
         what = f"10,000 tasks on 30 hosts, {slots} slots"
         bench.report(f"{what}: bytes read locally", 100 * local / len(replicas), "%", at_least=95)
-        bench.report(f"{what}: time / without locality",
-                     placed["predicted"]["makespan"] / blind["predicted"]["makespan"], "x", at_most=1.05)
+        slowdown = placed["predicted"]["makespan"] / blind["predicted"]["makespan"]
+        bench.report(f"{what}: time / without locality", slowdown, "x", at_most=1.05)
 
 
 def placing(bench: Bench) -> None:

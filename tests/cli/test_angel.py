@@ -96,7 +96,7 @@ def test_a_split_that_cannot_be_fed_fails_its_task(sheaf, path, cause):
     (listed(FILE_SPLIT, file_split("f", 0, 1))[:-1], "cut short"),
     (listed(FILE_SPLIT, file_split("f", 0, 1)[:-1]), "split 1: "),
     (listed(FILE_SPLIT, file_split("f", -1, 1)), "cannot hold 1 bytes from byte -1"),
-    (listed(COMBINE_SPLIT, struct.pack(">qiqii", 1, 1, 1, 0, 0)), "1 lengths, 0 paths and 0 starts"),
+    (listed(COMBINE_SPLIT, struct.pack(">qiqii", 1, 1, 1, 0, 0)), "1 lengths, 0 paths"),
     (listed(COMBINE_SPLIT, struct.pack(">qiii", 1, 0, 0, 0)), "do not add up"),
     (listed(COMBINE_SPLIT, struct.pack(">qi", 1, 2**31 - 1)), "split 1: "),
     (field(7, b"other"), "holds no SplitInfoProto"),

@@ -34,8 +34,9 @@ def test_jobs_get_the_hosts_tied_for_most_votes(sheaf, weigh):
     generator.shuffle(entries)
     sheaf.write("map", block_map(entries))
     inputs = {f"t{i}": generator.sample(sorted(files), generator.randrange(3)) for i in range(90)}
-    plan = sheaf.json("plan", table(sheaf, {task: " ".join(names) for task, names in inputs.items()}),
-                      *MAP, "--clusterer", "horizontal,size=2", "-s", f"placement.weigh={weigh}")
+    tasks = table(sheaf, {task: " ".join(names) for task, names in inputs.items()})
+    plan = sheaf.json("plan", tasks, *MAP, "--clusterer", "horizontal,size=2",
+                      "-s", f"placement.weigh={weigh}")
     assert len(plan["jobs"]) == 45
     for job in plan["jobs"]:
         votes = Counter()
@@ -55,7 +56,7 @@ def test_a_split_votes_with_the_blocks_that_it_touches(sheaf):
 
 def test_the_plan_reports_the_share_of_local_bytes(sheaf):
     sheaf.write("map", block_map([("a", 0, 30, "x"), ("b", 0, 30, "x"), ("c", 0, 20, "y")]))
-    assert "75" in sheaf("plan", table(sheaf, {"t": "a b c"}), *MAP).stdout
+    assert "75.0% of bytes" in sheaf("plan", table(sheaf, {"t": "a b c"}), *MAP).stdout
 
 
 def test_auto_bundles_tasks_that_share_hosts(sheaf):
@@ -89,7 +90,8 @@ def test_any_spelling_of_a_path_is_found(sheaf):
 
 
 @pytest.mark.parametrize("text", [
-    "\ufeffBlocks of May\r\n\r\nHosts\tnote\t PATH \tLength\tOffset\r\n\t\t\r\ny, x\t-\ta b\t1K\t0\r\n",
+    "\ufeffBlocks of May\r\n\r\nHosts\tnote\t PATH \tLength\tOffset\r\n"
+    "\t\t\r\ny, x\t-\ta b\t1K\t0\r\n",
     'path,offset,length,hosts\n"a b",0,1024,"x,y"\n',
     "path;offset;length;hosts\n# a remark\na b;0;1024;x,y",
     "a b\t0\t1024\tx,y\n",
@@ -135,7 +137,8 @@ def test_hosts_are_mapped_to_node_names(sheaf):
                          "192.0.2.2,n2\ndn4.example n4\n2001:db8::1 n6\n")
 
     def nodes(*settings):
-        return [block[3] for block in locate(sheaf, "a", *MAP, "-s", "placement.names=names", *settings)]
+        found = locate(sheaf, "a", *MAP, "-s", "placement.names=names", *settings)
+        return [block[3] for block in found]
     assert nodes() == ["n1", "n2", "n2b", "192.0.2.3:9866", "n4", "dn5.example:9866", "n6"]
     assert nodes("-s", "placement.short_names=yes") == [
         "n1", "n2", "n2b", "192.0.2.3", "n4", "dn5", "n6"]
@@ -223,6 +226,7 @@ def test_a_plugins_answer_is_checked(sheaf, call, cause):
         static int locate(struct sheaf_ctx *ctx, const char *const *paths, uint32_t count,
                           struct sheaf_blocks *blocks) { return %s; }
         static const struct sheaf_locality ops = {locate};
-        SHEAF_LOCALITY(ops, .name = "bad", .summary = "Wrong");""" % call, sheaf.dir / "site/bad.so")
+        SHEAF_LOCALITY(ops, .name = "bad", .summary = "Wrong");""" % call,
+                   sheaf.dir / "site/bad.so")
     done = sheaf("locate", "a", "--locality", "bad", "-s", "plugins.path=site", status=None)
     assert done.returncode in (2, 3) and cause in done.stderr and '"bad"' in done.stderr

@@ -82,8 +82,8 @@ def test_written_form(sheaf):
 def test_other_plans_are_not_written(sheaf):
     sheaf.write("t.csv", "id,command\na,true\n")
     assert "needs a plan over a range" in sheaf.error("plan", "t.csv", "--to", "parfor")
-    assert "cannot share a line" in sheaf.error("plan", "-", "--clusterer", "whole", "--to", "parfor",
-                                                input="SET.i.{5}\nSET.i.{6}\n")
+    assert "cannot share a line" in sheaf.error("plan", "-", "--clusterer", "whole",
+                                                "--to", "parfor", input="SET.i.{5}\nSET.i.{6}\n")
 
 
 def test_votes_are_systemmls(sheaf):

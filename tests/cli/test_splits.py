@@ -121,8 +121,9 @@ def test_small_files_combine_into_whole_lines_under_one_header(sheaf):
     sheaf.write("d/4", "h\n" + "d" * 30)
     options = ",size=40,combine=yes,header=1"
     assert fed(sheaf, "d", options) == [b"h\na\nb\nc\n", b"h\n" + b"d" * 30]
-    assert "combines 4 files, so it has no one {path}" in sheaf.error(
-        "plan", "d", "--from", "splits" + options, "--command", "wc {path}")
+    for command in "wc {path}", "wc {Path/.}":
+        assert "combines 4 files, so it has no one {path}" in sheaf.error(
+            "plan", "d", "--from", "splits" + options, "--command", command)
 
 
 def test_only_a_changed_file_runs_again(sheaf):

@@ -166,7 +166,8 @@ def test_strange_replies(sheaf, serve, reply, cause):
 def test_passing_trouble_is_retried_and_half_a_reply_dropped(sheaf, serve):
     server = serve(in_turn((503, b""), HANG_UP, BLOCKS))
     done = sheaf("locate", "/data/a", *ask(server.url, ",retries=2"))
-    assert blocks(done.stdout) == blocks((COMPOSED / "blocklocations-three.expected.tsv").read_text())
+    wanted = (COMPOSED / "blocklocations-three.expected.tsv").read_text()
+    assert blocks(done.stdout) == blocks(wanted)
 
 
 def test_a_stall_times_out(sheaf, serve):
@@ -177,13 +178,14 @@ def test_a_stall_times_out(sheaf, serve):
 
 def test_retries_are_bounded(sheaf, serve):
     server = serve(lambda request: STANDBY)
-    assert "state standby" in sheaf.error("locate", "/a", "/b", *ask(server.url, ",retries=1"), status=3)
-    assert len(server.requests) == 2
+    line = sheaf.error("locate", "/a", "/b", *ask(server.url, ",retries=1"), status=3)
+    assert "state standby" in line and len(server.requests) == 2
 
 
 def test_failover_finds_the_active_server_and_keeps_to_it(sheaf, serve, refusing_url):
     standby, active = serve(lambda request: STANDBY), serve(lambda request: BLOCKS)
-    sheaf("locate", "/a", "/b", "/c", *ask(f"{refusing_url} {standby.url} {active.url}", ",retries=0"))
+    urls = f"{refusing_url} {standby.url} {active.url}"
+    sheaf("locate", "/a", "/b", "/c", *ask(urls, ",retries=0"))
     assert (len(standby.requests), len(active.requests)) == (1, 3)
 
 
@@ -200,10 +202,13 @@ def test_only_http_is_spoken(sheaf):
 
 
 @pytest.mark.parametrize("subject, trusted, accepted", [
-    ("IP:127.0.0.1", True, True), ("IP:127.0.0.1", False, False), ("DNS:other.example", True, False)])
+    ("IP:127.0.0.1", True, True),
+    ("IP:127.0.0.1", False, False),
+    ("DNS:other.example", True, False),
+])
 def test_certificates_are_verified(sheaf, serve, subject, trusted, accepted):
-    subprocess.run(["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256",
-                    "-nodes", "-subj", "/CN=test", "-addext", f"subjectAltName={subject}",
+    subprocess.run(["openssl", "req", "-x509", "-newkey", "ec", "-nodes", "-subj", "/CN=test",
+                    "-pkeyopt", "ec_paramgen_curve:P-256", "-addext", f"subjectAltName={subject}",
                     "-keyout", "key.pem", "-out", "cert.pem"],
                    cwd=sheaf.dir, check=True, capture_output=True)
     tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)

@@ -68,7 +68,8 @@ class Cluster:
     def java(self, *args, **options):
         command = ["java", "-Xmx256m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1",
                    "-Djava.net.preferIPv4Stack=true", f"-Djdk.net.hosts.file={self.dir}/hosts",
-                   "--add-opens=java.base/java.lang=ALL-UNNAMED", "-cp", f"{self.dir}:{JARS}/*", *args]
+                   "--add-opens=java.base/java.lang=ALL-UNNAMED",
+                   "-cp", f"{self.dir}:{JARS}/*", *args]
         environment = os.environ | {"LC_ALL": "C.UTF-8", "HADOOP_USER_NAME": "alice"}
         with open(self.dir / "log", "a") as log:
             return subprocess.Popen(command, cwd=self.dir, env=environment, stderr=log,
@@ -84,8 +85,9 @@ class Cluster:
         assert all(server.poll() is None for server in self.servers), (
             (self.dir / "log").read_text()[-3000:])
         direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        state = f"{self.url}/jmx?qry=Hadoop:service=NameNode,name=FSNamesystemState"
         try:
-            with direct.open(f"{self.url}/jmx?qry=Hadoop:service=NameNode,name=FSNamesystemState") as reply:
+            with direct.open(state) as reply:
                 beans = json.load(reply)["beans"]
         except OSError:
             return False
@@ -97,18 +99,20 @@ class Cluster:
         for node, port in self.ports.items():
             self.servers.append(self.java(
                 HDFS + "server.datanode.DataNode", f"-Ddfs.datanode.address=127.0.0.1:{port}",
-                f"-Ddfs.datanode.hostname={node}.example", f"-Ddfs.datanode.data.dir={self.dir}/{node}"))
+                f"-Ddfs.datanode.hostname={node}.example",
+                f"-Ddfs.datanode.data.dir={self.dir}/{node}"))
         wait_for(self.is_up, 180)
         # Each block's bytes are its own, so that a DataNode's disk shows which ones it holds.
         (self.dir / "data").mkdir()
         for name, size in SIZES.items():
-            content = "".join(f"{at}{name}".encode().hex().ljust(BLOCK) for at in range(0, size, BLOCK))
-            (self.dir / "data" / name).write_text(content[:size])
+            parts = (f"{at}{name}".encode().hex().ljust(BLOCK) for at in range(0, size, BLOCK))
+            (self.dir / "data" / name).write_text("".join(parts)[:size])
         self.run("org.apache.hadoop.fs.FsShell", "-put", "data", "/data")
 
     def blocks_on_disk(self):
         """The block map, from the DataNodes' own files."""
-        held = {node: {file.read_bytes() for file in (self.dir / node).rglob("blk_*")} for node in NODES}
+        held = {node: {file.read_bytes() for file in (self.dir / node).rglob("blk_*")}
+                for node in NODES}
         found = []
         for name in SIZES:
             content = (self.dir / "data" / name).read_bytes()
@@ -145,7 +149,8 @@ def test_webhdfs_sees_what_the_datanodes_hold(sheaf, hdfs, webhdfs):
 def test_fsck_sees_the_same(sheaf, hdfs):
     sheaf.write("saved", hdfs.run(HDFS + "tools.DFSck", "/data", "-files", "-blocks", "-locations"))
     sheaf.write("names", "".join(f"127.0.0.1:{port} {node}\n" for node, port in hdfs.ports.items()))
-    done = sheaf("locate", *PATHS, "--locality", "hdfs-fsck,file=saved", "-s", "placement.names=names")
+    done = sheaf("locate", *PATHS, "--locality", "hdfs-fsck,file=saved",
+                 "-s", "placement.names=names")
     assert blocks(done.stdout) == hdfs.blocks_on_disk()
 
 
@@ -155,7 +160,8 @@ def test_a_missing_file_and_a_directory_are_named(sheaf, webhdfs):
 
 
 def test_jobs_are_placed_on_their_blocks(sheaf, hdfs, webhdfs):
-    holders = [hosts.split(",") for path, _, _, hosts in hdfs.blocks_on_disk() if path == "/data/big"]
+    holders = [hosts.split(",") for path, _, _, hosts in hdfs.blocks_on_disk()
+               if path == "/data/big"]
     # The local copy stands in for a mount of HDFS.
     assert list(job_hosts(sheaf, hdfs.dir / "data/big", "--from", f"splits,size={BLOCK}", *webhdfs,
                           "-s", f"locality.webhdfs.mount={hdfs.dir}").values()) == holders

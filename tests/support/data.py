@@ -16,7 +16,8 @@ def rows(text):
 
 def blocks(text, column="hosts"):
     """A block map as tuples, with the hosts taken from this column."""
-    return [(row["path"], int(row["offset"]), int(row["length"]), row[column]) for row in rows(text)]
+    return [(row["path"], int(row["offset"]), int(row["length"]), row[column])
+            for row in rows(text)]
 
 
 def block_map(entries):

@@ -188,7 +188,7 @@ START_TEST(only_a_file_uri_is_local)
 }
 
 SUITE("split", every_type_comes_back_under_every_serializer,
-      the_envelope_is_angels_and_the_payload_hadoops, an_unknown_type_is_named_and_a_path_is_no_type,
-      every_truncation_is_refused, a_stored_split_notices_that_its_file_changed,
-      a_task_may_stop_reading, parts_add_up_to_the_file_wherever_a_line_ends,
-      only_a_file_uri_is_local);
+      the_envelope_is_angels_and_the_payload_hadoops,
+      an_unknown_type_is_named_and_a_path_is_no_type, every_truncation_is_refused,
+      a_stored_split_notices_that_its_file_changed, a_task_may_stop_reading,
+      parts_add_up_to_the_file_wherever_a_line_ends, only_a_file_uri_is_local);

@@ -51,7 +51,8 @@ static int forgive_outage(struct sheaf_ctx *ctx)
     snprintf(cause, sizeof cause, "%s", sheaf_error(ctx));
     sheaf_recover(ctx);
     if (strcmp(sheaf_option_text(settings(ctx, SECTION_PLACEMENT), "if_down"), "fail") == 0)
-        return sheaf_fail_system(ctx, 0, "%s; -s placement.if_down=ignore plans without placement", cause);
+        return sheaf_fail_system(ctx, 0, "%s; -s placement.if_down=ignore plans without placement",
+                                 cause);
     sheaf_warn(ctx, "planning without placement: %s", cause);
     return 0;
 }
