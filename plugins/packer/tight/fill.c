@@ -2,8 +2,9 @@
  * if it gathers the room into fewer bins, until one of them is all room. */
 #include "bins.h"
 
-/* One in this many refills that scatter the room is kept too, as a way out of dead ends. */
-enum { SETBACK_ODDS = 100 };
+/* After this many refills for each bin without a gain, the search is at a dead end, and keeps a
+ * worse one to get out. */
+enum { PATIENCE = 4 };
 
 /* Bins, in no order. */
 struct set {
@@ -38,7 +39,7 @@ static void choose(struct bins *b, const struct set *used, const struct set *roo
 }
 
 /* The sum of the rooms' squares grows as the same room gathers in fewer bins. */
-static bool refill_is_no_worse(const struct bins *b, int64_t capacity)
+static double gain_of_refill(const struct bins *b, int64_t capacity)
 {
     double gain = 0;
     for (uint32_t i = 0; i < b->chosen_count; i++) {
@@ -46,7 +47,7 @@ static bool refill_is_no_worse(const struct bins *b, int64_t capacity)
         double after = (double)(capacity - b->new_load[i]);
         gain += after * after - before * before;
     }
-    return gain >= 0 || b->filled < b->chosen_count;
+    return gain;
 }
 
 /* No two items above half the capacity share a bin. */
@@ -73,14 +74,17 @@ int use_fewer_bins(struct bins *b, size_t items, uint32_t count, int64_t capacit
         set_update(&roomy, bin, b->load[bin] < capacity);
     }
 
-    while (used.count > fewest && b->steps > 0) {
+    for (uint64_t fruitless = 0; used.count > fewest && b->steps > 0;) {
         choose(b, &used, &roomy);
         if (loosen(b) < 0)
             return -1;
         while (b->loose_count && b->filled < b->chosen_count)
             fill_next(b, capacity);
-        if (b->loose_count || (!refill_is_no_worse(b, capacity) && random_below(b, SETBACK_ODDS)))
+        double gain = gain_of_refill(b, capacity);
+        bool stuck = ++fruitless > PATIENCE * (uint64_t)used.count;
+        if (b->loose_count || (gain < 0 && !stuck && b->filled == b->chosen_count))
             continue;
+        fruitless = gain == 0 ? fruitless : 0;
         keep_refill(b);
         for (uint32_t i = 0; i < b->chosen_count; i++) {
             set_update(&used, b->chosen[i], i < b->filled);

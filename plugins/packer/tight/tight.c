@@ -6,8 +6,8 @@
 
 /* The steps for an effort of 1: for each item, up to a limit that all of an instance's packings
  * share, since a clusterer may ask for thousands. Each may use half of what is left. */
-#define STEPS_PER_ITEM 5e5
-#define MOST_STEPS 3e8
+#define STEPS_PER_ITEM 2e6
+#define MOST_STEPS 1.8e8
 
 struct tight {
     double spent;
