@@ -22,4 +22,4 @@ plugins_packer_tight_la_SOURCES = plugins/packer/tight/balance.c plugins/packer/
 	$(decreasing)
 plugins_packer_tight_la_LIBADD = -lm
 
-cli_sources += core/cli/compare.c
+cli_sources += core/cli/compare.c core/cli/comparison.c core/cli/comparison.h

@@ -1,36 +1,10 @@
 /* sheaf compare: every clusterer under both kinds of dispatch, side by side. */
 #include "core/cli/cli.h"
+#include "core/cli/comparison.h"
 #include "core/plan/cost/cost.h"
-#include "core/plan/planner.h"
+#include "core/run/learn/learner.h"
 #include <math.h>
-#include <stdio.h>
 #include <string.h>
-
-enum { DISPATCHES = 2, SECONDS_PER_HOUR = 3600 };
-static const char *const dispatch_names[DISPATCHES] = {
-    [SHEAF_DISPATCH_FIXED] = "fixed",
-    [SHEAF_DISPATCH_PULL] = "pull",
-};
-
-struct outcome {
-    char *error; /* why there is no plan */
-    uint32_t jobs;
-    bool predicted, too_long;
-    struct sheaf_prediction prediction;
-};
-
-struct row {
-    const char *clusterer;
-    struct outcome under[DISPATCHES];
-    double rank;
-};
-
-struct table {
-    struct sheaf_goal goal;
-    struct sheaf_names *clusterers;
-    struct row *rows;
-    uint32_t count;
-};
 
 /* A clusterer that takes a number of jobs, and that the user has not set up, gets one per slot. */
 static bool wants_num(struct sheaf_ctx *clusterer)
@@ -44,13 +18,13 @@ static bool wants_num(struct sheaf_ctx *clusterer)
     return has_num;
 }
 
-static int add_clusterer(struct table *table, const char *choice)
+static int add_clusterer(struct comparison *table, const char *choice)
 {
     return choice && sheaf_names_add(table->clusterers, choice, strlen(choice)) != SHEAF_NONE ? 0
                                                                                               : -1;
 }
 
-static int add_installed(struct sheaf_ctx *ctx, struct table *table, const char *name)
+static int add_installed(struct sheaf_ctx *ctx, struct comparison *table, const char *name)
 {
     SHEAF_AUTOCLOSE struct sheaf_ctx *clusterer = sheaf_open_named(ctx, SHEAF_KIND_CLUSTERER, name);
     if (sheaf_fault(ctx) == SHEAF_FAULT_SYSTEM)
@@ -62,15 +36,28 @@ static int add_installed(struct sheaf_ctx *ctx, struct table *table, const char 
     return add_clusterer(table, choice);
 }
 
+/* A mistake in what the user chose is an error, not a row. Planning no tasks brings it out. */
+static int add_chosen(struct sheaf_ctx *ctx, struct comparison *table, const char *chain)
+{
+    struct sheaf_workflow *nothing = workflow_new(ctx, "");
+    struct sheaf_plan *plan = nothing && workflow_finish(nothing) == 0
+                                  ? plan_cluster(ctx, nothing, &table->goal, chain)
+                                  : NULL;
+    int result = plan ? add_clusterer(table, chain) : -1;
+    sheaf_plan_free(plan);
+    sheaf_workflow_free(nothing);
+    return result;
+}
+
 /* The configured one, those asked for, and all that are installed. */
-static int list_clusterers(struct sheaf_ctx *ctx, const struct call *call, struct table *table)
+static int list_clusterers(struct sheaf_ctx *ctx, const struct call *call, struct comparison *table)
 {
     SHEAF_AUTOFREE const char **also = flag_values(ctx, call, "also");
     if (!also || !(table->clusterers = sheaf_names_new(ctx)) ||
-        add_clusterer(table, sheaf_option_text(settings(ctx, SECTION_PLUGINS), "clusterer")) < 0)
+        add_chosen(ctx, table, sheaf_option_text(settings(ctx, SECTION_PLUGINS), "clusterer")) < 0)
         return -1;
     for (const char **choice = also; *choice; choice++)
-        if (add_clusterer(table, *choice) < 0)
+        if (add_chosen(ctx, table, *choice) < 0)
             return -1;
     struct sheaf_names *installed = plugins_installed(ctx, SHEAF_KIND_CLUSTERER);
     int result = installed ? 0 : -1;
@@ -113,7 +100,8 @@ static int soonest_first(const void *a, const void *b)
     return strcmp(x->clusterer, y->clusterer);
 }
 
-static int fill_table(struct sheaf_ctx *ctx, const struct planner *planner, struct table *table)
+static int fill_table(struct sheaf_ctx *ctx, const struct planner *planner,
+                      struct comparison *table)
 {
     uint32_t count = sheaf_names_count(table->clusterers);
     if (!(table->rows = sheaf_alloc(ctx, count, sizeof *table->rows)))
@@ -131,114 +119,12 @@ static int fill_table(struct sheaf_ctx *ctx, const struct planner *planner, stru
     return 0;
 }
 
-static double over_bound(const struct sheaf_prediction *prediction)
-{
-    return prediction->lower_bound > 0 ? prediction->makespan / prediction->lower_bound : 1;
-}
-
-static void write_figure(struct sheaf_output *out, const char *key, bool known, double value)
-{
-    sheaf_output_printf(out, ", \"%s\": ", key);
-    if (known)
-        sheaf_output_seconds(out, value);
-    else
-        sheaf_output_text(out, "null");
-}
-
-static void write_json_outcome(struct sheaf_output *out, const struct outcome *outcome)
-{
-    const struct sheaf_prediction *p = &outcome->prediction;
-    write_figure(out, "jobs", !outcome->error, outcome->jobs);
-    write_figure(out, "makespan", outcome->predicted, p->makespan);
-    write_figure(out, "core_hours", outcome->predicted, p->core_seconds / SECONDS_PER_HOUR);
-    write_figure(out, "lower_bound", outcome->predicted, p->lower_bound);
-    write_figure(out, "over_bound", outcome->predicted, over_bound(p));
-    sheaf_output_printf(
-        out, ", \"outlasts_job_time\": %s, \"error\": ", outcome->too_long ? "true" : "false");
-    if (outcome->error)
-        sheaf_output_json(out, outcome->error);
-    else
-        sheaf_output_text(out, "null");
-}
-
-static void write_json(struct sheaf_output *out, const struct table *table)
-{
-    sheaf_output_printf(out, "{\"format\": \"sheaf-compare\", \"version\": 1, \"slots\": %u",
-                        table->goal.slots);
-    write_figure(out, "overhead", true, table->goal.overhead);
-    sheaf_output_text(out, ",\n \"strategies\": [");
-    for (uint32_t i = 0; i < table->count * DISPATCHES; i++) {
-        const struct row *row = &table->rows[i / DISPATCHES];
-        sheaf_output_printf(out, "%s\n  {\"clusterer\": ", i ? "," : "");
-        sheaf_output_json(out, row->clusterer);
-        sheaf_output_printf(out, ", \"dispatch\": \"%s\"", dispatch_names[i % DISPATCHES]);
-        write_json_outcome(out, &row->under[i % DISPATCHES]);
-        sheaf_output_text(out, "}");
-    }
-    sheaf_output_text(out, "]}\n");
-}
-
-/* One dispatch's columns: jobs, time, core-hours and distance to the bound. */
-#define COLUMNS "%11s %9s %8s %8s"
-
-static void write_outcome(struct sheaf_output *out, const struct outcome *outcome)
-{
-    const struct sheaf_prediction *p = &outcome->prediction;
-    struct sheaf_shown jobs = {"-"}, time = {"-"}, hours = {"-"}, over = {"-"};
-    if (!outcome->error)
-        jobs = sheaf_show_count(outcome->jobs);
-    if (outcome->predicted) {
-        time = sheaf_show_duration(p->makespan);
-        snprintf(hours.text, sizeof hours.text, "%.2f", p->core_seconds / SECONDS_PER_HOUR);
-        snprintf(over.text, sizeof over.text, "%.2fx", over_bound(p));
-    }
-    sheaf_output_printf(out, COLUMNS, jobs.text, time.text, hours.text, over.text);
-}
-
-static void write_row(struct sheaf_output *out, const struct row *row, int width)
-{
-    const struct outcome *fixed = &row->under[SHEAF_DISPATCH_FIXED];
-    const struct outcome *pull = &row->under[SHEAF_DISPATCH_PULL];
-    write_printable(out, row->clusterer);
-    sheaf_output_printf(out, "%*s", width - (int)strlen(row->clusterer), "");
-    if (!fixed->error || !pull->error) {
-        write_outcome(out, fixed);
-        write_outcome(out, pull);
-    }
-    if (fixed->error || pull->error)
-        sheaf_output_printf(out, "  no plan: %s", fixed->error ? fixed->error : pull->error);
-    else if (fixed->too_long || pull->too_long)
-        sheaf_output_text(out, "  a job outlasts --job-time");
-    sheaf_output_text(out, "\n");
-}
-
-static void write_table(struct sheaf_output *out, const struct table *table)
-{
-    int width = (int)strlen("lower bound");
-    struct sheaf_shown bound[DISPATCHES] = {{"-"}, {"-"}};
-    for (uint32_t i = 0; i < table->count; i++) {
-        const struct row *row = &table->rows[i];
-        width = (int)strlen(row->clusterer) > width ? (int)strlen(row->clusterer) : width;
-        for (int d = 0; d < DISPATCHES; d++)
-            if (row->under[d].predicted)
-                bound[d] = sheaf_show_duration(row->under[d].prediction.lower_bound);
-    }
-    sheaf_output_printf(out, "%*s%39s%39s\n%-*s", width, "", "--------- fixed dispatch ---------",
-                        "---------- pull dispatch ---------", width, "clusterer");
-    for (int d = 0; d < DISPATCHES; d++)
-        sheaf_output_printf(out, COLUMNS, "jobs", "time", "core-h", "/ bound");
-    sheaf_output_text(out, "\n");
-    for (uint32_t i = 0; i < table->count; i++)
-        write_row(out, &table->rows[i], width);
-    sheaf_output_printf(out, "%-*s%21s%39s\n", width, "lower bound", bound[0].text, bound[1].text);
-}
-
-static int write_out(struct sheaf_ctx *ctx, const struct call *call, const struct table *table)
+static int write_out(struct sheaf_ctx *ctx, const struct call *call, const struct comparison *table)
 {
     struct sheaf_output *out = sheaf_output_open(ctx, "-");
     if (!out)
         return -1;
-    (flag_value(call, "json") ? write_json : write_table)(out, table);
+    (flag_value(call, "json") ? comparison_write_json : comparison_write_table)(out, table);
     return sheaf_output_close(out);
 }
 
@@ -248,7 +134,7 @@ static int compare(struct sheaf_ctx *ctx, const struct call *call, const struct 
     if (unknown)
         say("times are unknown: no runtime for %s of the tasks; try --runtime or --history",
             sheaf_show_count(unknown).text);
-    struct table table = {.goal = planner->goal};
+    struct comparison table = {.goal = planner->goal};
     int result = list_clusterers(ctx, call, &table) == 0 && fill_table(ctx, planner, &table) == 0
                      ? write_out(ctx, call, &table)
                      : -1;
@@ -262,9 +148,13 @@ static int compare(struct sheaf_ctx *ctx, const struct call *call, const struct 
 static int run(struct sheaf_ctx *ctx, const struct call *call)
 {
     struct planner planner = {0};
+    struct learner learner = {0};
     struct sheaf_workflow *flow = read_input(ctx, call);
-    int result = flow && planner_open(ctx, &planner, flow) == 0 ? compare(ctx, call, &planner) : -1;
+    int result = flow && planner_open_informed(ctx, &planner, &learner, flow) == 0
+                     ? compare(ctx, call, &planner)
+                     : -1;
     planner_close(&planner);
+    learner_close(&learner);
     sheaf_workflow_free(flow);
     return result;
 }
