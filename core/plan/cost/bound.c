@@ -202,9 +202,9 @@ int64_t plan_lower_bound(struct sheaf_ctx *ctx, const struct sheaf_plan *plan,
                          const int64_t *runtime)
 {
     const struct sheaf_goal *goal = &plan->goal;
-    if (plan->jobs.count == 0)
-        return 0;
     int64_t slots = goal->slots < plan->flow->count ? goal->slots : plan->flow->count;
+    if (slots == 0 || plan->jobs.count == 0)
+        return 0;
     struct problem p = {plan, runtime, sheaf_microseconds(goal->overhead), goal->job_cores,
                         slots * goal->job_cores};
     /* Workers that pull need pay the overhead only once, before anything starts. */

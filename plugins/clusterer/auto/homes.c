@@ -93,7 +93,7 @@ int choose_homes(struct problem *p, struct batch batch, const int64_t *weight,
         return -1;
 
     /* Workers that pull even out the load by themselves. */
-    int64_t height = p->pull ? UNLIMITED : max(batch.weight / min(jobs, batch.count), 1);
+    int64_t height = p->pull ? UNLIMITED : max(batch.weight / jobs, 1);
     /* Units with one choice or two go before those that can still be put anywhere. */
     const uint32_t most_choices[] = {1, 2, UINT32_MAX};
     for (size_t pass = 0; pass < sizeof most_choices / sizeof *most_choices; pass++) {

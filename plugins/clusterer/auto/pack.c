@@ -24,7 +24,7 @@ int pack_balanced(const struct packing *packing, struct batch batch, uint32_t jo
     for (uint32_t i = 0; i < batch.count && result == 0; i++) {
         int64_t weight = packing->weight[batch.roots[i]];
         struct sheaf_heap_entry job = {0, draft->jobs};
-        if (i >= jobs && lightest.entries[0].key + weight <= packing->capacity)
+        if (lightest.count && i >= jobs && lightest.entries[0].key + weight <= packing->capacity)
             job = sheaf_heap_pop(&lightest);
         else
             draft->jobs++;

@@ -67,7 +67,7 @@ static void set_costs(struct problem *p, const struct sheaf_goal *goal, const in
     if (p->pull)
         p->overhead = max(total / p->slots / CLAIMS_PER_SLOT, LEAST_CLAIM);
     else if (p->timed)
-        p->overhead = min(sheaf_microseconds(goal->overhead), UNLIMITED / 4 / p->tasks);
+        p->overhead = min(sheaf_microseconds(goal->overhead), UNLIMITED / 4 / (p->tasks + 1));
     else
         p->overhead = SHEAF_SECOND / BLIND_OVERHEADS;
 
