@@ -1,26 +1,12 @@
 /* Naming a run's contexts. */
+#include "core/run/learn/learner.h"
 #include "core/run/output.h"
 #include "core/run/timeline/history.h"
-#include <string.h>
 
 enum { OUTPUTS_KEPT = 50, OUTPUT_LINES = 6 };
 
-/* For a task without a kind: the name of the program that its command begins with. */
-static const char *program_of(const char *command, struct sheaf_text *text)
-{
-    const char *word = command + strspn(command, " \t({");
-    size_t length = strcspn(word, " \t\n;|&<>()");
-    const char *slash = memrchr(word, '/', length), *name = slash ? slash + 1 : word;
-    length -= (size_t)(name - word);
-    if (!length || strcspn(name, "=$'\"`\\") < length)
-        return "shell";
-    sheaf_text_clear(text);
-    sheaf_text_add_bytes(text, name, length);
-    return text->data;
-}
-
 static int label_task(const struct history *history, struct sheaf_legend *legend,
-                      const struct episode *episode, struct sheaf_text *text)
+                      const struct episode *episode, struct sheaf_names *kinds)
 {
     const struct sheaf_workflow *flow = history->run->flow;
     const char *name = NULL, *kind = NULL, *command = NULL;
@@ -29,11 +15,12 @@ static int label_task(const struct history *history, struct sheaf_legend *legend
     } else if (episode->result) {
         name = sheaf_task_id(flow, episode->task);
         command = sheaf_task_text(flow, episode->task, SHEAF_TASK_COMMAND);
-        kind = sheaf_task_text(flow, episode->task, SHEAF_TASK_KIND);
-        kind = kind ? kind : command ? program_of(command, text) : "task";
+        uint32_t code = kind_code(kinds, flow, episode->task);
+        if (code == SHEAF_NONE)
+            return -1;
+        kind = *sheaf_names_text(kinds, code) ? sheaf_names_text(kinds, code) : "task";
     }
-    if (!sheaf_text_get(history->ctx, text) ||
-        sheaf_label_add(history->ctx, legend, SHEAF_LABEL_NAME, name) < 0 ||
+    if (sheaf_label_add(history->ctx, legend, SHEAF_LABEL_NAME, name) < 0 ||
         sheaf_label_add(history->ctx, legend, SHEAF_LABEL_KIND, kind) < 0)
         return -1;
     return sheaf_label_add(history->ctx, legend, SHEAF_LABEL_COMMAND, command);
@@ -82,11 +69,13 @@ static int label_outputs(const struct history *history, struct sheaf_legend *leg
 int label_contexts(const struct history *history, struct sheaf_legend *legend)
 {
     SHEAF_AUTOTEXT struct sheaf_text text = {0};
-    for (uint32_t context = 0; context < history->contexts; context++) {
+    struct sheaf_names *kinds = sheaf_names_new(history->ctx);
+    bool good = kinds != NULL;
+    for (uint32_t context = 0; good && context < history->contexts; context++) {
         struct episode episode = context ? episode_of(history, context) : (struct episode){0};
-        if (label_task(history, legend, &episode, &text) < 0 ||
-            label_outcome(history, legend, &episode, &text) < 0)
-            return -1;
+        good = label_task(history, legend, &episode, kinds) == 0 &&
+               label_outcome(history, legend, &episode, &text) == 0;
     }
-    return label_outputs(history, legend, &text);
+    sheaf_names_free(kinds);
+    return good ? label_outputs(history, legend, &text) : -1;
 }
