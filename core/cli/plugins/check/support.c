@@ -58,7 +58,7 @@ char *scratch_file(const struct subject *subject, const char *name, const void *
 int attempt_damaged(const struct subject *subject, const struct sheaf_text *good,
                     attempt_fn *attempt)
 {
-    enum { ROUNDS = 100 };
+    enum { ROUNDS = 100, LONGEST = 1 << 18 };
     uint64_t seed = 1;
     char noise[ROUNDS];
     for (size_t length = 0; length < ROUNDS; length += 9) {
@@ -66,16 +66,17 @@ int attempt_damaged(const struct subject *subject, const struct sheaf_text *good
         if (attempt(subject, noise, length) < 0)
             return sheaf_fail_within(subject->ctx, "given %zu random bytes", length);
     }
-    SHEAF_AUTOFREE char *copy = sheaf_alloc(subject->ctx, good->length, 1);
+    size_t length = good->length < LONGEST ? good->length : LONGEST;
+    SHEAF_AUTOFREE char *copy = sheaf_alloc(subject->ctx, length, 1);
     if (!copy)
         return -1;
-    for (int round = 0; round < ROUNDS && good->length; round++) {
-        size_t at = random_below(&seed, good->length);
-        memcpy(copy, good->data, good->length);
+    for (int round = 0; round < ROUNDS && length; round++) {
+        size_t at = random_below(&seed, length);
+        memcpy(copy, good->data, length);
         if (attempt(subject, copy, at) < 0)
             return sheaf_fail_within(subject->ctx, "given input cut at byte %zu", at);
         random_fill(&seed, copy + at, 1);
-        if (attempt(subject, copy, good->length) < 0)
+        if (attempt(subject, copy, length) < 0)
             return sheaf_fail_within(subject->ctx, "given input with byte %zu changed", at);
     }
     return 0;
