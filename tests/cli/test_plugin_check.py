@@ -1,7 +1,7 @@
 """sheaf plugins check: every shipped plugin passes, and each kind of mistake is caught."""
 
 import pytest
-from support import BUILD, FIXTURES
+from support import BUILD, FIXTURES, SANITIZED
 from support.plugins import CHECK_FLAGS, build_starter
 
 SHIPPED = sorted(f"{path.parent.name}/{path.stem}" for path in BUILD.glob("built-plugins/*/*.so"))
@@ -14,6 +14,9 @@ FLAGS = {
     "locality/map": ["-s", "locality.map.file=blocks.tsv", "--sample", "a", "--sample", "b"],
     "split/colocated": ["--sample", "SET.i.{1,9}", "--sample", "parts", "--sample", "4"],
 }
+if SANITIZED:
+    FLAGS["packer/tight"] = ["-s", "packer.tight.effort=0.1"]
+    FLAGS["clusterer/auto"] = ["-s", "clusterer.auto.effort=0.1"]
 
 
 @pytest.mark.parametrize("plugin", SHIPPED)

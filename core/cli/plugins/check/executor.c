@@ -138,7 +138,7 @@ static int runs_workers(struct trial *trial)
     if (!sheaf_text_get(plugin, &prologue))
         return -1;
     /* A worker that is not cancelled ends by itself, but only after the check's time is up. */
-    int result = submit(trial, prologue.data, ": >\"started-$worker\"\nsleep 150\n", NULL);
+    int result = submit(trial, prologue.data, ": >\"started-$sheaf_worker\"\nsleep 150\n", NULL);
     if (result == 0)
         result = see_running(trial);
     if (plugin_result(plugin, trial->ops->cancel(plugin, &trial->campaign, NULL, 0)) < 0)
@@ -165,7 +165,8 @@ static int with_a_campaign(const struct subject *subject)
     SHEAF_AUTOFREE char *directory = scratch_file(subject, name, NULL, 0);
     if (!directory || mkdir(directory, 0777) < 0)
         return sheaf_fail_system(subject->ctx, errno, "cannot make a temporary directory");
-    trial.campaign = (struct sheaf_campaign){name, directory, site.allocation};
+    trial.campaign = (struct sheaf_campaign){
+        .name = name, .directory = directory, .allocation = site.allocation};
     return subject->variant == SUBMIT ? runs_workers(&trial) : previews(&trial);
 }
 

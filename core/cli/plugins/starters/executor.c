@@ -63,7 +63,7 @@ static int64_t submit(struct sheaf_ctx *ctx, const struct sheaf_campaign *campai
 {
     for (uint32_t worker = batch->first; worker < batch->first + batch->count; worker++) {
         SHEAF_AUTOFREE char *script =
-            sheaf_asprintf(ctx, "worker=%u\nexport WORKER_ID=$worker\n%s\n%s\n", worker,
+            sheaf_asprintf(ctx, "sheaf_worker=%u\nexport WORKER_ID=$sheaf_worker\n%s\n%s\n", worker,
                            batch->prologue, batch->epilogue);
         if (script && batch->preview) {
             sheaf_text_add(batch->preview, script);

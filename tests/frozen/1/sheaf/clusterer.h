@@ -12,8 +12,8 @@ struct sheaf_clusterer {
      * loses or repeats a task, runs one before its parent, or has a cycle among its jobs.
      *
      * In a chain such as label+horizontal, a later clusterer sees each job of the one before as a
-     * single task. A merged one has the job's name as its id and its kind, its tasks' total runtime,
-     * their largest requests, and no properties. */
+     * single task. A merged one has the job's name as its id and its kind, its tasks' total
+     * runtime, their largest requests, and no properties. */
     int (*cluster)(struct sheaf_ctx *ctx, const struct sheaf_workflow *flow,
                    const struct sheaf_goal *goal, struct sheaf_plan *plan);
 };

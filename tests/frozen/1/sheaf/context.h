@@ -12,8 +12,12 @@
 #include <stdlib.h>
 
 #ifdef __cplusplus
-#define SHEAF_BEGIN_DECLS extern "C" { _Pragma("GCC visibility push(default)")
-#define SHEAF_END_DECLS _Pragma("GCC visibility pop") }
+#define SHEAF_BEGIN_DECLS                                                                          \
+    extern "C" {                                                                                   \
+    _Pragma("GCC visibility push(default)")
+#define SHEAF_END_DECLS                                                                            \
+    _Pragma("GCC visibility pop")                                                                  \
+    }
 #else
 #define SHEAF_BEGIN_DECLS _Pragma("GCC visibility push(default)")
 #define SHEAF_END_DECLS _Pragma("GCC visibility pop")

@@ -38,6 +38,7 @@ struct sheaf_campaign {
     const char *name;       /* unique; lower-case letters, digits and hyphens */
     const char *directory;  /* absolute; it exists, and nodes share it */
     const char *allocation; /* from sheaf_site, when the campaign began */
+    bool hurried;           /* the caller would rather have a failure than wait for a retry */
 };
 
 /* What one worker needs, all on one node. */
@@ -60,8 +61,9 @@ struct sheaf_batch {
     enum sheaf_dispatch dispatch;
     bool demand_hosts; /* otherwise a host is a preference */
 
-    /* A worker is a bash script: a line that sets $sheaf_worker to its number, `prologue`, a command that
-     * prepares the node if the site has one, and `epilogue`. It takes care of its own output. */
+    /* A worker is a bash script: a line that sets $sheaf_worker to its number, `prologue`, a
+     * command that prepares the node if the site has one, and `epilogue`. It takes care of its own
+     * output. */
     const char *prologue, *epilogue;
     char *const *environment; /* for the script */
 
@@ -123,8 +125,8 @@ struct sheaf_executor {
     int (*identify)(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign,
                     struct sheaf_self *self);
 
-    /* Optional. Called in a worker that was told to end early: whether it should see to a successor.
-     * It should not if a person removed it, which is the default. */
+    /* Optional. Called in a worker that was told to end early: whether it should see to a
+     * successor. It should not if a person removed it, which is the default. */
     bool (*needs_successor)(struct sheaf_ctx *ctx);
     /* Optional. Adds the nodes that a request may name. Without it, requests name none. */
     int (*hosts)(struct sheaf_ctx *ctx, struct sheaf_names *hosts);

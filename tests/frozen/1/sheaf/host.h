@@ -26,7 +26,8 @@ int sheaf_host_set(struct sheaf_ctx *ctx, const char *section, const char *key, 
 /* Call after the last setting: checks the sections that configure plugins. */
 int sheaf_host_check(struct sheaf_ctx *ctx);
 
-/* Reads and checks a workflow. `format` is "NAME[,key=value...]", or NULL to tell from the input. */
+/* Reads and checks a workflow. `format` is "NAME[,key=value...]", or NULL to tell from the input.
+ */
 struct sheaf_workflow *sheaf_workflow_read(struct sheaf_ctx *ctx, const char *input,
                                            const char *format);
 void sheaf_workflow_free(struct sheaf_workflow *flow);

@@ -67,15 +67,15 @@ extern const struct sheaf_plugin sheaf_plugin_entry;
 #define SHEAF_PLUGIN(plugin_kind, operations, ...)                                                 \
     _Pragma("GCC diagnostic push")                                                                 \
     _Pragma("GCC diagnostic ignored \"-Wmissing-field-initializers\"")                             \
-    const struct sheaf_plugin sheaf_plugin_entry = {                                               \
-        .abi = SHEAF_ABI,                                                                          \
-        .size = sizeof(struct sheaf_plugin),                                                       \
-        .option_size = sizeof(struct sheaf_option),                                                \
-        .kind = (plugin_kind),                                                                     \
-        .ops_size = sizeof(operations),                                                            \
-        .ops = &(operations),                                                                      \
-        __VA_ARGS__};                                                                              \
-    _Pragma("GCC diagnostic pop") struct sheaf_plugin
+    const struct sheaf_plugin sheaf_plugin_entry = {.abi = SHEAF_ABI,                              \
+                                                    .size = sizeof(struct sheaf_plugin),           \
+                                                    .option_size = sizeof(struct sheaf_option),    \
+                                                    .kind = (plugin_kind),                         \
+                                                    .ops_size = sizeof(operations),                \
+                                                    .ops = &(operations),                          \
+                                                    __VA_ARGS__};                                  \
+    _Pragma("GCC diagnostic pop")                                                                  \
+    struct sheaf_plugin
 
 /* This instance's options, already validated. One with no value reads as NULL, 0 or false. */
 const char *sheaf_option_text(const struct sheaf_ctx *ctx, const char *key);

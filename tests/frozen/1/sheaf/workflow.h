@@ -69,6 +69,8 @@ int sheaf_task_bind(struct sheaf_workflow *flow, uint32_t task, const char *name
                     const char *value);
 /* Whether --command will replace the commands that the reader sets. */
 bool sheaf_workflow_has_template(const struct sheaf_workflow *flow);
+/* Whether --command holds {name}: for a value that is costly, or that some task lacks. */
+bool sheaf_workflow_wants(const struct sheaf_workflow *flow, const char *name);
 
 /* Repeated edges count once. */
 int sheaf_edge_add(struct sheaf_workflow *flow, uint32_t parent, uint32_t child);
