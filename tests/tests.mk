@@ -1,6 +1,7 @@
 # `make check` runs the Check suites. `./dev test` adds the tests of the command line.
 
-unit_sources += tests/unit/main.c tests/unit/unit.h
+unit_sources += tests/unit/base.c tests/unit/journal.c tests/unit/main.c tests/unit/plan.c \
+	tests/unit/unit.h
 
 if HAVE_CHECK
 check_PROGRAMS += tests/unit/unit
