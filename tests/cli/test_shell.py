@@ -1,0 +1,65 @@
+"""A line means what it means to the shell, whether or not a shell is started for it."""
+
+import subprocess
+
+import pytest
+
+LINES = [
+    "printf '%s\\n' \"a b\" 'c\"d' '$HOME'",
+    "/usr/bin/printf '<%s>' a\\ b '' \"c d\"e x=1 50% é",
+    "/usr/bin/printf '<%s>' ~ {a,b} *.none $X \"$X\" a#b # comment",
+    "echo -e 'a\\tb' --version",
+    "echo --version",
+    "true --help",
+    "X=2 printenv X",
+    "cd /",
+    "exit 4",
+    "type ls",
+    "umask",
+    "greet you",
+    "basename /shadowed/by/a/function",
+    "./no-hashbang one",
+    "./not-executable",
+    "no-such-program",
+    "-dash",
+    "'ls' -d /",
+    "printenv PWD",
+    "[[ a == a ]] && cat <(echo bash)",
+    "yes | head -n 1",
+]
+
+
+def test_lines_do_what_bash_does(sheaf):
+    env = {"X": "x  y", "BASH_FUNC_greet%%": "() { echo hello $1; }", "PWD": "/stale",
+           "BASH_FUNC_basename%%": "() { echo function; }"}
+    sheaf.write("no-hashbang", "echo ${BASH_VERSION:+bash} $1\n").chmod(0o755)
+    sheaf.write("not-executable", "echo no\n")
+    sheaf.write("t.txt", "".join(f"{line}\n" for line in LINES))
+    sheaf("run", "t.txt", "-q", env=env, status=1)
+    table = sheaf("status", "--tasks").stdout.splitlines()[1:]
+    for number, (line, row) in enumerate(zip(LINES, table, strict=True), 1):
+        bash = subprocess.run(["bash", "-c", "--", line], cwd=sheaf.dir, env=sheaf.env | env,
+                              capture_output=True, text=True)
+        ours = sheaf("logs", "--task", number)
+        assert (line, ours.stdout, int(row.split("\t")[3])) == (line, bash.stdout, bash.returncode)
+        assert bool(ours.stderr) == bool(bash.stderr)
+
+
+@pytest.mark.parametrize("line, env, shells", [("printenv SHLVL", {}, "7"),
+                                               ("printenv SHLVL; :", {}, "8"),
+                                               ("printenv SHLVL", {"BASH_ENV": "setup"}, "set up")])
+def test_plain_lines_start_without_a_shell(sheaf, line, env, shells):
+    sheaf.write("setup", "printenv() { echo set up; }\n")
+    sheaf.write("t.txt", line + "\n")
+    assert sheaf("run", "t.txt", env={"SHLVL": "7"} | env).stdout == shells + "\n"
+
+
+def test_another_shell_gets_every_line(sheaf):
+    sheaf.write("other", '#!/bin/sh\necho "$@"\n').chmod(0o755)
+    sheaf.write("t.txt", "ls\n")
+    assert sheaf("run", "t.txt", "--shell", "./other -x").stdout == "-x -c ls\n"
+
+
+def test_a_line_longer_than_an_argument_may_be(sheaf):
+    sheaf.write("t.txt", f"echo {'x' * 900_000} | wc -c\n")
+    assert sheaf("run", "t.txt").stdout == "900001\n"
