@@ -13,7 +13,6 @@
 #define LONGEST_READING 2.0
 #define READING_PER_WORKER 0.01
 #define FIRST_QUESTION 2.0
-#define FAREWELL 3.0
 
 struct follower {
     struct steward steward;
@@ -109,19 +108,15 @@ static void rest(const struct follower *self)
     poll(&(struct pollfd){self->stop_fd, POLLIN, 0}, 1, (int)(seconds * 1000));
 }
 
-/* The last workers are about to close their journals and cancel those still queued. */
-static int see_off(struct follower *self)
+static int conclude_finished(struct follower *self)
 {
-    struct campaign *campaign = self->steward.campaign;
-    for (double until = elapsed(self) + FAREWELL;
-         !campaign_closed(campaign) || self->roster.departures < self->roster.arrivals;
-         rest(self)) {
-        if (elapsed(self) > until)
-            return ask_scheduler(self) < 0 ? -1 : campaign_close(campaign);
-        if (read_progress(self) < 0)
-            return -1;
+    struct sheaf_ctx *ctx = self->run->ctx;
+    /* The results are all there, whatever the scheduler says. */
+    if (campaign_wind_up(self->steward.campaign) < 0) {
+        say("warning: %s", sheaf_error(ctx));
+        sheaf_recover(ctx);
     }
-    return 0;
+    return run_fold_journals(self->run) < 0 ? -1 : RUNNER_FINISHED;
 }
 
 static int conclude_stopped(struct follower *self, enum stop_cause cause, const char *reason)
@@ -148,7 +143,7 @@ static int wait_for_end(struct follower *self)
         if (stopped < 0 || !sheaf_text_get(campaign->ctx, &reason))
             return -1;
         if (board->done == board->count)
-            return see_off(self) < 0 || run_fold_journals(self->run) < 0 ? -1 : RUNNER_FINISHED;
+            return conclude_finished(self);
         if (stopped)
             return conclude_stopped(self, (enum stop_cause)stopped,
                                     sheaf_text_get(campaign->ctx, &reason));

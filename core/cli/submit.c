@@ -27,12 +27,23 @@ static int is_live(struct campaign *campaign, const char *path)
     return tally.pending + tally.running > 0;
 }
 
+/* Jobs on their way out could get stuck once their files are gone. The scheduler may be out of
+ * reach, as on a laptop, and that is no reason to stop. */
+static void sweep(struct campaign *campaign)
+{
+    campaign->view.hurried = true;
+    if (!campaign->copied && (campaign_visit(campaign) < 0 || campaign_cancel(campaign, NULL, 0) < 0))
+        sheaf_recover(campaign->ctx);
+}
+
 int find_live_campaign(struct sheaf_ctx *ctx, const char *path, bool take_over,
                        struct campaign **live)
 {
     struct campaign *campaign;
     int result = campaign_find(ctx, path, &campaign);
     if (result <= 0 || campaign_closed(campaign)) {
+        if (result > 0)
+            sweep(campaign);
         campaign_free(campaign);
         return result < 0 ? -1 : 0;
     }

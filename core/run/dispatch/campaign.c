@@ -259,6 +259,12 @@ int campaign_join(struct campaign *campaign)
     return use_executor(campaign, sheaf_open_configured(campaign->ctx, SHEAF_KIND_EXECUTOR, NULL));
 }
 
+int campaign_cancel(struct campaign *campaign, const char *const *ids, size_t count)
+{
+    return plugin_result(campaign->executor,
+                         campaign->ops->cancel(campaign->executor, &campaign->view, ids, count));
+}
+
 int campaign_stop(struct campaign *campaign, enum stop_cause cause, const char *reason)
 {
     if (file_exists(campaign, "stopped"))

@@ -43,6 +43,8 @@ int campaign_erase(struct sheaf_ctx *ctx, const char *run_path);
 int campaign_visit(struct campaign *campaign);
 /* Takes on its settings and opens its executor, so as to run tasks or submit workers. */
 int campaign_join(struct campaign *campaign);
+/* As the executor's `cancel`. */
+int campaign_cancel(struct campaign *campaign, const char *const *ids, size_t count);
 
 /* Why a campaign was stopped before its end. The values are stored. */
 enum stop_cause { STOP_NONE, STOP_CANCELLED, STOP_TASK_FAILED, STOP_FAULT };

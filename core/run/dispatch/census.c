@@ -140,8 +140,7 @@ static int remove_workers(struct campaign *campaign, struct census *census)
                                      "have gone",
                                      campaign->executor_name, census->remaining);
         /* Each time, because a worker may have been submitting others just then. */
-        if (plugin_result(campaign->executor,
-                          campaign->ops->cancel(campaign->executor, &campaign->view, NULL, 0)) < 0)
+        if (campaign_cancel(campaign, NULL, 0) < 0)
             return -1;
         usleep(pause);
     }
@@ -155,4 +154,19 @@ int campaign_retire(struct campaign *campaign, enum stop_cause cause, const char
     int count = remove_workers(campaign, &census);
     census_free(&census);
     return count < 0 || campaign_close(campaign) < 0 ? -1 : count;
+}
+
+int campaign_wind_up(struct campaign *campaign)
+{
+    struct census census = {0};
+    int result = campaign_close(campaign);
+    for (useconds_t pause = FIRST_PAUSE / 2; result == 0 && pause < LONGEST_PAUSE; pause *= 2) {
+        usleep(pause);
+        result = census_take(campaign, &census);
+        if (census.remaining == 0)
+            break;
+    }
+    census_free(&census);
+    /* Even if none remains: an executor may have jobs of its own, such as a DAG's manager. */
+    return result < 0 ? -1 : campaign_cancel(campaign, NULL, 0);
 }

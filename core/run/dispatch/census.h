@@ -34,5 +34,7 @@ int census_explain(struct campaign *campaign, const struct census *census, struc
 /* Stops the campaign, removes its workers, waits until they have gone, and closes it. Returns how
  * many there were. */
 int campaign_retire(struct campaign *campaign, enum stop_cause cause, const char *reason);
+/* Closes a campaign whose jobs are all done. Its workers get a few seconds to go by themselves. */
+int campaign_wind_up(struct campaign *campaign);
 
 #endif

@@ -64,12 +64,6 @@ static int release_dead(struct steward *steward, const struct holdings *holdings
     return 0;
 }
 
-static int cancel(struct campaign *campaign, const char *const *ids, size_t count)
-{
-    return plugin_result(campaign->executor,
-                         campaign->ops->cancel(campaign->executor, &campaign->view, ids, count));
-}
-
 /* Workers that never claim anything must not be replaced for ever. Returns 1 to go on, 0 to wait
  * for those that there are, or -1. */
 static int check_headway(struct steward *steward)
@@ -122,7 +116,7 @@ static int enrol_and_submit(struct steward *steward, struct batch *batch)
         return -1;
     /* Whoever stopped the campaign meanwhile may have missed these. */
     int stopped = campaign_stopped(campaign, NULL);
-    return stopped > 0 ? cancel(campaign, NULL, 0) : stopped;
+    return stopped > 0 ? campaign_cancel(campaign, NULL, 0) : stopped;
 }
 
 static int recruit(struct steward *steward, const struct staffing *staffing)
@@ -155,7 +149,7 @@ static int restaff(struct steward *steward, const struct holdings *holdings)
     if (result == 0 && may_submit && staffing.wanted_count > 0)
         result = recruit(steward, &staffing);
     if (result == 0 && staffing.surplus_count > 0 &&
-        cancel(campaign, staffing.surplus, staffing.surplus_count) < 0) {
+        campaign_cancel(campaign, staffing.surplus, staffing.surplus_count) < 0) {
         sheaf_warn(campaign->ctx, "cannot cancel idle workers: %s", sheaf_error(campaign->ctx));
         sheaf_recover(campaign->ctx);
     }

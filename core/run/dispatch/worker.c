@@ -175,10 +175,7 @@ static int see_to_successors(struct worker *worker)
 
 static int halt_campaign(struct campaign *campaign, enum stop_cause cause, const char *reason)
 {
-    if (campaign_stop(campaign, cause, reason) < 0)
-        return -1;
-    return plugin_result(campaign->executor,
-                         campaign->ops->cancel(campaign->executor, &campaign->view, NULL, 0));
+    return campaign_stop(campaign, cause, reason) < 0 ? -1 : campaign_cancel(campaign, NULL, 0);
 }
 
 static int depart(struct worker *worker, enum runner_end end)

@@ -163,6 +163,35 @@ static int add_future_nodes(struct sheaf_ctx *ctx, const struct sheaf_campaign *
     return 0;
 }
 
+/* The log does not say that a job was submitted on hold. If the schedd does not either, no harm. */
+static int find_unlogged_holds(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign,
+                               struct jobs *jobs)
+{
+    bool waiting = false;
+    for (size_t i = 0; i < jobs->count; i++)
+        waiting |= jobs->at[i].state == SHEAF_WORKER_QUEUED;
+    if (!waiting || getenv("_CONDOR_JOB_AD"))
+        return 0;
+    AUTOTOOL struct tool queue = {0};
+    TOOL_ADD(&queue, "condor_q", "-allusers", "-constraint");
+    tool_addf(&queue, CAMPAIGN_ATTRIBUTE " == \"%s\" && JobStatus == 5", campaign->name);
+    TOOL_ADD(&queue, "-af:j", "HoldReason");
+    if (tool_run(ctx, &queue) < 0)
+        return -1;
+    size_t at = 0; /* both go by ascending id */
+    for (char *lines = queue.output.data, *line; (line = strsep(&lines, "\n")) && *line;) {
+        const char *id = strsep(&line, " ");
+        while (at < jobs->count && strverscmp(jobs->at[at].id, id) < 0)
+            at++;
+        struct sheaf_worker *job = &jobs->at[at];
+        if (line && at < jobs->count && !strcmp(job->id, id) && job->state == SHEAF_WORKER_QUEUED) {
+            job->state = SHEAF_WORKER_HELD;
+            snprintf(job->reason, sizeof job->reason, "%s", line);
+        }
+    }
+    return 0;
+}
+
 int htcondor_list(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign,
                   struct sheaf_listing *listing)
 {
@@ -172,6 +201,8 @@ int htcondor_list(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign,
         return sheaf_fail_system(ctx, errno, "%s", campaign->directory);
     struct jobs jobs = {0};
     int result = userlog_read(ctx, campaign, USER_LOG, &jobs);
+    if (result == 0)
+        result = find_unlogged_holds(ctx, campaign, &jobs);
     for (size_t i = 0; result == 0 && i < jobs.count; i++)
         result = add(listing, &jobs.at[i]);
     for (struct dirent *entry; result == 0 && (entry = readdir(directory));)

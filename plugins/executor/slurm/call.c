@@ -51,13 +51,6 @@ int slurm_begin_squeue(struct sheaf_ctx *ctx, const struct sheaf_campaign *campa
     return 0;
 }
 
-void slurm_add_extra(struct sheaf_ctx *ctx, struct tool *tool)
-{
-    const char *extra = sheaf_option_text(ctx, "extra");
-    if (extra)
-        sheaf_command_words(extra, &tool->words);
-}
-
 double slurm_seconds(const char *text)
 {
     char duration[32] = "";

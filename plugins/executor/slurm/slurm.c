@@ -2,29 +2,45 @@
 #include "slurm.h"
 #include <string.h>
 
+/* With one of these, workers would be misnumbered or could not be found again. */
+static const char *reserved_option(const char *word)
+{
+    static const char *const ours[] = {"-a", "--array", "-J", "--job-name", "-M", "--clusters",
+                                       "-W", "--wait",  "-d", "--dependency", "--wrap", NULL};
+    size_t length = strncmp(word, "--", 2) == 0 ? strcspn(word, "=") : 2;
+    const char *const *option = ours;
+    while (*option && (strlen(*option) != length || strncmp(word, *option, length) != 0))
+        option++;
+    return *option;
+}
+
 static int open_slurm(struct sheaf_ctx *ctx)
 {
-    const char *extra = sheaf_option_text(ctx, "extra");
+    if (!sheaf_option_text(ctx, "extra"))
+        return 0;
+    /* As a whole command, or a first word such as --mem=1G would be read as an assignment. */
+    SHEAF_AUTOFREE char *command = sheaf_asprintf(ctx, "sbatch %s", sheaf_option_text(ctx, "extra"));
     SHEAF_AUTOTEXT struct sheaf_text words = {0};
-    size_t count = extra && *extra ? sheaf_command_words(extra, &words) : 1;
-    if (!sheaf_text_get(ctx, &words))
+    size_t count = command ? sheaf_command_words(command, &words) : 0;
+    if (!command || !sheaf_text_get(ctx, &words))
         return -1;
     if (count == 0)
         return sheaf_option_fail(ctx, "extra", "must be plain words; quote $, ; and the like");
 
-    /* With one of these, workers would be misnumbered or could not be found again. */
-    static const char *const ours[] = {"-a", "--array",      "-J",     "--job-name",
-                                       "-M", "--clusters",   "-W",     "--wait",
-                                       "-d", "--dependency", "--wrap", NULL};
-    for (size_t at = 0; at < words.length; at += strlen(words.data + at) + 1) {
-        const char *word = words.data + at;
-        size_t length = strncmp(word, "--", 2) == 0 ? strcspn(word, "=") : 2;
-        for (const char *const *option = ours; *option; option++)
-            if (strlen(*option) == length && strncmp(word, *option, length) == 0)
-                return sheaf_option_fail(ctx, "extra", "cannot hold %s, which sheaf relies on",
-                                         *option);
+    struct sheaf_text *extra = &((struct slurm *)sheaf_state(ctx))->extra;
+    for (const char *word = words.data; --count > 0;) {
+        word += strlen(word) + 1;
+        if (reserved_option(word))
+            return sheaf_option_fail(ctx, "extra", "cannot hold %s, which sheaf relies on",
+                                     reserved_option(word));
+        sheaf_text_add_bytes(extra, word, strlen(word) + 1);
     }
-    return 0;
+    return sheaf_text_get(ctx, extra) ? 0 : -1;
+}
+
+static void close_slurm(struct sheaf_ctx *ctx)
+{
+    sheaf_text_free(&((struct slurm *)sheaf_state(ctx))->extra);
 }
 
 static const struct sheaf_option options[] = {
@@ -53,4 +69,4 @@ static const struct sheaf_executor operations = {
 };
 
 SHEAF_EXECUTOR(operations, .name = "slurm", .summary = "Run on Slurm, as job arrays or job steps",
-               .options = options, .state_size = sizeof(struct slurm), .open = open_slurm);
+               .options = options, .state_size = sizeof(struct slurm), .open = open_slurm, .close = close_slurm);

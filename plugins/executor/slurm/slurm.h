@@ -5,6 +5,7 @@
 #include "../tool.h"
 
 struct slurm {
+    struct sheaf_text extra; /* that option's words, each followed by a NUL */
     char id[48]; /* in a worker, its own */
     pid_t srun;  /* the step that this process last started, or 0 */
 };
@@ -18,8 +19,6 @@ int slurm_ask(struct sheaf_ctx *ctx, struct tool *tool);
 /* Begins a query of the jobs or steps of the user who owns the campaign. */
 int slurm_begin_squeue(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign,
                        struct tool *tool);
-/* Adds the `extra` option's words. */
-void slurm_add_extra(struct sheaf_ctx *ctx, struct tool *tool);
 /* Reads [D-][[H:]M:]S at the start of `text`; 0 for anything else, such as "infinite". */
 double slurm_seconds(const char *text);
 

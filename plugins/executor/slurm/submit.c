@@ -69,7 +69,9 @@ static int build_command(struct submission *s, const struct array *array, const 
          key++)
         if (sheaf_option_text(s->ctx, *key))
             tool_addf(sbatch, "--%s=%s", *key, sheaf_option_text(s->ctx, *key));
-    slurm_add_extra(s->ctx, sbatch);
+    const struct sheaf_text *extra = &((struct slurm *)sheaf_state(s->ctx))->extra;
+    if (extra->length > 0)
+        sheaf_text_add_bytes(&sbatch->words, extra->data, extra->length);
 
     tool_addf(sbatch, "--job-name=%s", name);
     if (array->throttle < array->count)
