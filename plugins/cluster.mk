@@ -36,4 +36,6 @@ plugins_executor_htcondor_la_SOURCES = $(executor_tool) \
 	plugins/executor/htcondor/submit.c \
 	plugins/executor/htcondor/userlog.c
 
+unit_sources += tests/unit/dispatch.c
+
 EXTRA_DIST += tests/clusters

@@ -1,0 +1,134 @@
+"""What would be asked of a scheduler, as --dry-run shows it. No scheduler is reached."""
+
+import random
+import re
+import shlex
+
+import pytest
+from support import ROOT
+
+
+@pytest.fixture(autouse=True)
+def no_scheduler(sheaf):
+    sheaf.env["PATH"] = str(sheaf.dir / "nothing")
+
+
+def dry_run(sheaf, table, *args, executor="slurm"):
+    sheaf.write("tasks.csv", table)
+    return sheaf("run", "tasks.csv", "--dry-run", "--executor", executor, *args).stdout
+
+
+def sbatch_calls(shown):
+    lines = [shlex.split(line)[1:] for line in shown.splitlines() if line.startswith("sbatch ")]
+    return [dict(word[2:].partition("=")[::2] for word in words) for words in lines]
+
+
+@pytest.mark.parametrize("job_cores, cores, memory, gpus", [(1, 24, 48, 2), (26, 26, 68, 3)])
+def test_a_job_asks_for_what_runs_at_once(sheaf, job_cores, cores, memory, gpus):
+    table = "runtime,cores,memory,gpus,command\n1,24,48G,2,a\n1,2,20G,1,b\n"
+    [call] = sbatch_calls(dry_run(sheaf, table, "--clusterer", "whole", "--job-cores", job_cores))
+    assert (call["cpus-per-task"], call["mem"], call["gres"]) == (
+        str(cores), f"{memory * 1024}M", f"gpu:{gpus}")
+
+
+def test_a_job_asks_for_its_time_and_a_margin(sheaf):
+    shown = dry_run(sheaf, "runtime,command\n30m,a\n20m,b\n", "--clusterer", "whole")
+    assert sbatch_calls(shown)[0]["time"] == "64"
+    assert "1.06 core-hours requested; 0.84 core-hours predicted" in shown
+    assert not (sheaf.dir / ".sheaf").exists()
+
+
+def test_the_default_job_time_grows_for_a_long_task(sheaf):
+    assert sbatch_calls(dry_run(sheaf, "runtime,command\n10h,a\n"))[0]["time"] == "751"
+
+
+def test_pull_workers_come_in_one_shape_for_each_sort_of_job(sheaf):
+    table = "gpus,command\n" + "0,a\n" * 5 + "1,b\n" * 2
+    calls = sbatch_calls(dry_run(sheaf, table, "--clusterer", "none"))
+    assert [(call.get("gres"), call["array"]) for call in calls] == [("gpu:1", "0-1"), (None, "0-4")]
+
+
+def test_many_unlike_dependencies_still_make_few_calls(sheaf):
+    rows = "".join(f"a{n},,1,x\nb{n},a{n},1,y\n" for n in range(500))
+    calls = sbatch_calls(dry_run(sheaf, "id,after,runtime,command\n" + rows, "--clusterer", "none"))
+    assert [call.get("dependency") for call in calls] == [None, "afterany:JOB1"]
+
+
+def peak_jobs(calls, chance):
+    """Play the calls with random runtimes, and give the most jobs that ran at once."""
+    waiting, running, ended, peak = [], set(), set(), 0
+    for number, call in enumerate(calls, 1):
+        last, _, throttle = call.get("array", "0-0")[2:].partition("%")
+        after = call.get("dependency", "").split(":")[1:]
+        waiting += [(f"JOB{number}", index, int(throttle or 10**6), after)
+                    for index in range(int(last) + 1)]
+    while waiting or running:
+        for job in list(waiting):
+            array, index, throttle, after = job
+            unended = {other[0] for other in [*waiting, *running]}
+            if (all(name in ended if "_" in name else name not in unended for name in after)
+                    and sum(other[0] == array for other in running) < throttle):
+                waiting.remove(job)
+                running.add((array, index))
+        peak = max(peak, len(running))
+        done = chance.choice(sorted(running))
+        running.remove(done)
+        ended.add("%s_%d" % done)
+    return peak
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_arrays_together_keep_to_the_slots_whatever_the_runtimes(sheaf, seed):
+    chance = random.Random(seed)
+    rows = []
+    for n in range(40):
+        parents = chance.sample(range(n), chance.randint(1, 2)) if n >= 15 else []
+        rows.append(f"t{n},{' '.join(f't{p}' for p in parents)},{chance.choice([1, 600, 3000])},x\n")
+    slots = chance.randint(2, 7)
+    calls = sbatch_calls(dry_run(sheaf, "id,after,runtime,command\n" + "".join(rows),
+                                 "--clusterer", "none", "-j", slots))
+    assert peak_jobs(calls, chance) == slots
+
+
+def test_a_dag_has_the_plans_edges_and_no_command(sheaf):
+    table = "id,after,runtime,command\na,,1,secret\nb,,1,secret\nc,a b,1,secret\n"
+    shown = dry_run(sheaf, table, "--clusterer", "none", "-j", 2, executor="htcondor")
+    assert "PARENT w0 w1 CHILD w2" in shown and re.search("condor_submit_dag .*-maxjobs 2", shown)
+    assert "secret" not in shown
+
+
+def test_a_local_dry_run_lists_what_is_left(sheaf):
+    sheaf.write("tasks.txt", ": one\nexit 1\n")
+    sheaf("run", "tasks.txt", "--shell", "/bin/sh", status=1)
+    assert sheaf("run", "tasks.txt", "--dry-run").stdout == "exit 1\n"
+
+
+@pytest.mark.parametrize("extra, cause", [("--array=1-3", "cannot hold --array"),
+                                          ("-Mother", "cannot hold -M"),
+                                          ("--comment=$(id)", "plain words")])
+def test_extra_options_that_would_mislead_are_refused(sheaf, extra, cause):
+    sheaf.write("tasks.txt", "true\n")
+    assert cause in sheaf.error("plan", "tasks.txt", "--executor", "slurm",
+                                "-s", f"executor.slurm.extra={extra}")
+
+
+@pytest.mark.parametrize("executor, tool", [("slurm", "squeue"), ("htcondor", "condor_submit")])
+def test_a_missing_scheduler_is_named_and_blocks_nothing(sheaf, executor, tool):
+    sheaf.write("tasks.txt", ":\n")
+    assert f"cannot run {tool}" in sheaf("run", "tasks.txt", "--executor", executor, status=3).stderr
+    sheaf("run", "tasks.txt", "--shell", "/bin/sh")
+
+
+def test_detach_needs_a_scheduler(sheaf):
+    sheaf.write("tasks.txt", "true\n")
+    assert "needs a scheduler" in sheaf.error("run", "tasks.txt", "--detach")
+
+
+@pytest.mark.parametrize("preset, shown", [("slurm", "sbatch"), ("slurm-whole-nodes", "--exclusive"),
+                                           ("htcondor", "condor_submit")])
+def test_presets_work_as_they_are_and_uncommented(sheaf, preset, shown):
+    sheaf.write("tasks.txt", "true\n")
+    text = (ROOT / f"conf/{preset}.ini").read_text()
+    for content in (text, re.sub(r"^#(?=\w)", "", text, flags=re.M)):
+        sheaf.write("site.ini", content)
+        assert shown in sheaf("run", "tasks.txt", "-c", "site.ini", "--dry-run").stdout

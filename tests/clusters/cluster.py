@@ -1,0 +1,106 @@
+"""The sheaf under test, set up for a sandbox."""
+
+import os
+import shutil
+import time
+
+from support import Sheaf, wait_for
+
+PATIENCE = 100  # seconds; schedulers are slow, and slower on a busy machine
+
+
+def await_scheduler(condition):
+    """As wait_for(), for a condition that asks the scheduler, and so should be asked less often."""
+    return wait_for(lambda: condition() or time.sleep(0.3), PATIENCE)
+
+
+class Cluster(Sheaf):
+    executor = ""
+
+    def __init__(self, directory, sandbox):
+        super().__init__(directory)
+        self.sandbox = sandbox
+        self.env |= sandbox.env
+        self.write("xdg/sheaf/sheaf.ini", f"[plugins]\nexecutor = {self.executor}\n"
+                                          "[run]\noverhead = 2s\n[dispatch]\npoll = 1s\n")
+
+    def tasks(self, *commands, name="tasks.txt"):
+        self.write(name, "".join(f"{command}\n" for command in commands))
+        return name
+
+    def graph(self, *rows):
+        """Write a table of id, parents, runtime and command."""
+        lines = ["\t".join(map(str, row)) for row in rows]
+        return self.tasks("id\tafter\truntime\tcommand", *lines, name="tasks.tsv")
+
+    def lines(self, name):
+        """The lines that tasks have written to a file so far."""
+        return self.read(name).splitlines() if (self.dir / name).exists() else []
+
+    def await_lines(self, name, count=1):
+        return wait_for(lambda: len(lines := self.lines(name)) >= count and lines, PATIENCE)
+
+    def await_empty_queue(self):
+        await_scheduler(lambda: not self.queue())
+
+    def counts(self):
+        """How many tasks are in each state that has any."""
+        counts = self.json("status")["tasks"]
+        return {state: count for state, count in counts.items() if count and state != "total"}
+
+    def stand_in(self, tool, script):
+        """Put a script in front of one of the scheduler's commands, which is "$real" to it."""
+        real = shutil.which(tool, path=self.env["PATH"])
+        self.write(f"bin/{tool}", f"#!/bin/bash\nreal={real}\ncd '{self.dir}'\n{script}\n").chmod(0o755)
+        self.env["PATH"] = f"{self.dir / 'bin'}{os.pathsep}{self.env['PATH']}"
+
+    def queue(self):
+        """The ids of the jobs that have not ended."""
+        raise NotImplementedError
+
+
+class Slurm(Cluster):
+    executor = "slurm"
+
+    def __init__(self, directory, sandbox):
+        super().__init__(directory, sandbox)
+        self.earlier = set(self.sandbox("squeue", "-h", "-t", "all", "-o", "%F").split())
+
+    def queue(self, states="pending,running,completing,configuring"):
+        return self.sandbox("squeue", "-h", "-r", "-t", states, "-o", "%i").split()
+
+    def submitted(self, *fields):
+        """These squeue fields of every job since the test began, ended or not."""
+        columns = ",".join(f"{field}:|" for field in ("ArrayJobID", *fields))
+        listing = self.sandbox("squeue", "-h", "-r", "-t", "all", "-S", "i", "-O", columns)
+        rows = [line.split("|")[:-1] for line in listing.splitlines()]
+        return [tuple(row[1:]) for row in rows if row[0] not in self.earlier]
+
+    def calls(self):
+        """How many times sbatch has been heeded."""
+        return len(set(self.submitted("ArrayJobID")))
+
+    def clear(self):
+        while jobs := self.queue():
+            self.sandbox("scancel", *{job.partition("_")[0] for job in jobs})
+            await_scheduler(lambda: not set(jobs) & set(self.queue()))
+
+
+class HTCondor(Cluster):
+    executor = "htcondor"
+
+    def queue(self):
+        return self.sandbox("condor_q", "-allusers", "-af:j", "JobStatus").split()[::2]
+
+    def clear(self):
+        self.sandbox("condor_rm", "-all", check=False)
+        self.await_empty_queue()
+
+
+def most_at_once(events):
+    """The peak of a list of "+" and "-" lines."""
+    running = peak = 0
+    for event in events:
+        running += 1 if event == "+" else -1
+        peak = max(peak, running)
+    return peak

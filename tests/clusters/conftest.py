@@ -1,0 +1,67 @@
+"""Each test process has its own sandboxes, started when first needed."""
+
+import contextlib
+import os
+import tempfile
+from pathlib import Path
+
+import pytest
+import sandbox
+from cluster import HTCondor, Slurm
+
+
+@pytest.fixture(scope="session")
+def slurm_sandbox():
+    with sandbox.slurm("PreemptType=preempt/partition_prio", "PreemptMode=CANCEL",
+                       "PartitionName=short Nodes=node[1-2] MaxTime=1",
+                       "PartitionName=urgent Nodes=ALL PriorityTier=9") as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def htcondor_sandbox():
+    with sandbox.htcondor("NEGOTIATOR_PRE_JOB_RANK=0") as running:
+        yield running
+
+
+@contextlib.contextmanager
+def tidied(cluster):
+    try:
+        yield cluster
+    finally:
+        cluster.stop_all()
+        cluster.clear()
+        for log in sorted(cluster.dir.glob("**/dispatch/*/logs/*")):
+            print(log.read_text(), end="")  # pytest shows it if the test failed
+
+
+@pytest.fixture
+def slurm(slurm_sandbox, tmp_path):
+    with tidied(Slurm(tmp_path, slurm_sandbox)) as cluster:
+        yield cluster
+
+
+@pytest.fixture
+def own_slurm(tmp_path):
+    """Starts a sandbox for this test alone, with settings of its own."""
+    with contextlib.ExitStack() as stack:
+        def start(*extra, **options):
+            running = stack.enter_context(sandbox.slurm(*extra, **options))
+            return stack.enter_context(tidied(Slurm(tmp_path, running)))
+        yield start
+
+
+@pytest.fixture
+def htcondor(htcondor_sandbox):
+    # Started by root, the pool runs jobs under another account, which must be able to write here.
+    umask = os.umask(0)
+    directory = Path(tempfile.mkdtemp(dir=htcondor_sandbox.dir / "work"))
+    directory.chmod(0o777)
+    with tidied(HTCondor(directory, htcondor_sandbox)) as cluster:
+        yield cluster
+    os.umask(umask)
+
+
+@pytest.fixture(params=["slurm", "htcondor"])
+def cluster(request):
+    return request.getfixturevalue(request.param)

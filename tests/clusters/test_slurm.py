@@ -1,0 +1,147 @@
+"""Submitting to Slurm: few calls, honest requests, and its limits and errors."""
+
+import re
+import shutil
+import subprocess
+
+import pytest
+from cluster import PATIENCE, most_at_once
+from sandbox import NODES
+from support import SHEAF
+
+
+def test_with_nothing_given_it_chooses_and_says_so(slurm):
+    slurm.write("xdg/sheaf/sheaf.ini", "")
+    tasks = slurm.tasks(*(f"echo {n}" for n in range(500)))
+    done = slurm("run", tasks, "--executor", "slurm,partition=short",
+                 env={"SQUEUE_STATES": "failed", "SQUEUE_NAMES": "other"})
+    assert sorted(map(int, done.stdout.split())) == list(range(500))
+    assert "-j 4 --overhead 30s --job-time 60s" in done.stderr
+    assert set(slurm.submitted("Partition", "TimeLimit")) == {("short", "1:00")}
+    assert slurm.calls() == 1
+    assert re.search(r"overhead .* seen.* 30.* assumed", slurm("status").stdout)
+
+
+def test_requests_reach_slurm(slurm):
+    tasks = slurm.tasks("runtime,cores,memory,command", "30m,2,1G,true", "20m,1,500M,true",
+                        name="tasks.csv")
+    slurm("run", tasks, "--clusterer", "whole", "--executor", "slurm,account=lab",
+          "-s", "executor.slurm.extra=--comment 'two words'")
+    assert slurm.submitted("TimeLimit", "NumCPUs", "MinMemory", "Account", "Comment") == [
+        ("1:04:00", "2", "1G", "lab", "two words")]
+
+
+def test_a_run_begun_locally_is_finished_on_slurm(slurm):
+    tasks = slurm.graph(("a", "", 1, "echo a >> ran"), ("b", "a", 1, 'test "$SLURM_JOB_ID"'),
+                        ("c", "b", 1, "echo c >> ran"))
+    slurm("run", tasks, "--executor", "local", status=1)
+    slurm("run", tasks)
+    assert slurm.lines("ran") == ["a", "c"]
+
+
+def test_a_copy_of_a_live_run_leaves_its_jobs_alone(slurm):
+    tasks = slurm.tasks('echo x >> ran; test -z "$SLURM_JOB_ID" || sleep 100')
+    slurm("run", tasks, "-d", "first", "--detach")
+    slurm.await_lines("ran")
+    shutil.copytree(slurm.dir / "first", slurm.dir / "copy")
+    slurm("run", tasks, "-d", "copy", "--executor", "local")
+    assert len(slurm.queue("running")) == 1
+
+
+def test_two_thousand_jobs_make_two_arrays_under_one_throttle(slurm):
+    tasks = slurm.tasks(*["echo x >> ran; sleep 100"] * 2000)
+    slurm("run", tasks, "--clusterer", "none", "--dispatch", "fixed", "-j", 3, "--detach")
+    slurm.await_lines("ran", 3)
+    assert (slurm.calls(), len(slurm.queue()), len(slurm.queue("running"))) == (2, 2000, 3)
+    slurm("cancel")
+    assert not slurm.queue()
+    assert len(slurm.lines("ran")) == 3
+
+
+def test_small_limits_split_and_pace_the_arrays(own_slurm):
+    slurm = own_slurm("MaxArraySize=4", "MaxJobCount=12", "MinJobAge=2")
+    tasks = slurm.tasks(*["echo + >> log; sleep 0.3; echo - >> log"] * 14)
+    done = slurm("run", tasks, "--clusterer", "none", "--dispatch", "fixed", "-j", 3)
+    assert "submitted 11 " in done.stderr
+    assert len(slurm.lines("log")) == 28 and most_at_once(slurm.lines("log")) <= 3
+
+
+def test_a_limit_per_user_is_felt_for(slurm):
+    # Such limits need slurmdbd, which the sandbox lacks.
+    slurm.stand_in("sbatch", """
+        last=0; [[ $* =~ --array=0-([0-9]+) ]] && last=${BASH_REMATCH[1]}
+        (($(squeue -h -r | wc -l) + last < 4)) && exec "$real" "$@"
+        echo "sbatch: error: QOSMaxSubmitJobPerUserLimit" >&2; exit 1""")
+    tasks = slurm.tasks(*(f"echo {n} >> ran" for n in range(9)))
+    slurm("run", tasks, "--clusterer", "none", "--dispatch", "fixed")
+    assert sorted(slurm.lines("ran")) == list("012345678")
+
+
+@pytest.mark.parametrize("accepted", [True, False])
+def test_a_time_out_of_sbatch_neither_loses_nor_doubles(slurm, accepted):
+    slurm.stand_in("sbatch", f"""
+        test -e timed-out && exec "$real" "$@"
+        touch timed-out; {'"$real" "$@" >/dev/null' if accepted else ''}
+        echo "sbatch: error: Batch job submission failed: Socket timed out on send/recv operation" >&2
+        exit 1""")
+    tasks = slurm.graph(("a", "", 1, "echo a >> ran"), ("b", "a", 1, "echo b >> ran"))
+    slurm("run", tasks, "--clusterer", "none")
+    assert slurm.lines("ran") == ["a", "b"]
+    assert slurm.calls() == 2
+
+
+@pytest.mark.parametrize("option, message", [
+    (["--executor", "slurm,partition=nowhere"], "Invalid partition name specified"),
+    (["--memory", "1T"], "Requested node configuration is not available"),
+])
+def test_a_refusal_shows_slurms_words_and_is_not_repeated(slurm, option, message):
+    slurm.stand_in("sbatch", 'echo x >> calls; exec "$real" "$@"')
+    tasks = slurm.tasks("true")
+    assert message in slurm("run", tasks, *option, status=2).stderr.splitlines()[-1]
+    assert slurm.lines("calls") == ["x"]
+    slurm("run", tasks, "--executor", "local")
+
+
+@pytest.mark.parametrize("unseen, message", [
+    ("/dispatch/", "cannot see or write to the run directory"),
+    (f"-x {SHEAF}", f"cannot see the program {SHEAF}"),
+])
+def test_what_nodes_cannot_see_is_named(slurm, unseen, message):
+    # The sandbox's nodes see everything, so spoil the path on its way to them.
+    slurm.stand_in("sbatch", f"""sed 's|{unseen}|&unmounted/|' | "$real" "$@" """)
+    assert message in slurm("run", slurm.tasks("true"), status=3).stderr
+    assert slurm.calls() == 1
+    assert message in slurm("status").stdout
+
+
+def test_workers_that_never_start_are_not_replaced_for_ever(slurm):
+    done = slurm("run", slurm.tasks("true"), "-s", "executor.slurm.setup=exit 0", status=3)
+    assert "submitted 3 times" in done.stderr
+    assert slurm.calls() == 3
+    assert slurm.counts() == {"pending": 1}
+
+
+def test_inside_an_allocation_each_node_gets_one_runner(slurm):
+    # No task can end until six have started.
+    meet = "echo $SLURMD_NODENAME >> ran; until test $(wc -l < ran) -ge 6; do sleep 0.1; done"
+    tasks = slurm.tasks(*[meet] * 12)
+    command = ["salloc", "-N3", "-n6", SHEAF, "run", tasks, "--timeout", "60s"]
+    subprocess.run(command, cwd=slurm.dir, env=slurm.env, check=True, timeout=PATIENCE)
+    assert sorted(slurm.lines("ran")[:6]) == sorted(NODES * 2)
+    assert slurm.calls() == 1
+    assert slurm.counts() == {"done": 12}
+
+
+def test_history_gives_runtimes_and_the_overhead(slurm):
+    slurm.write("xdg/sheaf/sheaf.ini", "[plugins]\nexecutor = slurm\n")
+    tasks = slurm.tasks(*["sleep 0.2"] * 6)
+    slurm("run", tasks, "-d", "first")
+    assert 0.2 < slurm.json("plan", tasks, "--history", "first")["predicted"]["makespan"] < 25
+
+
+def test_a_sample_runs_first_and_is_kept(slurm):
+    tasks = slurm.tasks(*(f"echo {n} >> ran" for n in range(40)))
+    slurm("run", tasks, "--sample", 4)
+    ran = list(map(int, slurm.lines("ran")))
+    assert sorted(ran[:4]) == [5, 15, 25, 35] and sorted(ran) == list(range(40))
+    assert slurm.submitted("TimeLimit")[-1] == ("2:00",)
