@@ -1,0 +1,1 @@
+../clusters/sandbox.py
