@@ -44,6 +44,7 @@ static int pass_unknown(struct xml_reader *reader, const struct element *known, 
 
 static int handle_event(struct xml_reader *reader, const struct xml_event *event)
 {
+    __builtin_prefetch((const char *)event + 512); /* the events are in the other core's cache */
     reader->source.line = event->line;
     switch (event->type) {
     case XML_START:

@@ -42,8 +42,27 @@ char *next_word(struct word_reader *reader)
     return word;
 }
 
+/* Whether the text is words that need no quotes, with single spaces between them. Most is. */
+static bool is_plain_line(const char *text)
+{
+    char previous = ' ';
+    for (char c; (c = *text); text++, previous = c) {
+        bool plain = (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '+' && c <= ':') ||
+                     c == '_'; /* the third range is + , - . / the digits and : */
+        if (!plain && (c != ' ' || previous == ' '))
+            return false;
+    }
+    return previous != ' ';
+}
+
 void add_remaining_words(struct word_reader *reader, struct sheaf_text *command)
 {
+    if (is_plain_line(reader->at)) {
+        if (command->length > 0)
+            sheaf_text_add_bytes(command, " ", 1);
+        sheaf_text_add(command, reader->at);
+        return;
+    }
     for (const char *word; (word = next_word(reader));) {
         if (command->length > 0)
             sheaf_text_add_bytes(command, " ", 1);
