@@ -1,13 +1,15 @@
 """Cutting files into splits, and feeding them to tasks."""
 
+import errno
 import gzip
+import itertools
 import json
 import os
 import random
 import shutil
 
 import pytest
-from support import compile_plugin
+from support import ROOT, SANITIZED, compile_plugin
 from support.data import HADOOP, rows
 
 
@@ -104,6 +106,14 @@ def test_a_directory_is_sorted_and_its_hidden_names_skipped(sheaf):
     sheaf.write("d/sub/c", "")
     assert "d/sub is a directory; recursive=yes" in sheaf.error("plan", "d", "--from", "splits")
     assert ids(sheaf, "d", ",recursive=yes") == ["d/a:0+2", "d/b:0+2", "d/sub/c:0+0"]
+    (sheaf.dir / "d/sub/loop").symlink_to("..")
+    assert "symbolic links" in sheaf.error("plan", "d", "--from", "splits,recursive=yes")
+
+
+def test_a_pattern_is_sorted_by_whole_paths(sheaf):
+    sheaf.write("1/b", "")
+    sheaf.write("2/a", "")
+    assert ids(sheaf, "[12]/*") == ["1/b:0+0", "2/a:0+0"]
 
 
 def test_a_file_uri_is_normalised_as_hadoop_does(sheaf):
@@ -154,6 +164,23 @@ def test_refusals(sheaf, argument, options, cause):
     os.mkfifo(sheaf.dir / "fifo")
     os.truncate(sheaf.write("huge", ""), 1 << 30)
     assert cause in sheaf.error("plan", argument, "--from", "splits" + options)
+
+
+@pytest.mark.skipif(SANITIZED, reason="the sanitizer has its own allocator")
+def test_running_out_of_memory_never_changes_the_splits(sheaf):
+    faults = compile_plugin(ROOT / "tests/support/faults.c", sheaf.dir / "faults.so",
+                            "-DFAIL_ALLOCATIONS")
+    for name in "cadb":
+        sheaf.write(f"d/{name}", "1\n")
+    plan = "plan", "d", "--from", "splits,size=4,combine=yes", "--json"
+    wanted = sheaf(*plan).stdout
+    for number in itertools.count(1):
+        fault = f"alloc {number} {errno.ENOMEM} mark{number}"
+        done = sheaf(*plan, status=None, env={"LD_PRELOAD": str(faults), "FAULT": fault})
+        assert done.returncode in (2, 3) or (done.returncode, done.stdout) == (0, wanted), number
+        if not (sheaf.dir / f"mark{number}").exists():
+            break
+    assert number > 100
 
 
 WORD_TYPE = r"""

@@ -1,18 +1,22 @@
 #include "listing.h"
 #include "../../locality/common/paths.h"
+#include <dirent.h>
 #include <errno.h>
-#include <fts.h>
 #include <glob.h>
 #include <sheaf/split.h>
 #include <string.h>
 #include <sys/stat.h>
 
+/* Not fts(3), which crashes or leaves files unsorted when memory runs out. */
 struct walk {
     struct sheaf_ctx *ctx;
     struct listing *listing;
     const char *scheme; /* "file:" or "" */
     bool recursive;
-    int first_filtered_level; /* a pattern's matches were not given by name */
+
+    /* A stack, so that a loop of links soon goes deep enough to fail with ELOOP. */
+    char **directories;
+    size_t count, capacity;
 };
 
 static int fail_path(struct sheaf_ctx *ctx, const char *path, int error)
@@ -20,6 +24,12 @@ static int fail_path(struct sheaf_ctx *ctx, const char *path, int error)
     if (error == ENOMEM || error == EIO)
         return sheaf_fail_system(ctx, error, "cannot list %s", path);
     return sheaf_fail(ctx, "%s: %s", path, strerror(error));
+}
+
+static bool is_hidden(const char *path)
+{
+    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+    return *name == '_' || *name == '.';
 }
 
 static int add_file(struct walk *walk, const char *path, const struct stat *status)
@@ -34,67 +44,66 @@ static int add_file(struct walk *walk, const char *path, const struct stat *stat
     return 0;
 }
 
-static int visit(struct walk *walk, FTS *tree, FTSENT *entry)
+static int add_path(struct walk *walk, const char *path, bool may_be_directory)
 {
-    const char *path = entry->fts_path, *slash = strrchr(path, '/');
-    const char *name = slash ? slash + 1 : path;
-    if (entry->fts_level >= walk->first_filtered_level && (*name == '_' || *name == '.'))
-        return fts_set(tree, entry, FTS_SKIP);
-    switch (entry->fts_info) {
-    case FTS_F:
-        return add_file(walk, path, entry->fts_statp);
-    case FTS_D:
-        if (entry->fts_level > FTS_ROOTLEVEL && !walk->recursive)
-            return sheaf_fail(walk->ctx, "%s is a directory; recursive=yes takes its files too",
-                              path);
-        return 0;
-    case FTS_DP:
-        return 0;
-    case FTS_DC:
-        return fail_path(walk->ctx, path, ELOOP);
-    case FTS_SLNONE:
-        return fail_path(walk->ctx, path, ENOENT);
-    case FTS_DEFAULT:
+    struct stat status;
+    if (stat(path, &status) < 0)
+        return fail_path(walk->ctx, path, errno);
+    if (S_ISREG(status.st_mode))
+        return add_file(walk, path, &status);
+    if (!S_ISDIR(status.st_mode))
         return sheaf_fail(walk->ctx, "%s is not a regular file, so it cannot be cut", path);
-    default:
-        return fail_path(walk->ctx, path, entry->fts_errno);
-    }
+    if (!may_be_directory)
+        return sheaf_fail(walk->ctx, "%s is a directory; recursive=yes takes its files too", path);
+    if (SHEAF_RESERVE(walk->ctx, walk->directories, walk->capacity, walk->count + 1) < 0 ||
+        !(walk->directories[walk->count] = sheaf_strdup(walk->ctx, path)))
+        return -1;
+    walk->count++;
+    return 0;
 }
 
-static int by_name(const FTSENT **a, const FTSENT **b)
+static int add_entries(struct walk *walk, const char *path, DIR *directory)
 {
-    return strcmp((*a)->fts_name, (*b)->fts_name);
+    const char *slash = path[strlen(path) - 1] == '/' ? "" : "/";
+    for (const struct dirent *entry; errno = 0, (entry = readdir(directory));) {
+        if (is_hidden(entry->d_name))
+            continue;
+        SHEAF_AUTOFREE char *child =
+            sheaf_asprintf(walk->ctx, "%s%s%s", path, slash, entry->d_name);
+        if (!child || add_path(walk, child, walk->recursive) < 0)
+            return -1;
+    }
+    return errno ? fail_path(walk->ctx, path, errno) : 0;
 }
 
-static int walk_from(struct walk *walk, char *const *roots)
+static int list_next_directory(struct walk *walk)
 {
-    FTS *tree = fts_open(roots, FTS_LOGICAL | FTS_NOCHDIR, by_name);
-    if (!tree)
-        return fail_path(walk->ctx, roots[0], errno);
-    int result = 0;
-    while (result == 0) {
-        errno = 0;
-        FTSENT *entry = fts_read(tree);
-        if (!entry) {
-            result = errno ? fail_path(walk->ctx, roots[0], errno) : 0;
-            break;
-        }
-        result = visit(walk, tree, entry);
-    }
-    fts_close(tree);
+    SHEAF_AUTOFREE char *path = walk->directories[--walk->count];
+    DIR *directory = opendir(path);
+    if (!directory)
+        return fail_path(walk->ctx, path, errno);
+    int result = add_entries(walk, path, directory);
+    closedir(directory);
     return result;
 }
 
-static int walk_pattern(struct walk *walk, const char *pattern)
+static int add_matches(struct walk *walk, const char *pattern)
 {
     glob_t matches;
-    int outcome = glob(pattern, GLOB_BRACE, NULL, &matches);
-    walk->first_filtered_level = FTS_ROOTLEVEL;
-    int result = outcome == 0
-                     ? walk_from(walk, matches.gl_pathv)
-                     : fail_path(walk->ctx, pattern, outcome == GLOB_NOSPACE ? ENOMEM : ENOENT);
+    int outcome = glob(pattern, GLOB_BRACE | GLOB_NOSORT, NULL, &matches), result = 0;
+    if (outcome != 0)
+        result = fail_path(walk->ctx, pattern, outcome == GLOB_NOSPACE ? ENOMEM : ENOENT);
+    for (size_t i = 0; result == 0 && i < matches.gl_pathc; i++)
+        if (!is_hidden(matches.gl_pathv[i]))
+            result = add_path(walk, matches.gl_pathv[i], true);
     globfree(&matches);
     return result;
+}
+
+static int by_path(const void *first, const void *second)
+{
+    const struct listed_file *a = first, *b = second;
+    return strcmp(a->path, b->path);
 }
 
 int listing_make(struct sheaf_ctx *ctx, struct listing *listing, const char *argument,
@@ -112,11 +121,19 @@ int listing_make(struct sheaf_ctx *ctx, struct listing *listing, const char *arg
     bool is_uri = local != argument;
     if (is_uri)
         path_normalise(path);
-    struct walk walk = {ctx, listing, is_uri ? "file:" : "", recursive, FTS_ROOTLEVEL + 1};
+    struct walk walk = {
+        .ctx = ctx, .listing = listing, .scheme = is_uri ? "file:" : "", .recursive = recursive};
     struct stat status;
-    if (stat(path, &status) < 0 && errno == ENOENT)
-        return walk_pattern(&walk, path);
-    return walk_from(&walk, (char *[]){path, NULL});
+    bool is_pattern = stat(path, &status) < 0 && errno == ENOENT;
+    int result = is_pattern ? add_matches(&walk, path) : add_path(&walk, path, true);
+    while (result == 0 && walk.count > 0)
+        result = list_next_directory(&walk);
+    while (walk.count > 0)
+        free(walk.directories[--walk.count]);
+    free(walk.directories);
+    if (listing->count > 0)
+        qsort(listing->files, listing->count, sizeof *listing->files, by_path);
+    return result;
 }
 
 int listing_check_unchanged(struct sheaf_ctx *ctx, const struct listed_file *file)
