@@ -1,1 +1,16 @@
-EXTRA_DIST += doc/examples/demo
+dist_doc_DATA = README.md
+manualdir = $(docdir)/doc
+dist_manual_DATA = doc/architecture.md doc/auto.md doc/benchmarks.md doc/clusters.md \
+	doc/coming-from.md doc/configuration.md doc/data.md doc/dispatch.md doc/estimates.md \
+	doc/formats.md doc/guide.md doc/limits.md doc/pegasus.md doc/plugins.md doc/report.png \
+	doc/run-directory.md doc/stored-files.md doc/strategies.md doc/traces.md
+dist_man_MANS = doc/man/sheaf.1 doc/man/sheaf.ini.5
+
+# Not under sysconfdir, where installing would overwrite a site's own file.
+dist_pkgdata_DATA = conf/htcondor.ini conf/pegasus.ini conf/sheaf.ini conf/slurm.ini \
+	conf/slurm-whole-nodes.ini
+
+completiondir = $(datadir)/bash-completion/completions
+dist_completion_DATA = doc/sheaf.bash
+
+EXTRA_DIST += README doc/examples/demo doc/generate.py doc/man/sheaf.1.in doc/man/sheaf.ini.5.in

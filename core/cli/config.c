@@ -48,6 +48,10 @@ static void write_json(struct sheaf_output *out, const struct options *options, 
             sheaf_output_text(out, "null");
         sheaf_output_text(out, ", \"origin\": ");
         sheaf_output_json(out, value->origin ? value->origin : "built in");
+        sheaf_output_text(out, ", \"takes\": ");
+        sheaf_output_json(out, option_placeholder(&options->table[row]));
+        sheaf_output_text(out, ", \"help\": ");
+        sheaf_output_json(out, options->table[row].help);
         sheaf_output_text(out, "}");
     }
     sheaf_output_text(out, "}");

@@ -54,19 +54,14 @@ static void add_flags(struct flag_set *set, const struct flag *flags)
 
 static void add_settings(struct flag_set *set, enum section section, const char *only)
 {
-    static const char *const values[] = {
-        [SHEAF_TEXT] = "TEXT",   [SHEAF_INTEGER] = "N", [SHEAF_COUNT] = "N",
-        [SHEAF_REAL] = "NUMBER", [SHEAF_SIZE] = "SIZE", [SHEAF_DURATION] = "TIME",
-    };
     for (const struct sheaf_option *option = core_sections[section].options; option->key;
          option++) {
         const char *key = option->key;
         if ((only && strcmp(key, only) != 0) || (section == SECTION_PLUGINS && !kind_named(key)))
             continue;
         struct flag flag = {.name = key, .help = option->help};
-        flag.value = section == SECTION_PLUGINS     ? "NAME"
-                     : option->type == SHEAF_CHOICE ? option->preset
-                                                    : values[option->type];
+        if (option->type != SHEAF_BOOL)
+            flag.value = section == SECTION_PLUGINS ? "NAME" : option_placeholder(option);
         if (strcmp(key, "slots") == 0 || strcmp(key, "keep_order") == 0)
             flag.letter = flag.value ? 'j' : 'k';
         struct known_flag *known = add_flag(set, &flag);

@@ -1,6 +1,7 @@
 /* Loading one shared object, and checking that it is a plugin which this release can use. */
 #include "core/host/state.h"
 #include <dlfcn.h>
+#include <errno.h>
 #include <string.h>
 
 /* A leak report can name a plugin's functions only while it is loaded. */
@@ -37,7 +38,10 @@ static int open_object(struct sheaf_ctx *ctx, struct module *module)
     if (!ctx->host->loader_started && lt_dlinit() != 0)
         return sheaf_fail_system(ctx, 0, "cannot start libltdl");
     ctx->host->loader_started = true;
+    errno = 0;
     void *trial = dlopen(module->path, RTLD_NOW | RTLD_LOCAL);
+    if (!trial && errno == ENOMEM)
+        return fail_memory(ctx);
     if (!trial)
         return sheaf_fail(ctx, "%s would not load: %s", module->path, dlerror());
     module->handle = lt_dlopen(module->path);
