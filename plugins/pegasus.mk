@@ -27,7 +27,7 @@ pegasus_workflows = $(pegasus_nodes) \
 	plugins/format/pegasus-common/records.c plugins/format/pegasus-common/records.h \
 	plugins/format/pegasus-common/resolve.c plugins/format/pegasus-common/settings.c \
 	plugins/format/pegasus-common/source.c plugins/format/pegasus-common/source.h
-pegasus_xml = \
+pegasus_xml = plugins/format/pegasus-common/xml_errors.h \
 	plugins/format/pegasus-common/xml_writer.c plugins/format/pegasus-common/xml_writer.h
 pegasus_yaml = \
 	plugins/format/pegasus-common/catalog_yaml.c plugins/format/pegasus-common/yaml_events.c \

@@ -1,10 +1,12 @@
 """Writing dax, pegasus, pmc, seqexec and provenance."""
 
+import errno
+import itertools
 import xml.etree.ElementTree as ElementTree
 
 import pytest
-from support import FIXTURES
-from support.pegasus import as_yaml, job, job_edges, task_graph
+from support import FIXTURES, ROOT, SANITIZED, compile_plugin
+from support.pegasus import as_dax, as_yaml, job, job_edges, task_graph
 
 GOLDEN = FIXTURES / "pegasus"
 GRAPH_FORMATS = ["dax", "pegasus", "pmc"]
@@ -111,3 +113,24 @@ def test_provenance(sheaf, choice, element, type):
         ("clustered", {"job": "merge_work_PID1_ID1", "type": type},
          [(element, f"work_{odd}"), (element, "work_b")]),
         ("clustered", {"job": "merge_work_PID1_ID2", "type": type}, [(element, "work_c")])]
+
+
+@pytest.mark.skipif(SANITIZED, reason="the sanitizers have an allocator of their own")
+def test_a_dax_is_whole_or_refused_whichever_allocation_fails(sheaf):
+    """libxml2's writer drops text that it has no memory for, and returns success."""
+    faults = compile_plugin(ROOT / "tests/support/faults.c", sheaf.dir / "faults.so",
+                            "-DFAIL_ALLOCATIONS")
+    path = sheaf.write("w.dax", as_dax(job("a", "/x", "y")))
+    args = "plan", path, "--from", "dax", "--clusterer", "none", "--to", "dax"
+    expected, mark = sheaf(*args).stdout, sheaf.dir / "mark"
+    for number in itertools.count(1):
+        env = {"LD_PRELOAD": str(faults), "FAULT": f"alloc {number} {errno.ENOMEM} {mark}"}
+        done = sheaf(*args, env=env, status=None)
+        if not mark.exists():
+            break
+        mark.unlink()
+        if done.returncode == 0:
+            assert (done.stdout, done.stderr) == (expected, ""), number
+        else:  # 127 is the dynamic loader's own exit
+            assert done.returncode in (2, 3, 127) and done.stderr.count("\n") == 1, number
+    assert number > 100

@@ -1,4 +1,5 @@
 #include "xml_parser.h"
+#include "../pegasus-common/xml_errors.h"
 #include <libxml/SAX2.h>
 #include <libxml/parser.h>
 #include <stdarg.h>
@@ -161,17 +162,20 @@ struct xml_parser *xml_parser_new(const struct element *root)
         .ignorableWhitespace = on_text,
         .cdataBlock = on_text,
         .internalSubset = on_doctype,
-        .serror = on_error,
     };
     struct xml_parser *self = malloc(sizeof *self);
     if (!self)
         return NULL;
     *self = (struct xml_parser){
         .roots = {*root}, .document = {.children = self->roots}, .open = {&self->document}};
+    bool complained = false;
+    struct xml_handlers outer = swap_xml_handlers(
+        (struct xml_handlers){.generic = flag_xml_error, .generic_data = &complained});
     xmlInitParser();
     self->sax = xmlCreatePushParserCtxt(&handler, self, NULL, 0, NULL);
-    if (!self->sax) {
-        free(self);
+    swap_xml_handlers(outer);
+    if (!self->sax || complained) {
+        xml_parser_free(self);
         return NULL;
     }
     /* Without NOENT, &amp; in an attribute would arrive as &#38;. */
@@ -192,16 +196,15 @@ void xml_parse(struct xml_parser *self, struct xml_chunk *chunk)
     if (self->failed)
         return;
     self->chunk = chunk;
-    /* Errors in decoding and allocating go to the thread's handler, which would print them. */
-    xmlStructuredErrorFunc outer = xmlStructuredError;
-    void *outer_data = xmlStructuredErrorContext;
-    xmlSetStructuredErrorFunc(self, on_error);
+    bool complained = false;
+    struct xml_handlers outer =
+        swap_xml_handlers((struct xml_handlers){on_error, flag_xml_error, self, &complained});
     int error = xmlParseChunk(self->sax, chunk->input, (int)chunk->input_length, 0);
     if (!self->failed && chunk->input_length < XML_CHUNK)
         error = xmlParseChunk(self->sax, NULL, 0, 1);
-    xmlSetStructuredErrorFunc(outer_data, outer);
+    swap_xml_handlers(outer);
 
-    if (error && (!self->sax->wellFormed || self->sax->disableSAX))
+    if (complained || (error && (!self->sax->wellFormed || self->sax->disableSAX)))
         note_failure(self, SHEAF_FAULT_INPUT, "invalid XML, or text in another encoding");
     /* libxml2 holds a tag or a comment until it ends, and scans it again with each chunk. */
     if (!self->failed && self->sax->input->end - self->sax->input->cur > SHEAF_MAX_LINE)

@@ -11,7 +11,7 @@ static int pass_on(void *out, const char *bytes, int length)
 
 static void check(struct xml_writer *xml, int result)
 {
-    if (result < 0) {
+    if (result < 0 || xml->complained) {
         xml->failed = true;
         sheaf_fail_system(xml->ctx, ENOMEM, "cannot write XML");
     }
@@ -19,8 +19,11 @@ static void check(struct xml_writer *xml, int result)
 
 void xml_start(struct xml_writer *xml, struct sheaf_ctx *ctx, struct sheaf_output *out)
 {
+    *xml = (struct xml_writer){.ctx = ctx};
+    xml->outer = swap_xml_handlers(
+        (struct xml_handlers){.generic = flag_xml_error, .generic_data = &xml->complained});
     xmlOutputBuffer *buffer = xmlOutputBufferCreateIO(pass_on, NULL, out, NULL);
-    *xml = (struct xml_writer){.ctx = ctx, .writer = buffer ? xmlNewTextWriter(buffer) : NULL};
+    xml->writer = buffer ? xmlNewTextWriter(buffer) : NULL;
     if (!xml->writer) {
         xmlOutputBufferClose(buffer);
         check(xml, -1);
@@ -36,6 +39,7 @@ int xml_finish(struct xml_writer *xml)
     if (!xml->failed)
         check(xml, xmlTextWriterEndDocument(xml->writer));
     xmlFreeTextWriter(xml->writer);
+    swap_xml_handlers(xml->outer);
     return xml->failed ? -1 : 0;
 }
 

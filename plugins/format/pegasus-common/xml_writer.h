@@ -3,6 +3,7 @@
 #ifndef PEGASUS_COMMON_XML_WRITER_H
 #define PEGASUS_COMMON_XML_WRITER_H
 
+#include "xml_errors.h"
 #include <libxml/xmlwriter.h>
 #include <sheaf/stream.h>
 
@@ -10,6 +11,8 @@ struct xml_writer {
     struct sheaf_ctx *ctx;
     xmlTextWriter *writer;
     bool failed;
+    bool complained; /* libxml2 did, whatever it returned */
+    struct xml_handlers outer;
 };
 
 void xml_start(struct xml_writer *xml, struct sheaf_ctx *ctx, struct sheaf_output *out);

@@ -1,0 +1,34 @@
+/* libxml2 reports some errors, such as in decoding and allocating, only to the thread's handlers,
+ * which print them. Its writer may then drop text and still return success. */
+#ifndef PEGASUS_COMMON_XML_ERRORS_H
+#define PEGASUS_COMMON_XML_ERRORS_H
+
+#include <libxml/globals.h>
+#include <libxml/xmlerror.h>
+#include <stdbool.h>
+
+struct xml_handlers {
+    xmlStructuredErrorFunc structured;
+    xmlGenericErrorFunc generic;
+    void *structured_data, *generic_data;
+};
+
+/* Replaces this thread's handlers, and returns the old ones, to be put back in the same way. An
+ * error goes to `generic` if it has no structure or if `structured` is NULL. */
+static inline struct xml_handlers swap_xml_handlers(struct xml_handlers handlers)
+{
+    struct xml_handlers old = {xmlStructuredError, xmlGenericError, xmlStructuredErrorContext,
+                               xmlGenericErrorContext};
+    xmlSetStructuredErrorFunc(handlers.structured_data, handlers.structured);
+    xmlSetGenericErrorFunc(handlers.generic_data, handlers.generic);
+    return old;
+}
+
+/* A generic handler that sets the bool at `flag`. */
+static inline void flag_xml_error(void *flag, const char *format, ...)
+{
+    (void)format;
+    *(bool *)flag = true;
+}
+
+#endif
