@@ -88,13 +88,13 @@ host_ldadd = core/librun.la core/libcore.la
 bin_PROGRAMS = core/cli/sheaf
 core_cli_sheaf_SOURCES = core/cli/main.c
 core_cli_sheaf_CPPFLAGS = $(core_cppflags) -DSYSCONFDIR='"$(sysconfdir)"' -DOWN_PLUGINS=PLUGINDIR
-core_cli_sheaf_LDFLAGS = $(host_ldflags) -Wl,--whole-archive,core/.libs/libcli.a,--no-whole-archive
+core_cli_sheaf_LDFLAGS = $(host_ldflags)
 core_cli_sheaf_LDADD = core/libcli.la $(host_ldadd)
 noinst_PROGRAMS = sheaf
 sheaf_SOURCES = $(core_cli_sheaf_SOURCES)
 sheaf_CPPFLAGS = $(core_cppflags) -DSYSCONFDIR='"$(sysconfdir)"' \
 	-DOWN_PLUGINS='"$(abs_builddir)/built-plugins"'
-sheaf_LDFLAGS = $(core_cli_sheaf_LDFLAGS)
+sheaf_LDFLAGS = $(host_ldflags)
 sheaf_LDADD = $(core_cli_sheaf_LDADD)
 
 # The build tree's plugins, laid out as they are once installed.

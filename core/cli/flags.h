@@ -29,7 +29,7 @@ int configure(struct sheaf_ctx *ctx, const char *system_file, const struct flag_
               const struct call *call);
 
 /* Every command, then NULL. */
-extern const struct command *commands[];
+extern const struct command *const commands[];
 
 void write_overview(struct sheaf_output *out);
 void write_help(struct sheaf_output *out, const struct command *command);
