@@ -24,11 +24,12 @@ static inline struct xml_handlers swap_xml_handlers(struct xml_handlers handlers
     return old;
 }
 
-/* A generic handler that sets the bool at `flag`. */
-static inline void flag_xml_error(void *flag, const char *format, ...)
+/* A generic handler that sets the bool at `generic_data`. It cannot trust its own argument, which
+ * for some errors is a parser instead. */
+static inline void flag_xml_error(void *data, const char *format, ...)
 {
-    (void)format;
-    *(bool *)flag = true;
+    (void)data, (void)format;
+    *(bool *)xmlGenericErrorContext = true;
 }
 
 #endif
