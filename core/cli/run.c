@@ -161,29 +161,18 @@ static int wait_for_workers(struct invocation *self)
     return watch_finish(self->watch);
 }
 
-static int attach(struct invocation *self)
-{
-    if (flag_value(self->call, "fresh") || flag_value(self->call, "rerun"))
-        return sheaf_fail_system(self->ctx, 0,
-                                 "%s still has jobs on %s; wait for them, or stop them with sheaf "
-                                 "cancel",
-                                 self->path, self->campaign->executor_name);
-    self->run = attach_to_campaign(self->campaign, self->path, self->keys, self->flow->count);
-    if (!self->run)
-        return -1;
-    directory_remember(self->call, self->path);
-    return wait_for_workers(self);
-}
-
-/* Runs the stored plan of a sample, and then stores one for the rest. Returns a runner_end or -1.
+/* Runs the stored plan of a sample, or follows the campaign that does, and then stores a plan for
+ * the rest. Returns a runner_end or -1.
  */
 static int run_sample(struct invocation *self)
 {
     int end = start_watching(self);
-    if (end == 0 && self->planner.remote) {
-        struct campaign *campaign = submit_plan(self->run, &self->planner);
+    if (end == 0 && (self->campaign || self->planner.remote)) {
+        struct campaign *campaign =
+            self->campaign ? self->campaign : submit_plan(self->run, &self->planner);
         end = campaign ? follow_campaign(campaign, self->run, self->watch, self->ownership) : -1;
         campaign_free(campaign);
+        self->campaign = NULL;
     } else if (end == 0) {
         end = run_locally(self->run, &self->planner, self->ownership, self->watch);
     }
@@ -234,6 +223,31 @@ static int resume(struct invocation *self)
     say("nothing to do: %s done; sheaf logs shows the output, and --fresh starts over",
         tally.total == 1 ? "the task is" : "all tasks are");
     return EXIT_SUCCESS;
+}
+
+/* Whether the plan leaves out tasks that are not done. */
+static bool is_sample(const struct run *run)
+{
+    for (uint32_t task = 0; task < run->count; task++)
+        if (run->results[task].state == TASK_PENDING && sheaf_job_of(run->plan, task) == SHEAF_NONE)
+            return true;
+    return false;
+}
+
+static int attach(struct invocation *self)
+{
+    if (flag_value(self->call, "fresh") || flag_value(self->call, "rerun"))
+        return sheaf_fail_system(self->ctx, 0,
+                                 "%s still has jobs on %s; wait for them, or stop them with sheaf "
+                                 "cancel",
+                                 self->path, self->campaign->executor_name);
+    self->run = attach_to_campaign(self->campaign, self->path, self->keys, self->flow->count);
+    if (!self->run)
+        return -1;
+    directory_remember(self->call, self->path);
+    if (!is_sample(self->run))
+        return wait_for_workers(self);
+    return open_planner(self, false) < 0 ? -1 : execute(self, true);
 }
 
 static int carry_out(struct invocation *self)

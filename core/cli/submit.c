@@ -32,7 +32,8 @@ static int is_live(struct campaign *campaign, const char *path)
 static void sweep(struct campaign *campaign)
 {
     campaign->view.hurried = true;
-    if (!campaign->copied && (campaign_visit(campaign) < 0 || campaign_cancel(campaign, NULL, 0) < 0))
+    if (!campaign->copied &&
+        (campaign_visit(campaign) < 0 || campaign_cancel(campaign, NULL, 0) < 0))
         sheaf_recover(campaign->ctx);
 }
 

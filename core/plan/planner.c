@@ -50,6 +50,8 @@ void planner_choose_goal(struct planner *planner)
     /* A site counts its slots in jobs of its own size. */
     uint32_t slots = site->job_cores ? site->slots : site->slots / goal->job_cores;
     goal->slots = (uint32_t)setting_or(run, "slots", slots ? slots : 1);
+    if (site->allocation && slots > 0 && goal->slots > slots)
+        goal->slots = slots;
     goal->overhead = setting_or(run, "overhead", site->overhead);
     goal->job_time = setting_or(run, "job_time", default_job_time(planner));
 

@@ -24,7 +24,8 @@ def sleeps(bench: Bench, name: str, weights: list[float]) -> str:
 def balance(bench: Bench, cluster: OnSlurm) -> None:
     chance = random.Random(1)
     lists = {
-        "heavy-tailed": sleeps(bench, "tail.txt", [chance.lognormvariate(0, 1.2) for _ in range(TASKS)]),
+        "heavy-tailed": sleeps(bench, "tail.txt",
+                               [chance.lognormvariate(0, 1.2) for _ in range(TASKS)]),
         "slow ones together": sleeps(bench, "block.txt",
                                      [10 if 450 <= n < 510 else 1 for n in range(TASKS)]),
     }
@@ -47,8 +48,8 @@ def balance(bench: Bench, cluster: OnSlurm) -> None:
 
 def bundle_sizes(tasks: int, workers: int) -> list[int]:
     """Those of the real plan."""
-    command = [str(SHEAF), "plan", f"1:{tasks}", "--from", "range", "--command", "true {i}", "--json",
-               "--dispatch", "pull", "--overhead", "30", "-j", str(workers)]
+    command = [str(SHEAF), "plan", f"1:{tasks}", "--from", "range", "--command", "true {i}",
+               "--json", "--dispatch", "pull", "--overhead", "30", "-j", str(workers)]
     plan = subprocess.run(command, capture_output=True, check=True).stdout
     return [found.count(b",") + 1 for found in re.findall(rb'"tasks": \[([^]]*)\]', plan)]
 

@@ -52,7 +52,8 @@ def write_replay(bench: Bench) -> None:
     for task in workflow["specification"]["tasks"]:
         seconds = f"{ran[task['id']]['runtimeInSeconds'] * SCALE:.3f}"
         kind = ran[task["id"]]["command"]["program"]
-        rows.append(f"{task['id']}\t{' '.join(task['parents'])}\t{kind}\t{seconds}\tsleep {seconds}")
+        parents = " ".join(task["parents"])
+        rows.append(f"{task['id']}\t{parents}\t{kind}\t{seconds}\tsleep {seconds}")
     (bench.dir / "replay.tsv").write_text("\n".join(rows) + "\n")
 
 
@@ -85,5 +86,5 @@ def run(bench: Bench) -> None:
         replay(bench, cluster)
         trivial_tasks(bench, cluster, 100_000)
         bench.report(f"{TRIVIAL:,} trivial tasks as one array element each", array.result(), "s")
-        bench.report(f"{TRIVIAL:,} trivial tasks: speed against that", array.result() / bundled, "x",
-                     at_least=20)
+        bench.report(f"{TRIVIAL:,} trivial tasks: speed against that", array.result() / bundled,
+                     "x", at_least=20)

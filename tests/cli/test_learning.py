@@ -33,7 +33,8 @@ def test_a_measurement_beats_the_input_which_beats_a_mean_which_beats_the_defaul
     took = measured(sheaf, "-d", "old")[0]
     sheaf.write("new.csv", "kind,runtime,command\nx,50,true a\nx,60,true b\nx,,true c\ny,,false\n")
     args = ["new.csv", "--history", "old", "--runtime", 70]
-    assert planned(sheaf, *args) == pytest.approx({"1": took, "2": 60, "3": took, "4": 70}, abs=2e-6)
+    assert planned(sheaf, *args) == pytest.approx(
+        {"1": took, "2": 60, "3": took, "4": 70}, abs=2e-6)
     assert ("1 measured for the same task, 1 from the input, 1 from the mean of the same kind, "
             "1 from --runtime") in sheaf("plan", *args).stdout
 
@@ -66,7 +67,8 @@ def test_a_sample_is_spread_over_kinds_and_input_and_runs_once(sheaf):
 
 
 def test_a_sample_takes_only_tasks_that_can_start_and_its_failures_stand(sheaf):
-    sheaf.write("tasks.csv", "id,after,command\na,,echo a; false\nb,a,echo b\nc,,echo c\nd,c,echo d\n")
+    sheaf.write("tasks.csv",
+                "id,after,command\na,,echo a; false\nb,a,echo b\nc,,echo c\nd,c,echo d\n")
     done = sheaf("run", "tasks.csv", "--sample", 3, "-j", 1, status=1)
     assert "a sample of 2" in done.stderr
     assert done.stdout.split() == ["a", "c", "d"]

@@ -45,7 +45,8 @@ def test_the_default_job_time_grows_for_a_long_task(sheaf):
 def test_pull_workers_come_in_one_shape_for_each_sort_of_job(sheaf):
     table = "gpus,command\n" + "0,a\n" * 5 + "1,b\n" * 2
     calls = sbatch_calls(dry_run(sheaf, table, "--clusterer", "none"))
-    assert [(call.get("gres"), call["array"]) for call in calls] == [("gpu:1", "0-1"), (None, "0-4")]
+    assert [(call.get("gres"), call["array"]) for call in calls] == [
+        ("gpu:1", "0-1"), (None, "0-4")]
 
 
 def test_many_unlike_dependencies_still_make_few_calls(sheaf):
@@ -83,7 +84,8 @@ def test_arrays_together_keep_to_the_slots_whatever_the_runtimes(sheaf, seed):
     rows = []
     for n in range(40):
         parents = chance.sample(range(n), chance.randint(1, 2)) if n >= 15 else []
-        rows.append(f"t{n},{' '.join(f't{p}' for p in parents)},{chance.choice([1, 600, 3000])},x\n")
+        after = " ".join(f"t{parent}" for parent in parents)
+        rows.append(f"t{n},{after},{chance.choice([1, 600, 3000])},x\n")
     slots = chance.randint(2, 7)
     calls = sbatch_calls(dry_run(sheaf, "id,after,runtime,command\n" + "".join(rows),
                                  "--clusterer", "none", "-j", slots))
@@ -115,8 +117,16 @@ def test_extra_options_that_would_mislead_are_refused(sheaf, extra, cause):
 @pytest.mark.parametrize("executor, tool", [("slurm", "squeue"), ("htcondor", "condor_submit")])
 def test_a_missing_scheduler_is_named_and_blocks_nothing(sheaf, executor, tool):
     sheaf.write("tasks.txt", ":\n")
-    assert f"cannot run {tool}" in sheaf("run", "tasks.txt", "--executor", executor, status=3).stderr
+    said = sheaf("run", "tasks.txt", "--executor", executor, status=3).stderr
+    assert f"cannot run {tool}" in said
     sheaf("run", "tasks.txt", "--shell", "/bin/sh")
+
+
+def test_planning_needs_no_working_slurm(sheaf):
+    sheaf.write("nothing/sinfo", "#!/bin/sh\necho no configuration >&2; exit 1\n").chmod(0o755)
+    sheaf.write("tasks.txt", "true\n")
+    done = sheaf("plan", "tasks.txt", "--executor", "slurm")
+    assert "slots      64," in done.stdout and "no configuration" in done.stderr
 
 
 def test_detach_needs_a_scheduler(sheaf):
@@ -124,8 +134,8 @@ def test_detach_needs_a_scheduler(sheaf):
     assert "needs a scheduler" in sheaf.error("run", "tasks.txt", "--detach")
 
 
-@pytest.mark.parametrize("preset, shown", [("slurm", "sbatch"), ("slurm-whole-nodes", "--exclusive"),
-                                           ("htcondor", "condor_submit")])
+@pytest.mark.parametrize("preset, shown", [
+    ("slurm", "sbatch"), ("slurm-whole-nodes", "--exclusive"), ("htcondor", "condor_submit")])
 def test_presets_work_as_they_are_and_uncommented(sheaf, preset, shown):
     sheaf.write("tasks.txt", "true\n")
     text = (ROOT / f"conf/{preset}.ini").read_text()

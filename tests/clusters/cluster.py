@@ -7,6 +7,7 @@ import time
 from support import Sheaf, wait_for
 
 PATIENCE = 100  # seconds; schedulers are slow, and slower on a busy machine
+UNTIL_GO = "until test -e go; do sleep 0.1; done"
 
 
 def await_scheduler(condition):
@@ -48,10 +49,13 @@ class Cluster(Sheaf):
         counts = self.json("status")["tasks"]
         return {state: count for state, count in counts.items() if count and state != "total"}
 
+    def script(self, name, text):
+        self.write(name, f"#!/bin/bash\n{text}\n").chmod(0o755)
+
     def stand_in(self, tool, script):
         """Put a script in front of one of the scheduler's commands, which is "$real" to it."""
         real = shutil.which(tool, path=self.env["PATH"])
-        self.write(f"bin/{tool}", f"#!/bin/bash\nreal={real}\ncd '{self.dir}'\n{script}\n").chmod(0o755)
+        self.script(f"bin/{tool}", f"real={real}\ncd '{self.dir}'\n{script}")
         self.env["PATH"] = f"{self.dir / 'bin'}{os.pathsep}{self.env['PATH']}"
 
     def queue(self):

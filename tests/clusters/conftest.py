@@ -20,7 +20,7 @@ def slurm_sandbox():
 
 @pytest.fixture(scope="session")
 def htcondor_sandbox():
-    with sandbox.htcondor("NEGOTIATOR_PRE_JOB_RANK=0") as running:
+    with sandbox.htcondor("NEGOTIATOR_PRE_JOB_RANK=0", "DAGMAN_USE_STRICT=1") as running:
         yield running
 
 

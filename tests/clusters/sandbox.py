@@ -31,7 +31,8 @@ class Sandbox:
 def _running(script: str, settings: dict[str, str]) -> Iterator[Path]:
     directory = Path(tempfile.mkdtemp(prefix="sheaf-sandbox-"))
     try:
-        subprocess.run([SCRIPTS / script, "start", directory], env=os.environ | settings, check=True)
+        subprocess.run([SCRIPTS / script, "start", directory], env=os.environ | settings,
+                       check=True)
         yield directory
     finally:
         subprocess.run([SCRIPTS / script, "stop", directory], check=True)

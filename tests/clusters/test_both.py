@@ -3,11 +3,10 @@
 import signal
 
 import pytest
-from cluster import PATIENCE, await_scheduler, most_at_once
+from cluster import PATIENCE, UNTIL_GO, await_scheduler, most_at_once
 from support import BUILD, wait_for
 
 DISPATCHES = pytest.mark.parametrize("dispatch", ["fixed", "pull"])
-UNTIL_GO = "until test -e go; do sleep 0.1; done"
 
 
 @DISPATCHES
@@ -159,5 +158,8 @@ def test_fail_fast_stops_every_worker(cluster):
 
 def test_the_executor_passes_the_conformance_checks(cluster):
     plugin = BUILD / f"built-plugins/executor/{cluster.executor}.so"
-    done = cluster("plugins", "check", plugin, "--submit", env={"TMPDIR": str(cluster.dir)})
-    assert "0 skipped" in done.stdout + done.stderr
+    # Its scratch directory is private, so it must run as whoever runs the jobs.
+    user = (cluster.sandbox.dir / ("work" if cluster.executor == "htcondor" else "")).stat().st_uid
+    done = cluster("plugins", "check", plugin, "--submit", env={"TMPDIR": str(cluster.dir)},
+                   status=None, user=user)
+    assert done.returncode == 0 and "0 skipped" in done.stdout, done.stdout

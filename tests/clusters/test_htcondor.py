@@ -15,7 +15,7 @@ def test_fixed_is_a_dag_and_pull_is_plain_jobs(htcondor, dispatch, managers):
 
 
 def test_a_worker_that_cannot_submit_has_itself_started_again(htcondor):
-    htcondor.write("cut/condor_submit", "#!/bin/sh\necho Failed to connect >&2; exit 1").chmod(0o755)
+    htcondor.script("cut/condor_submit", "echo Failed to connect >&2; exit 1")
     tasks = htcondor.tasks(*(f"sleep 1; echo {n} >> ran" for n in range(4)))
     htcondor("run", tasks, "--clusterer", "whole", "--job-time", "2.5s", "--detach",
              "-s", "executor.htcondor.setup=PATH=$PWD/cut:$PATH")
@@ -25,6 +25,7 @@ def test_a_worker_that_cannot_submit_has_itself_started_again(htcondor):
 
 
 def test_a_refusal_shows_htcondors_words(htcondor):
-    done = htcondor("run", htcondor.tasks("true"), "-s", "executor.htcondor.requirements=((", status=2)
+    done = htcondor("run", htcondor.tasks("true"), "-s", "executor.htcondor.requirements=((",
+                    status=2)
     assert "Parse error" in done.stderr
     assert not htcondor.queue()

@@ -34,7 +34,8 @@ def test_a_preference_is_met_in_an_idle_cluster(cluster):
 
 
 def test_jobs_are_spread_over_tied_hosts(slurm):
-    ran = run_placed(slurm, ["node2,node3"] * 6, "-s", "placement.rule=demand", "--dispatch", "fixed")
+    ran = run_placed(slurm, ["node2,node3"] * 6, "-s", "placement.rule=demand",
+                     "--dispatch", "fixed")
     assert collections.Counter(ran) == {"node2": 3, "node3": 3}
 
 

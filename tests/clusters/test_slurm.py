@@ -5,7 +5,7 @@ import shutil
 import subprocess
 
 import pytest
-from cluster import PATIENCE, most_at_once
+from cluster import PATIENCE, UNTIL_GO, most_at_once
 from sandbox import NODES
 from support import SHEAF
 
@@ -82,7 +82,7 @@ def test_a_time_out_of_sbatch_neither_loses_nor_doubles(slurm, accepted):
     slurm.stand_in("sbatch", f"""
         test -e timed-out && exec "$real" "$@"
         touch timed-out; {'"$real" "$@" >/dev/null' if accepted else ''}
-        echo "sbatch: error: Batch job submission failed: Socket timed out on send/recv operation" >&2
+        echo "sbatch: error: Socket timed out on send/recv operation" >&2
         exit 1""")
     tasks = slurm.graph(("a", "", 1, "echo a >> ran"), ("b", "a", 1, "echo b >> ran"))
     slurm("run", tasks, "--clusterer", "none")
@@ -125,7 +125,7 @@ def test_inside_an_allocation_each_node_gets_one_runner(slurm):
     # No task can end until six have started.
     meet = "echo $SLURMD_NODENAME >> ran; until test $(wc -l < ran) -ge 6; do sleep 0.1; done"
     tasks = slurm.tasks(*[meet] * 12)
-    command = ["salloc", "-N3", "-n6", SHEAF, "run", tasks, "--timeout", "60s"]
+    command = ["salloc", "-N3", "-n6", SHEAF, "run", tasks, "-j", "64", "--timeout", "60s"]
     subprocess.run(command, cwd=slurm.dir, env=slurm.env, check=True, timeout=PATIENCE)
     assert sorted(slurm.lines("ran")[:6]) == sorted(NODES * 2)
     assert slurm.calls() == 1
@@ -145,3 +145,26 @@ def test_a_sample_runs_first_and_is_kept(slurm):
     ran = list(map(int, slurm.lines("ran")))
     assert sorted(ran[:4]) == [5, 15, 25, 35] and sorted(ran) == list(range(40))
     assert slurm.submitted("TimeLimit")[-1] == ("2:00",)
+
+
+def test_attaching_to_a_sample_goes_on_to_the_rest(slurm):
+    tasks = slurm.tasks(*(f"echo {n} >> ran; {UNTIL_GO}" for n in range(9)))
+    first = slurm.start("run", tasks, "--sample", 2)
+    slurm.await_lines("ran", 2)
+    first.terminate()
+    assert "the jobs go on" in first.communicate(timeout=PATIENCE)[1]
+    second = slurm.start("run", tasks, "--sample", 2)
+    assert "attached" in second.stderr.readline()
+    slurm.write("go", "")
+    assert second.wait(PATIENCE) == 0
+    assert sorted(slurm.lines("ran")) == list("012345678")
+
+
+def test_a_run_stops_when_its_allocation_does(slurm):
+    slurm.stand_in("squeue",
+                   """[[ $* == *%L* ]] && echo "$SLURM_JOB_ID 0:03" || exec "$real" "$@" """)
+    command = ["salloc", "-N2", SHEAF, "run", slurm.tasks("true", "sleep 100")]
+    done = subprocess.run(command, cwd=slurm.dir, env=slurm.env, timeout=PATIENCE, text=True,
+                          capture_output=True)
+    assert done.returncode == 3 and "the allocation's time is up" in done.stderr
+    assert slurm.counts() == {"done": 1, "pending": 1}

@@ -7,9 +7,8 @@ import signal
 import time
 from pathlib import Path
 
-from cluster import PATIENCE, await_scheduler, most_at_once
-
-UNTIL_GO = "until test -e go; do sleep 0.1; done"
+from cluster import PATIENCE, UNTIL_GO, await_scheduler, most_at_once
+from support import compile_plugin
 
 
 def test_the_deadline_comes_from_the_jobs_end_time(slurm):
@@ -81,7 +80,7 @@ def test_a_job_that_a_person_cancels_stays_cancelled(slurm):
 def test_where_nodes_cannot_reach_slurm_the_next_run_goes_on(slurm):
     tasks = slurm.tasks("echo 1 >> ran", "echo 2 >> ran; test -e go || sleep 100")
     cut_off = ["-s", "executor.slurm.setup=PATH=$PWD/bin:$PATH"]
-    slurm.write("bin/squeue", "#!/bin/sh\necho Unable to contact slurm controller >&2; exit 1").chmod(0o755)
+    slurm.script("bin/squeue", "echo Unable to contact slurm controller >&2; exit 1")
     slurm("run", tasks, "--clusterer", "whole", "--job-time", "2s", "--detach", *cut_off)
     slurm.await_empty_queue()
     assert slurm.counts() == {"done": 1, "pending": 1}
@@ -141,16 +140,17 @@ def test_racing_workers_under_random_kills_run_each_task_once(own_slurm):
     for share in range(1, workers):
         slurm.await_lines("ran", count * share // (workers + 4))
         if running := slurm.queue("running"):
-            slurm.sandbox("scancel", "--signal=KILL", "--batch", chance.choice(running), check=False)
+            victim = chance.choice(running)
+            slurm.sandbox("scancel", "--signal=KILL", "--batch", victim, check=False)
             kills += 1
         time.sleep(0.05)
     assert waiting.wait(20 * PATIENCE) == 0
     runs = collections.Counter(slurm.lines("ran"))
-    killed = slurm.submitted("State").count(("FAILED",)) + slurm.submitted("State").count(("CANCELLED",))
-    print(f"{kills} kills, {runs.total() - count} reruns, {slurm.calls()} calls of sbatch")
+    killed = slurm.submitted("exit_code").count((str(signal.SIGKILL.value),))
+    print(f"{killed} of {kills} kills hit, {runs.total() - count} reruns, {slurm.calls()} sbatch")
     assert killed > 0
     assert set(runs) == set(map(str, range(count)))
-    assert runs.total() - count <= kills  # a worker of one core has one task in flight
+    assert runs.total() - count <= killed  # a worker of one core has one task in flight
     assert slurm.counts() == {"done": count}
 
 

@@ -129,7 +129,8 @@ START_TEST(each_job_is_done_once_and_after_its_parents)
         struct board *board = &s.boards[w];
         if (job != SHEAF_NONE) {
             done[job] = sheaf_random(&seed) % 4 != 0;
-            ck_ok(board_mark(board, job, board->jobs[job].round, done[job] ? CLAIM_DONE : CLAIM_LEFT));
+            ck_ok(board_mark(board, job, board->jobs[job].round,
+                             done[job] ? CLAIM_DONE : CLAIM_LEFT));
             ck_ok(picker_finished(&pickers[w], job));
             finished += done[job];
             taken[job] = false;
@@ -172,14 +173,16 @@ START_TEST(a_turn_passes_when_it_ends_or_lapses)
 
 START_TEST(only_the_attempt_that_is_listed_is_alive)
 {
-    struct sheaf_worker listed[] = {{.number = 1, .state = SHEAF_WORKER_ENDED, .id = "7_1"},
-                                    {.number = 2, .attempt = 1, .state = SHEAF_WORKER_RUNNING, .id = "7_2"},
-                                    {.number = 3, .state = SHEAF_WORKER_QUEUED, .id = "7_3"}};
+    struct sheaf_worker listed[] = {
+        {.number = 1, .state = SHEAF_WORKER_ENDED, .id = "7_1"},
+        {.number = 2, .attempt = 1, .state = SHEAF_WORKER_RUNNING, .id = "7_2"},
+        {.number = 3, .state = SHEAF_WORKER_QUEUED, .id = "7_3"}};
     struct census census = {.workers = listed, .count = COUNT_OF(listed)};
     ck_assert(!census_vouches_for(&census, &(struct ticket){.worker = 0, .id = "7_0"}));
     ck_assert(!census_vouches_for(&census, &(struct ticket){.worker = 1, .id = "7_1"}));
     ck_assert(!census_vouches_for(&census, &(struct ticket){.worker = 2, .id = "7_2"}));
-    ck_assert(census_vouches_for(&census, &(struct ticket){.worker = 2, .attempt = 1, .id = "7_2"}));
+    ck_assert(
+        census_vouches_for(&census, &(struct ticket){.worker = 2, .attempt = 1, .id = "7_2"}));
     ck_assert(census_vouches_for(&census, &(struct ticket){.worker = 3, .id = "7_3"}));
 }
 
@@ -195,6 +198,7 @@ START_TEST(the_stored_environment_is_hidden_from_mere_readers)
 }
 
 SUITE("dispatch", a_round_has_one_holder_who_knows_its_own_link,
-      a_job_that_was_done_stays_done_though_taken_for_lost, picking_jumps_over_what_others_have_claimed,
-      each_job_is_done_once_and_after_its_parents, a_turn_passes_when_it_ends_or_lapses,
-      only_the_attempt_that_is_listed_is_alive, the_stored_environment_is_hidden_from_mere_readers);
+      a_job_that_was_done_stays_done_though_taken_for_lost,
+      picking_jumps_over_what_others_have_claimed, each_job_is_done_once_and_after_its_parents,
+      a_turn_passes_when_it_ends_or_lapses, only_the_attempt_that_is_listed_is_alive,
+      the_stored_environment_is_hidden_from_mere_readers);

@@ -19,12 +19,12 @@ struct picker {
     struct board *board;
     const struct needs *needs;
     struct recruit self;
-    uint32_t host;    /* where it really runs: a code in the plan, or SHEAF_NONE */
     double time_left; /* no job is offered that would take longer */
+    uint32_t host;    /* where it really runs: a code in the plan, or SHEAF_NONE */
 
+    bool hopeful; /* the survey found an open job that it could take, now or later */
     struct lineup lineups[RANKS];
     struct sheaf_heap readied; /* by this worker, since the survey; keyed by rank */
-    bool hopeful;              /* the survey found an open job that it could take, now or later */
 };
 
 /* Lists the claims afresh. */

@@ -29,7 +29,7 @@ struct claims {
 
 struct job_source claims_source(struct claims *claims);
 /* The runner's tick: tends the campaign if nobody has for a while, and says when to stop. */
-int claims_tick(void *claims);
+int claims_tick(void *state);
 /* Ends the round of every job that is still held. */
 int claims_release(struct claims *claims, enum claim_state state);
 void claims_free(struct claims *claims);

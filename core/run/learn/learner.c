@@ -225,5 +225,6 @@ double overhead_seen(const struct run *run, uint32_t *count)
     if (count)
         *count = seen;
     qsort(waits, seen, sizeof *waits, ascending);
-    return seen > 0 ? (double)waits[seen / 2] / MICROSECONDS : 0;
+    int64_t median = seen > 0 ? waits[seen / 2] : 0;
+    return (double)median / MICROSECONDS;
 }

@@ -54,9 +54,12 @@ int slurm_describe(struct sheaf_ctx *ctx, struct sheaf_site *site)
     site->job_time = USUAL_JOB_TIME;
     AUTOTOOL struct tool sinfo = {0};
     if (ask_sinfo(ctx, &sinfo, false, "%l %C") < 0) {
-        if (sinfo.status != TOOL_MISSING)
+        if (sinfo.status == 0 || slurm_failed_for_now(&sinfo))
             return -1;
-        sheaf_recover(ctx); /* one can plan for Slurm without having it */
+        /* One can plan for Slurm without having it. */
+        if (sinfo.status != TOOL_MISSING)
+            sheaf_warn(ctx, "the partition's limits are unknown: %s", sheaf_error(ctx));
+        sheaf_recover(ctx);
         return 0;
     }
     uint32_t total = 0;

@@ -5,8 +5,9 @@
 /* With one of these, workers would be misnumbered or could not be found again. */
 static const char *reserved_option(const char *word)
 {
-    static const char *const ours[] = {"-a", "--array", "-J", "--job-name", "-M", "--clusters",
-                                       "-W", "--wait",  "-d", "--dependency", "--wrap", NULL};
+    static const char *const ours[] = {"-a", "--array",      "-J",     "--job-name",
+                                       "-M", "--clusters",   "-W",     "--wait",
+                                       "-d", "--dependency", "--wrap", NULL};
     size_t length = strncmp(word, "--", 2) == 0 ? strcspn(word, "=") : 2;
     const char *const *option = ours;
     while (*option && (strlen(*option) != length || strncmp(word, *option, length) != 0))
@@ -19,7 +20,8 @@ static int open_slurm(struct sheaf_ctx *ctx)
     if (!sheaf_option_text(ctx, "extra"))
         return 0;
     /* As a whole command, or a first word such as --mem=1G would be read as an assignment. */
-    SHEAF_AUTOFREE char *command = sheaf_asprintf(ctx, "sbatch %s", sheaf_option_text(ctx, "extra"));
+    SHEAF_AUTOFREE char *command =
+        sheaf_asprintf(ctx, "sbatch %s", sheaf_option_text(ctx, "extra"));
     SHEAF_AUTOTEXT struct sheaf_text words = {0};
     size_t count = command ? sheaf_command_words(command, &words) : 0;
     if (!command || !sheaf_text_get(ctx, &words))
@@ -69,4 +71,5 @@ static const struct sheaf_executor operations = {
 };
 
 SHEAF_EXECUTOR(operations, .name = "slurm", .summary = "Run on Slurm, as job arrays or job steps",
-               .options = options, .state_size = sizeof(struct slurm), .open = open_slurm, .close = close_slurm);
+               .options = options, .state_size = sizeof(struct slurm), .open = open_slurm,
+               .close = close_slurm);

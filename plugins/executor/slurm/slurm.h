@@ -6,8 +6,8 @@
 
 struct slurm {
     struct sheaf_text extra; /* that option's words, each followed by a NUL */
-    char id[48]; /* in a worker, its own */
-    pid_t srun;  /* the step that this process last started, or 0 */
+    char id[48];             /* in a worker, its own */
+    pid_t srun;              /* the step that this process last started, or 0 */
 };
 
 /* call.c */
