@@ -12,11 +12,10 @@ from harness import SHEAF, Bench
 from on_slurm import SLOTS, OnSlurm
 
 TASKS = 600
-IDEAL_SECONDS = 15
 
 
-def sleeps(bench: Bench, name: str, weights: list[float]) -> str:
-    scale = IDEAL_SECONDS * SLOTS / sum(weights)
+def sleeps(bench: Bench, name: str, ideal_seconds: float, weights: list[float]) -> str:
+    scale = ideal_seconds * SLOTS / sum(weights)
     (bench.dir / name).write_text("".join(f"sleep {weight * scale:.4f}\n" for weight in weights))
     return name
 
@@ -24,15 +23,18 @@ def sleeps(bench: Bench, name: str, weights: list[float]) -> str:
 def balance(bench: Bench, cluster: OnSlurm) -> None:
     chance = random.Random(1)
     lists = {
-        "heavy-tailed": sleeps(bench, "tail.txt",
+        # Long enough to predict: Slurm starts a job anywhere within its three-second cycle.
+        "heavy-tailed": sleeps(bench, "tail.txt", 30,
                                [chance.lognormvariate(0, 1.2) for _ in range(TASKS)]),
-        "slow ones together": sleeps(bench, "block.txt",
+        "slow ones together": sleeps(bench, "block.txt", 12,
                                      [10 if 450 <= n < 510 else 1 for n in range(TASKS)]),
     }
     for label, tasks in lists.items():
         pulled = cluster.run(f"pull-{tasks}", tasks)
         bench.report(f"{label}: span over work / slots", pulled.span / (pulled.work / SLOTS), "x",
                      at_most=1.2)
+        bench.report(f"{label}: the longest task over work / slots",
+                     max(end - start for start, end in pulled.tasks) / (pulled.work / SLOTS), "x")
         fixed = cluster.run(f"fixed-{tasks}", tasks, "--dispatch", "fixed",
                             "--clusterer", f"horizontal,num={SLOTS}")
         bench.report(f"{label}: the same for fixed equal bundles",
