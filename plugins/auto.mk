@@ -6,7 +6,8 @@ library_sources += core/plan/cost/cost.h core/plan/cost/bound.c core/plan/cost/e
 clusterer_LTLIBRARIES += plugins/clusterer/auto.la plugins/clusterer/factoring.la
 plugins_clusterer_auto_la_SOURCES = plugins/clusterer/auto/anneal.c \
 	plugins/clusterer/auto/anneal.h plugins/clusterer/auto/auto.c plugins/clusterer/auto/build.c \
-	plugins/clusterer/auto/classes.c plugins/clusterer/auto/homes.c \
+	plugins/clusterer/auto/classes.c plugins/clusterer/auto/greedy.c \
+	plugins/clusterer/auto/homes.c \
 	plugins/clusterer/auto/levels.c plugins/clusterer/auto/moves.c plugins/clusterer/auto/pack.c \
 	plugins/clusterer/auto/phases.c plugins/clusterer/auto/pieces.c \
 	plugins/clusterer/auto/problem.c plugins/clusterer/auto/problem.h \

@@ -55,6 +55,15 @@ def test_no_other_strategy_is_better(sheaf, seed):
     assert times["auto"] == min(times.values())
 
 
+def test_an_irregular_graph_too_large_to_anneal_still_nears_the_bound(sheaf):
+    rng = random.Random(1)
+    tasks = [{"runtime": round(rng.lognormvariate(3, 1)),
+              "after": {rng.randrange(task) for _ in range(rng.randrange(4) if task else 0)}}
+             for task in range(8000)]
+    plan = plan_of(sheaf, tasks, *goal(100, 30), "--clusterer", "auto,effort=0.02")
+    assert makespan(plan) < 1.25 * plan["predicted"]["lower_bound"]
+
+
 def test_one_input_gives_one_plan_and_effort_improves_it(sheaf):
     tasks, flags = random_graph(3, 200), (*goal(8, 30), "--clusterer")
     first, again, hasty = (plan_of(sheaf, tasks, *flags, f"auto,effort={effort}")

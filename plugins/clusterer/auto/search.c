@@ -1,4 +1,4 @@
-/* How the effort is spent: on seeds from recipes, on a race in which annealing improves them, and
+/* How the effort is spent: on seeds, on a race in which annealing improves them, and
  * on keeping tasks near their data. */
 #include "search.h"
 #include "anneal.h"
@@ -8,7 +8,7 @@
 #define MOST_STEPS 2e8
 #define STEPS_PER_PAIR 1e4
 /* The shares of them that go to the first part of the search, and to the last. */
-#define SEED_SHARE 0.15
+#define SEED_SHARE 0.2
 #define POLISH_SHARE 0.08
 
 /* Annealing gets nowhere on fewer steps than this for each task and edge. */

@@ -1,10 +1,14 @@
-/* The search over recipes: a few that are worked out, then random variations on the best. */
+/* Plans to start from: a few recipes that are worked out, the greedy builder, and random variations
+ * on the best of each. */
 #include "search.h"
 #include <math.h>
 #include <string.h>
 
 /* Under pull dispatch every job takes a file, so one task to a job is only for this many a slot. */
 enum { MOST_CLAIMS_PER_SLOT = 200 };
+
+/* The shapes of plans that come from no recipe. */
+enum { SHAPE_SINGLES, SHAPE_FORWARD, SHAPE_BACKWARD };
 
 /* The best recipe so far with one leveling. */
 struct leader {
@@ -107,7 +111,7 @@ static int try_singles(struct seeder *s)
     for (uint32_t i = 0; i < order.count; i++)
         job_of[order.at[i]] = i;
     struct draft draft = {.job_of = job_of, .jobs = p->tasks};
-    return schedule_load(p, &s->schedule, &draft) < 0 ? -1 : offer(s, 0);
+    return schedule_load(p, &s->schedule, &draft) < 0 ? -1 : offer(s, SHAPE_SINGLES);
 }
 
 /* Whether one task to a job could beat the best so far, or lead to something that does. */
@@ -180,6 +184,24 @@ static int try_variations(struct seeder *s, int64_t end)
     return 0;
 }
 
+static int try_greedy(struct seeder *s, bool backward, int64_t steps)
+{
+    struct problem *p = s->p;
+    struct temper best = temper_first(backward), trial = best;
+    int64_t shortest = UNLIMITED, end = p->steps + steps;
+    do {
+        if (greedy_build(p, &trial, &s->schedule) < 0 ||
+            offer(s, backward ? SHAPE_BACKWARD : SHAPE_FORWARD) < 0)
+            return -1;
+        if (s->schedule.timing.makespan <= shortest) {
+            shortest = s->schedule.timing.makespan;
+            best = trial;
+        }
+        trial = temper_near(p, best);
+    } while (p->steps < end && s->pool->drafts[0].makespan > p->bound);
+    return 0;
+}
+
 static int try_all(struct seeder *s, int64_t steps)
 {
     struct problem *p = s->p;
@@ -193,7 +215,12 @@ static int try_all(struct seeder *s, int64_t steps)
     if (!s->pool->count || (p->edges && singles_have_a_chance(s)))
         if (try_singles(s) < 0)
             return -1;
-    return p->pull || !p->timed ? 0 : try_variations(s, end);
+    if (p->pull || !p->timed)
+        return 0;
+    if (p->edges && p->cores == 1 &&
+        (try_greedy(s, false, steps / 5) < 0 || try_greedy(s, true, steps / 5) < 0))
+        return -1;
+    return try_variations(s, end);
 }
 
 int find_seeds(struct problem *p, const struct layers *layers, int64_t steps, struct pool *pool,
