@@ -40,11 +40,17 @@ static int write_map(struct sheaf_ctx *ctx, const struct block_map *map, const c
     if (!out)
         return -1;
     sheaf_output_text(out, "path\toffset\tlength\thosts\n");
-    for (uint32_t file = 0; file < count; file++)
-        for (uint32_t block = map->first_block[file]; block < map->first_block[file + 1]; block++) {
+    for (uint32_t file = 0; file < count; file++) {
+        uint32_t first = map->first_block[file], end = map->first_block[file + 1];
+        if (first == end && map->known[file]) {
+            write_path(out, paths[file]);
+            sheaf_output_text(out, "\t0\t0\t\n");
+        }
+        for (uint32_t block = first; block < end; block++) {
             write_path(out, paths[file]);
             write_block(out, map, block);
         }
+    }
     return sheaf_output_close(out);
 }
 

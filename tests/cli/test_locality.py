@@ -59,6 +59,12 @@ def test_the_plan_reports_the_share_of_local_bytes(sheaf):
     assert "75.0% of bytes" in sheaf("plan", table(sheaf, {"t": "a b c"}), *MAP).stdout
 
 
+def test_bytes_of_a_split_that_no_block_covers_are_not_local(sheaf):
+    sheaf.write("f", "x" * 400)
+    sheaf.write("map", block_map([("f", 0, 100, "a")]))
+    assert " 25.0% of bytes" in sheaf("plan", "f", "--from", "splits,size=200", *MAP).stdout
+
+
 def test_auto_bundles_tasks_that_share_hosts(sheaf):
     sheaf.write("map", block_map((f"f{i}", 0, 1, f"n{i % 4}") for i in range(40)))
     jobs = sheaf.json("plan", table(sheaf, {i: f"f{i}" for i in range(40)}), *MAP, "-j4",
@@ -110,6 +116,8 @@ def test_a_map_as_people_save_it(sheaf, text):
     (HEADER + "a\t0\t1\tx\ty\n", "map:2: 5 fields, in a table of 4 columns"),
     (HEADER + f"a\t{2**63 - 1}\t1\tx\n", "cannot have a block"),
     (HEADER + "a\t0\t9\tx\na\t8\t9\tx\n", 'two blocks of "a" overlap at byte 8'),
+    (HEADER + "a\t0\t1\tn[1-3]\n", 'map:2: "n[1-3]" looks like a range of hosts'),
+    (HEADER + "a\t0\t1\tn[1,3]\n", 'map:2: "n[1" looks like a range of hosts'),
     (HEADER + "a\t0\t1\tx\x1b[2J\n", r'map:2: "x\x1b[2J" is not the name of one host'),
 ])
 def test_bad_maps(sheaf, text, cause):
@@ -121,6 +129,14 @@ def test_what_locate_prints_is_a_map(sheaf):
     names = [' a "b" ', '"c"', "#d"]
     sheaf.write("map", HEADER + '" a ""b"" "\t0\t1\tx\n"""c"""\t0\t1\t\n#d\t0\t1\tx\n')
     assert sheaf("locate", *names, *MAP).stdout == sheaf.read("map")
+
+
+def test_a_saved_map_keeps_empty_files_and_leaves_out_missing_ones(sheaf):
+    sheaf.write("map", block_map([("empty", 0, 0, ""), ("a", 0, 0, ""), ("a", 0, 1, "x")]))
+    found = locate(sheaf, "empty", "lost", "a", *MAP, "-s", "placement.if_missing=ignore")
+    assert found == [("empty", 0, 0, ""), ("a", 0, 1, "x")]
+    sheaf.write("map", block_map(found))
+    assert job_hosts(sheaf, table(sheaf, {"t": "empty a"}), *MAP) == {"t": ["x"]}
 
 
 def test_locate_needs_a_plugin_that_knows_hosts(sheaf):
@@ -164,7 +180,8 @@ def test_fsck_takes_uris_mounted_paths_and_empty_files(sheaf):
     sheaf.write("saved", HEALTHY.read_bytes())
     paths = ["hdfs://nn:8020/data/under.bin", "mnt/data/under.bin"]
     found = locate(sheaf, *paths, "/data/empty", "--locality", "hdfs-fsck,file=saved,mount=mnt")
-    assert [block[:3] for block in found] == [(path, 0, 10) for path in paths]
+    assert [block[:3] for block in found] == [*((path, 0, 10) for path in paths),
+                                              ("/data/empty", 0, 0)]
     choice = "--locality", "hdfs-fsck,file=saved"
     assert "needs an absolute path" in sheaf.error("locate", paths[1], *choice)
     assert "/data: " in sheaf.error("locate", "/data", *choice)

@@ -97,7 +97,7 @@ def test_an_old_server_is_asked_the_new_way_only_once(sheaf, serve):
     wanted = [block for block in blocks((REAL / "healthy.expected.tsv").read_text())
               if block[0] != "/data/under.bin"]
     done = sheaf("locate", *paths_of(wanted), "/data/empty", *ask(server.url, ",user=alice"))
-    assert blocks(done.stdout) == wanted
+    assert blocks(done.stdout) == [*wanted, ("/data/empty", 0, 0, "")]
     assert ["GETFILE" in request for request in server.requests] == [True] + [False] * 4
 
 
@@ -105,7 +105,8 @@ def test_an_old_server_is_asked_the_new_way_only_once(sheaf, serve):
 def test_a_new_servers_replies(sheaf, serve, name):
     server = serve(in_turn((200, (COMPOSED / f"blocklocations-{name}.json").read_bytes())))
     wanted = blocks((COMPOSED / f"blocklocations-{name}.expected.tsv").read_text())
-    (path,) = paths_of(wanted) or ["/data/empty"]
+    wanted = wanted or [("/data/empty", 0, 0, "")]
+    (path,) = paths_of(wanted)
     assert blocks(sheaf("locate", path, *ask(server.url + "/webhdfs/v1/")).stdout) == wanted
     assert server.requests == [f"/webhdfs/v1{path}?op=GETFILEBLOCKLOCATIONS"]
 

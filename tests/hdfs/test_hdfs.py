@@ -116,6 +116,8 @@ class Cluster:
         found = []
         for name in SIZES:
             content = (self.dir / "data" / name).read_bytes()
+            if not content:
+                found.append((f"/data/{name}", 0, 0, ""))
             for at in range(0, len(content), BLOCK):
                 block = content[at:at + BLOCK]
                 nodes = [node for node in NODES if block in held[node]]

@@ -144,6 +144,7 @@ static int append_files(struct sheaf_ctx *ctx, struct block_map *map,
                               "%s: locality \"%s\" knows no such file; "
                               "-s placement.if_missing=ignore goes on without it",
                               from->paths[file], sheaf_name(from->locality));
+        map->known[file] = order.count > 0;
         fetch_ahead(from, by_file->items, by_file->start[file]);
         if (sheaf_sort(ctx, by_file->items + by_file->start[file], order.count, from->offset,
                        SHEAF_ASCENDING) < 0 ||
@@ -159,12 +160,13 @@ static int arrange(struct sheaf_ctx *ctx, struct block_map *map, const struct sh
     SHEAF_AUTOFREE uint32_t *node_of =
         sheaf_alloc(ctx, sheaf_names_count(from->hosts), sizeof *node_of);
     map->first_block = sheaf_alloc(ctx, (size_t)from->files + 1, sizeof *map->first_block);
+    map->known = sheaf_alloc(ctx, from->files, sizeof *map->known);
     map->blocks = sheaf_alloc(ctx, from->count, sizeof *map->blocks);
     map->hosts.start = sheaf_alloc(ctx, from->count + 1, sizeof *map->hosts.start);
     map->hosts.items = sheaf_alloc(ctx, from->replica_count, sizeof *map->hosts.items);
     struct sheaf_groups by_file;
-    if (!node_of || !map->first_block || !map->blocks || !map->hosts.start || !map->hosts.items ||
-        !(map->host_names = nodes_for_hosts(ctx, from->hosts, node_of)) ||
+    if (!node_of || !map->first_block || !map->known || !map->blocks || !map->hosts.start ||
+        !map->hosts.items || !(map->host_names = nodes_for_hosts(ctx, from->hosts, node_of)) ||
         sheaf_groups_build(ctx, &by_file, from->file, from->count, from->files) < 0)
         return -1;
     int result = append_files(ctx, map, from, &by_file, node_of);
@@ -199,6 +201,7 @@ int block_map_ask(struct sheaf_ctx *ctx, struct block_map *map, struct sheaf_ctx
 void block_map_free(struct block_map *map)
 {
     free(map->first_block);
+    free(map->known);
     free(map->blocks);
     sheaf_groups_free(&map->hosts);
     sheaf_names_free(map->host_names);

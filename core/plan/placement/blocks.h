@@ -11,6 +11,7 @@ struct block {
 
 struct block_map {
     uint32_t *first_block; /* file f has the blocks from first_block[f] up to first_block[f + 1] */
+    bool *known;           /* of each file; one without blocks is empty, or else missing */
     struct block *blocks;  /* by offset within each file */
     struct sheaf_groups hosts;      /* of each block: ascending, without repeats */
     struct sheaf_names *host_names; /* the scheduler's, with codes in the order of the names */

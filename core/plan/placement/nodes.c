@@ -20,6 +20,11 @@ int node_check_name(struct sheaf_ctx *ctx, const char *name, size_t length)
     for (size_t i = 0; i < length; i++)
         if ((unsigned char)name[i] <= ' ' || name[i] == ',' || name[i] == ';' || name[i] == '"')
             return sheaf_fail(ctx, "\"%.*s\" is not the name of one host", (int)length, name);
+    if (memchr(name + 1, '[', length - 1)) /* only an IPv6 address has one, at its start */
+        return sheaf_fail(ctx,
+                          "\"%.*s\" looks like a range of hosts; name each one, as "
+                          "`scontrol show hostnames` does",
+                          (int)length, name);
     return 0;
 }
 

@@ -49,16 +49,19 @@ static void cast_blocks(struct ballot *ballot, const struct reading *reading)
 {
     const struct block_map *map = ballot->map;
     uint32_t last = map->first_block[reading->file + 1];
+    double mapped = 0;
     for (uint32_t b = first_block_read(map, reading); b < last; b++) {
         int64_t start = map->blocks[b].offset, end = start + map->blocks[b].length;
         if (start >= reading->end)
             break;
         double bytes = (double)((end < reading->end ? end : reading->end) -
                                 (start > reading->start ? start : reading->start));
-        ballot->bytes += bytes;
+        mapped += bytes;
         for (uint32_t r = map->hosts.start[b]; r < map->hosts.start[b + 1]; r++)
             credit(ballot, map->hosts.items[r], (struct tally){1, bytes});
     }
+    /* Bytes that no block covers are read too, but only a reading with an end tells how many. */
+    ballot->bytes += reading->end == INT64_MAX ? mapped : (double)(reading->end - reading->start);
 }
 
 void ballot_cast(struct ballot *ballot, const struct reading *reading)
