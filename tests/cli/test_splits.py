@@ -98,6 +98,15 @@ def test_other_compressed_files_stay_whole_and_alone(sheaf):
     assert ids(sheaf, "d", ",size=2,combine=yes") == ["d/a:0+1", "d/b.zst:0+4", "d/c:0+1"]
 
 
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_utf16_is_never_cut_inside_a_character(sheaf, encoding):
+    sheaf.write("f", "\ufeffa\nb\nc\n".encode(encoding))
+    for options in "size=7", "header=1", "combine=yes":
+        assert "f is UTF-16" in sheaf.error("plan", "f", "--from", "splits," + options)
+    assert ids(sheaf, "f") == ["f:0+14"]
+    assert ids(sheaf, "f", ",size=7,feed=no") == ["f:0+7", "f:7+7"]
+
+
 def test_a_directory_is_sorted_and_its_hidden_names_skipped(sheaf):
     for name in "b", "a", "_SUCCESS", ".a.crc", "_logs/x":
         sheaf.write(f"d/{name}", "1\n")
@@ -108,6 +117,13 @@ def test_a_directory_is_sorted_and_its_hidden_names_skipped(sheaf):
     assert ids(sheaf, "d", ",recursive=yes") == ["d/a:0+2", "d/b:0+2", "d/sub/c:0+0"]
     (sheaf.dir / "d/sub/loop").symlink_to("..")
     assert "symbolic links" in sheaf.error("plan", "d", "--from", "splits,recursive=yes")
+
+
+@pytest.mark.parametrize("directory", ["c:", "file:"])
+def test_a_directory_may_be_named_like_a_scheme(sheaf, directory):
+    sheaf.write(f"{directory}/f", "1\n")
+    assert fed(sheaf, directory) == [b"1\n"]
+    assert ids(sheaf, "*/f") == [f"./{directory}/f:0+2"]
 
 
 def test_a_pattern_is_sorted_by_whole_paths(sheaf):

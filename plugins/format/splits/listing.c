@@ -37,7 +37,9 @@ static int add_file(struct walk *walk, const char *path, const struct stat *stat
     struct listing *listing = walk->listing;
     if (SHEAF_RESERVE(walk->ctx, listing->files, listing->capacity, listing->count + 1) < 0)
         return -1;
-    char *copy = sheaf_asprintf(walk->ctx, "%s%s", walk->scheme, path);
+    /* A file in a directory such as "c:" must not pass for a URI. */
+    const char *prefix = sheaf_local_path(path) == path ? walk->scheme : "./";
+    char *copy = sheaf_asprintf(walk->ctx, "%s%s", prefix, path);
     if (!copy)
         return -1;
     listing->files[listing->count++] = (struct listed_file){copy, status->st_size, status->st_mtim};

@@ -15,7 +15,7 @@ struct cutter {
     struct sheaf_workflow *flow;
     struct sheaf_split_types *types;
     int64_t size;
-    bool combine;
+    bool combine, fed, has_header;
     struct sheaf_text id;
 
     /* The parts of the split in the making. */
@@ -69,20 +69,41 @@ static bool is_opaque(const char *path)
     return false;
 }
 
-/* 1 if the file's bytes are its lines, 0 if it must stay whole. */
-static int can_be_cut(struct sheaf_ctx *ctx, const char *path)
+static bool is_utf16(int fd)
+{
+    char mark[2];
+    return pread(fd, mark, sizeof mark, 0) == sizeof mark &&
+           (memcmp(mark, "\xff\xfe", sizeof mark) == 0 ||
+            memcmp(mark, "\xfe\xff", sizeof mark) == 0);
+}
+
+/* 1 if the file's bytes are its lines, 0 if it must stay whole. `by_lines` says that feeding will
+ * look for line ends in it. */
+static int can_be_cut(struct sheaf_ctx *ctx, const char *path, bool by_lines)
 {
     int fd = open(sheaf_local_path(path), O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return sheaf_fail(ctx, "%s: %s", path, strerror(errno));
     bool whole = is_gzip(fd) || has_suffix(path, "gz") || is_opaque(path);
+    bool unreadable = by_lines && !whole && is_utf16(fd);
     close(fd);
+    if (unreadable)
+        return sheaf_fail(ctx,
+                          "%s is UTF-16, which a cut at a line end would garble; convert it with "
+                          "iconv -f UTF-16 -t UTF-8",
+                          path);
     return !whole;
+}
+
+static bool is_too_long(const struct cutter *c, int64_t length)
+{
+    return (double)length / (double)c->size > SLOP;
 }
 
 static int cut_file(struct cutter *c, const struct listed_file *file)
 {
-    int cuttable = can_be_cut(c->ctx, file->path);
+    bool by_lines = c->fed && (c->combine || c->has_header || is_too_long(c, file->size));
+    int cuttable = can_be_cut(c->ctx, file->path, by_lines);
     if (cuttable < 0)
         return -1;
     if (cuttable && file->size / c->size > SHEAF_MAX_TASKS - sheaf_task_count(c->flow))
@@ -91,7 +112,7 @@ static int cut_file(struct cutter *c, const struct listed_file *file)
                           sheaf_show_count(SHEAF_MAX_TASKS).text);
     bool alone = !c->combine || is_opaque(file->path);
     int64_t start = 0;
-    for (; cuttable && (double)(file->size - start) / (double)c->size > SLOP; start += c->size)
+    for (; cuttable && is_too_long(c, file->size - start); start += c->size)
         if (add_part(c, (struct sheaf_extent){file->path, start, c->size}, alone) < 0)
             return -1;
     return add_part(c, (struct sheaf_extent){file->path, start, file->size - start}, alone);
@@ -129,7 +150,11 @@ static int cut_all(struct cutter *c, const struct listing *listing)
 static int read_argument(struct sheaf_ctx *ctx, const char *argument, struct sheaf_workflow *flow)
 {
     struct listing listing = {0};
-    struct cutter cutter = {.ctx = ctx, .flow = flow, .combine = sheaf_option_bool(ctx, "combine")};
+    struct cutter cutter = {.ctx = ctx,
+                            .flow = flow,
+                            .combine = sheaf_option_bool(ctx, "combine"),
+                            .fed = sheaf_option_bool(ctx, "feed"),
+                            .has_header = sheaf_option_integer(ctx, "header") > 0};
     int result = listing_make(ctx, &listing, argument, sheaf_option_bool(ctx, "recursive"));
     if (result == 0)
         result = cut_all(&cutter, &listing);
