@@ -43,6 +43,8 @@ def test_options_are_shown(sheaf):
     (["new", "packer", "../x"], "cannot name a plugin"),
     (["new", "packer", 'a"b'], "cannot name a plugin"),
     (["check"], "needs one FILE"),
+    (["check", "mine/mine.c"], "needs a built plugin, NAME.so"),
+    (["check", "codec/zlib"], "needs a built plugin, NAME.so"),
     (["check", "absent.so"], "No such file"),
 ])
 def test_bad_usage(sheaf, words, message):

@@ -5,15 +5,6 @@
 
 enum { SUMMARY_COLUMN = 24, HELP_COLUMN = 30 };
 
-static const struct {
-    const char *name, *placeholder;
-} types[] = {
-    [SHEAF_TEXT] = {"text", "TEXT"},    [SHEAF_BOOL] = {"bool", "yes|no"},
-    [SHEAF_INTEGER] = {"integer", "N"}, [SHEAF_COUNT] = {"count", "N"},
-    [SHEAF_REAL] = {"real", "NUMBER"},  [SHEAF_DURATION] = {"duration", "DURATION"},
-    [SHEAF_SIZE] = {"size", "SIZE"},    [SHEAF_CHOICE] = {"choice", NULL},
-};
-
 struct listing {
     struct sheaf_ctx *ctx;
     struct sheaf_output *out;
@@ -52,7 +43,7 @@ static int json_option(struct listing *listing, const struct sheaf_option *optio
     if (option->preset && !words)
         return -1;
     json_member(out, first ? "\n   {" : ",\n   {", "key", option->key);
-    json_member(out, ", ", "type", types[option->type].name);
+    json_member(out, ", ", "type", option_type_name(option));
     if (option->type == SHEAF_CHOICE) {
         /* This leaves the first word alone in `words`. */
         for (char *rest = words; rest;) {
@@ -92,9 +83,8 @@ static void pad(struct sheaf_output *out, uint64_t line_start, int column)
 
 static void show_option(struct sheaf_output *out, const struct sheaf_option *option)
 {
-    const char *placeholder = types[option->type].placeholder;
     uint64_t start = sheaf_output_offset(out);
-    sheaf_output_printf(out, "    %s=%s", option->key, placeholder ? placeholder : option->preset);
+    sheaf_output_printf(out, "    %s=%s", option->key, option_placeholder(option));
     pad(out, start, HELP_COLUMN);
     write_printable(out, option->help);
     if (option->preset && *option->preset)

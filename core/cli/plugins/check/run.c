@@ -187,6 +187,12 @@ static int check_in_scratch(struct session *session, const char *file)
 int plugins_check(struct sheaf_ctx *ctx, struct sheaf_output *out, const char *file,
                   const char *const *samples, bool may_submit)
 {
+    const char *suffix = strrchr(file, '.');
+    if (!suffix || strcmp(suffix, ".so") != 0)
+        return sheaf_fail(ctx,
+                          "plugins check needs a built plugin, NAME.so, not \"%s\"; "
+                          "`sheaf plugins KIND/NAME` shows an installed one's file",
+                          file);
     const struct module *module = module_load(ctx, file);
     if (!module)
         return -1;
