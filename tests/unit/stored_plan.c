@@ -3,6 +3,8 @@
 #include "core/plan/split/split.h"
 #include "core/run/store/stored.h"
 #include "tests/unit/unit.h"
+#include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 static const struct sheaf_goal goal = {3, 2, 1.5, 600, SHEAF_DISPATCH_PULL};
@@ -204,5 +206,42 @@ START_TEST(a_later_field_is_refused_only_if_it_is_used)
     ck_failure("needs a newer sheaf");
 }
 
-SUITE("stored_plan", everything_comes_back, changed_bytes_give_a_usable_plan_or_a_refusal,
+START_TEST(a_time_that_no_plan_has_is_refused)
+{
+    const double times[] = {INFINITY, NAN, 1e300};
+    for (size_t i = 0; i < 2 * COUNT_OF(times); i++) {
+        struct sheaf_workflow *flow = workflow_new(ctx, "w");
+        sheaf_task_add(flow, "a", 1);
+        ck_ok(workflow_finish(flow));
+        struct sheaf_plan *plan = plan_cluster(ctx, flow, &(struct sheaf_goal){.slots = 1}, "none");
+        plan->job_runtime = sheaf_alloc(ctx, 1, sizeof *plan->job_runtime);
+        *(i % 2 ? plan->job_runtime : &plan->prediction.makespan) = times[i / 2];
+
+        SHEAF_AUTOTEXT struct sheaf_text bytes = {0}, description = {0};
+        struct sheaf_output *out = sheaf_output_memory(ctx, &bytes);
+        struct sheaf_writer *writer = sheaf_writer_open(ctx, "binary", out);
+        ck_ok(workflow_store(ctx, writer, flow));
+        ck_ok(plan_store(ctx, writer, plan));
+        ck_ok(sheaf_writer_close(writer));
+        ck_ok(sheaf_output_close(out));
+        sheaf_plan_free(plan);
+        sheaf_workflow_free(flow);
+        ck_assert_int_eq(load("binary", &bytes, &description), -1);
+        ck_failure("cannot be");
+    }
+}
+
+/* libxml2 would print this itself. */
+START_TEST(xml_that_cannot_be_decoded_prints_nothing)
+{
+    SHEAF_AUTOTEXT struct sheaf_text bytes = {0}, description = {0};
+    sheaf_text_add(&bytes, "<?xml version=\"1.0\" encoding=\"EUC-JP\"?><a>\xFF\xFF\xFF\xFF</a>");
+    ck_assert_ptr_nonnull(freopen("printed", "w", stderr));
+    ck_assert_int_eq(load("xml", &bytes, &description), -1);
+    ck_failure("conversion failed");
+    ck_assert_int_eq(ftell(stderr), 0);
+}
+
+SUITE("stored_plan", a_time_that_no_plan_has_is_refused, xml_that_cannot_be_decoded_prints_nothing,
+      everything_comes_back, changed_bytes_give_a_usable_plan_or_a_refusal,
       a_later_field_is_refused_only_if_it_is_used);

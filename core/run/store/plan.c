@@ -6,6 +6,9 @@
 #include <math.h>
 #include <string.h>
 
+/* Seconds. Far above any plan's times, and still few enough to be shown. */
+#define LONGEST 1e15
+
 /* A plan's single numbers are a dictionary, so a later release can add to them. */
 enum figure {
     SLOTS,
@@ -26,13 +29,13 @@ static const struct {
 } figures[FIGURES] = {
     [SLOTS] = {"slots", 0, UINT32_MAX},
     [JOB_CORES] = {"job_cores", 0, UINT32_MAX},
-    [OVERHEAD] = {"overhead", 0, INFINITY},
-    [JOB_TIME] = {"job_time", 0, INFINITY},
+    [OVERHEAD] = {"overhead", 0, LONGEST},
+    [JOB_TIME] = {"job_time", 0, LONGEST},
     [DISPATCH] = {"dispatch", SHEAF_DISPATCH_FIXED, SHEAF_DISPATCH_PULL},
     [LOCAL_SHARE] = {"local_share", -INFINITY, INFINITY},
     [PREDICTED] = {"predicted", false, true},
-    [MAKESPAN] = {"makespan", 0, INFINITY},
-    [LOWER_BOUND] = {"lower_bound", 0, INFINITY},
+    [MAKESPAN] = {"makespan", 0, LONGEST},
+    [LOWER_BOUND] = {"lower_bound", 0, LONGEST},
     [CORE_SECONDS] = {"core_seconds", 0, INFINITY},
 };
 
@@ -143,6 +146,9 @@ static int load_into(struct sheaf_reader *reader, struct sheaf_plan *plan)
         if (!(plan->job_runtime = sheaf_alloc(plan->ctx, jobs, sizeof *plan->job_runtime)))
             return -1;
         sheaf_read_array_into(reader, "runtimes", SHEAF_ARRAY_REAL, plan->job_runtime, jobs);
+        for (uint32_t job = 0; job < jobs; job++)
+            if (!(fabs(plan->job_runtime[job]) <= LONGEST))
+                return sheaf_reader_fail(reader, "a runtime cannot be %g", plan->job_runtime[job]);
     }
     sheaf_read_end(reader);
     return sheaf_reader_ok(reader) ? plan_finish(plan) : -1;

@@ -1,4 +1,5 @@
 /* Pulling events from libxml2's push parser. */
+#include "../../format/pegasus-common/xml_errors.h"
 #include "xml.h"
 #include <libxml/SAX2.h>
 #include <stdio.h>
@@ -143,7 +144,13 @@ static int parse_more(struct xml *xml, struct sheaf_input *in)
     length = MIN(length, CHUNK);
     sheaf_input_skip(in, (size_t)length);
     xml->ended = length == 0;
+    bool complained = false;
+    struct xml_handlers outer = swap_xml_handlers(
+        (struct xml_handlers){(xmlStructuredErrorFunc)on_error, flag_xml_error, xml, &complained});
     xmlParseChunk(xml->parser, bytes, (int)length, xml->ended);
+    swap_xml_handlers(outer);
+    if (complained)
+        refuse(xml, "invalid XML, or text in another encoding");
     return xml->failed ? -1 : 0;
 }
 
