@@ -37,12 +37,14 @@ static int set_command(struct sheaf_ctx *ctx, struct sheaf_workflow *flow, uint3
 static int read_lines(struct sheaf_ctx *ctx, struct sheaf_input *in, struct sheaf_workflow *flow)
 {
     bool values = sheaf_workflow_has_template(flow);
+    uint64_t comments = 0;
     char *line;
     int more;
     while ((more = sheaf_input_line(in, &line)) > 0) {
         char *start = line;
         while (is_blank(*start))
             start++;
+        comments += *start == '#';
         if (*start == '\0' || *start == '#')
             continue;
         uint32_t task = sheaf_task_add(flow, NULL, sheaf_input_line_number(in));
@@ -50,6 +52,11 @@ static int read_lines(struct sheaf_ctx *ctx, struct sheaf_input *in, struct shea
             (values ? sheaf_task_bind(flow, task, "", line) : set_command(ctx, flow, task, start)))
             return -1;
     }
+    /* No command starts with #, but a value may. */
+    if (more == 0 && values && comments > 0)
+        sheaf_warn(ctx, "%s: skipped %s %s with #", sheaf_input_name(in),
+                   sheaf_show_count(comments).text,
+                   comments == 1 ? "line that starts" : "lines that start");
     return more;
 }
 

@@ -3,7 +3,7 @@
 import gzip
 
 import pytest
-from support.reading import read_commands, read_tasks
+from support.reading import read_commands, read_tasks, read_with_warnings
 
 CLEAN = b"touch a\ntouch b\n"
 
@@ -22,6 +22,14 @@ def test_ids_are_line_numbers_past_blanks_and_comments(sheaf):
     tasks = read_tasks(sheaf, "-", input=text)
     assert {task["id"]: task["command"] for task in tasks} == {
         "1": "echo a", "4": "echo b", "7": "echo a#b"}
+
+
+def test_values_taken_for_comments_are_counted(sheaf):
+    text = "#ff0000\nred\n # note\n"
+    assert read_with_warnings(sheaf, "-", "--command", "f {}", input=text) == (
+        [{"id": "2", "command": "f red"}],
+        "sheaf: warning: stdin: skipped 2 lines that start with #\n")
+    assert read_with_warnings(sheaf, "-", input=text)[1] == ""
 
 
 @pytest.mark.parametrize("line", [
