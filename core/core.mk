@@ -37,6 +37,6 @@ run_sources += core/run/exec/attempt.c core/run/exec/capture.c core/run/exec/job
 	core/run/exec/runner.c core/run/exec/shepherd.c core/run/exec/shepherd.h core/run/exec/state.h
 
 cli_sources += core/cli/cancel.c core/cli/directory.c core/cli/directory.h core/cli/local.c \
-	core/cli/local.h core/cli/logs.c core/cli/run.c core/cli/signals.c core/cli/signals.h \
+	core/cli/local.h core/cli/logs.c core/cli/printer.c core/cli/printer.h core/cli/run.c core/cli/signals.c core/cli/signals.h \
 	core/cli/status.c core/cli/summary.c core/cli/summary.h core/cli/task_table.c \
 	core/cli/task_table.h core/cli/watch.c core/cli/watch.h

@@ -64,8 +64,10 @@ static int add_block(struct sheaf_names *names, size_t needed)
     if (size < needed)
         size = needed;
     struct block *block = malloc(sizeof *block + size);
-    if (!block)
-        return fail_memory(names->ctx);
+    if (!block) {
+        fail_memory(names->ctx);
+        return -1;
+    }
     *block = (struct block){.older = names->newest, .size = size};
     names->newest = block;
     return 0;

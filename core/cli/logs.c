@@ -5,24 +5,20 @@
 #include <errno.h>
 #include <unistd.h>
 
-struct printing {
-    struct sheaf_ctx *ctx;
-    struct sheaf_output *out;
-};
-
-static int print_chunk(void *data, int stream, const char *bytes, size_t length)
+static int print_task(const struct run *run, struct output_reader *reader, uint32_t task,
+                      struct sheaf_output *out)
 {
-    struct printing *printing = data;
-    if (stream == STDOUT_FILENO) {
-        sheaf_output_write(printing->out, bytes, length);
-        return sheaf_fault(printing->ctx) ? -1 : 0;
+    struct output_piece piece;
+    output_seek(reader, &run->results[task]);
+    while (!sheaf_fault(run->ctx) && output_next(reader, &piece) > 0) {
+        if (piece.stream == STDOUT_FILENO)
+            sheaf_output_write(out, piece.bytes, piece.length);
+        /* Flushed first, since the two may well go to one place. */
+        else if (sheaf_output_flush(out) == 0 &&
+                 write_all(STDERR_FILENO, piece.bytes, piece.length) < 0)
+            sheaf_fail_system(run->ctx, errno, "cannot write to stderr");
     }
-    /* The two may well go to one place. */
-    if (sheaf_output_flush(printing->out) < 0)
-        return -1;
-    if (write_all(STDERR_FILENO, bytes, length) < 0)
-        return sheaf_fail_system(printing->ctx, errno, "cannot write to stderr");
-    return 0;
+    return sheaf_fault(run->ctx) ? -1 : 0;
 }
 
 /* Marks the tasks that --task names; all of them if it names none. */
@@ -48,13 +44,13 @@ static int print_logs(const struct run *run, const struct call *call)
 {
     SHEAF_AUTOFREE bool *chosen = choose_tasks(run, call);
     struct output_reader *reader = chosen ? output_reader_new(run) : NULL;
-    struct printing printing = {run->ctx, reader ? sheaf_output_open(run->ctx, "-") : NULL};
+    struct sheaf_output *out = reader ? sheaf_output_open(run->ctx, "-") : NULL;
     bool only_failed = flag_value(call, "failed");
-    int result = printing.out ? 0 : -1;
+    int result = out ? 0 : -1;
     for (uint32_t task = 0; result == 0 && task < run->count; task++)
         if (chosen[task] && (!only_failed || run->results[task].state == TASK_FAILED))
-            result = output_read(reader, &run->results[task], print_chunk, &printing);
-    if (printing.out && sheaf_output_close(printing.out) < 0)
+            result = print_task(run, reader, task, out);
+    if (out && sheaf_output_close(out) < 0)
         result = -1;
     output_reader_free(reader);
     return result;

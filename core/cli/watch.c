@@ -1,16 +1,12 @@
 #include "core/cli/watch.h"
 #include "core/base/system.h"
+#include "core/cli/printer.h"
 #include "core/cli/signals.h"
 #include "core/cli/summary.h"
 #include "core/cli/terminal.h"
-#include "core/run/output.h"
-#include <errno.h>
 #include <math.h>
-#include <poll.h>
-#include <signal.h>
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { BAR_WIDTH = 24, SIGNAL_STATUS_BASE = 128 };
 
@@ -18,9 +14,8 @@ enum showing { AWAITED, HELD_BACK, SHOWN };
 
 struct watch {
     struct run *run;
-    struct output_reader *reader; /* NULL when quiet */
+    struct printer *printer; /* NULL when quiet */
     bool keep_order;
-    bool line_open; /* the last output did not end its line, so a bar would overwrite it */
     uint8_t *showing;
     uint32_t next_shown; /* under keep_order */
     uint32_t done, failed, done_before;
@@ -28,43 +23,15 @@ struct watch {
     int64_t began;
 };
 
-/* Another program that shares the stream may have made it non-blocking. */
-static int write_patiently(int fd, const char *bytes, size_t length)
-{
-    while (length) {
-        ssize_t written = write(fd, bytes, length);
-        if (written < 0 && errno != EINTR && errno != EAGAIN)
-            return -1;
-        if (written < 0)
-            poll(&(struct pollfd){fd, POLLOUT, 0}, 1, -1);
-        bytes += written > 0 ? written : 0;
-        length -= written > 0 ? (size_t)written : 0;
-    }
-    return 0;
-}
-
-static int print_chunk(void *data, int stream, const char *bytes, size_t length)
-{
-    struct watch *self = data;
-    if (stop_signal() == SIGPIPE || length == 0)
-        return 0;
-    terminal_clear();
-    if (write_patiently(stream, bytes, length) == 0) {
-        self->line_open = bytes[length - 1] != '\n' && isatty(stream);
-        return 0;
-    }
-    if (errno != EPIPE)
-        return sheaf_fail_system(self->run->ctx, errno, "cannot write task output to %s",
-                                 stream == STDOUT_FILENO ? "stdout" : "stderr");
-    stop_as_if(SIGPIPE);
-    return 0;
-}
-
 static int show(struct watch *self, uint32_t task)
 {
     self->showing[task] = SHOWN;
-    return self->reader ? output_read(self->reader, &self->run->results[task], print_chunk, self)
-                        : 0;
+    return self->printer ? printer_add(self->printer, task) : 0;
+}
+
+static bool line_is_open(const struct watch *self)
+{
+    return self->printer && printer_left_line_open(self->printer);
 }
 
 /* With `all`, tasks that never ended no longer hold back those after them. */
@@ -104,7 +71,7 @@ struct watch *watch_new(struct run *run, bool quiet)
     self->began = steady_clock();
     self->keep_order = sheaf_option_bool(settings(run->ctx, SECTION_RUN), "keep_order");
     if (!(self->showing = sheaf_alloc(run->ctx, run->count, sizeof *self->showing)) ||
-        (!quiet && !(self->reader = output_reader_new(run)))) {
+        (!quiet && !(self->printer = printer_new(run)))) {
         watch_free(self);
         return NULL;
     }
@@ -129,7 +96,7 @@ void watch_free(struct watch *watch)
         return;
     terminal_clear();
     watch->run->on_end = NULL;
-    output_reader_free(watch->reader);
+    printer_free(watch->printer);
     free(watch->showing);
     free(watch);
 }
@@ -156,9 +123,12 @@ static void describe_progress(const struct watch *self, const char *note, struct
 
 void watch_tick(struct watch *watch, const char *note)
 {
+    /* A failure here comes back from the printer's next call. */
+    if (watch->printer)
+        printer_resume(watch->printer);
     /* The last column stays empty, or the terminal would wrap. */
     int room = terminal_width() - BAR_WIDTH - (int)strlen("[] ");
-    if (room <= 0 || watch->line_open || watch->run->count == 0)
+    if (room <= 0 || line_is_open(watch) || watch->run->count == 0)
         return;
     SHEAF_AUTOTEXT struct sheaf_text words = {0};
     SHEAF_AUTOTEXT struct sheaf_text line = {0};
@@ -177,7 +147,8 @@ int watch_finish(struct watch *watch)
     struct run *run = watch->run;
     SHEAF_AUTOTEXT struct sheaf_text text = {0};
     struct tally tally = run_settle(run);
-    if (show_in_order(watch, true) < 0 || describe_failures(run, "sheaf: ", &text) < 0)
+    if (show_in_order(watch, true) < 0 || (watch->printer && printer_finish(watch->printer) < 0) ||
+        describe_failures(run, "sheaf: ", &text) < 0)
         return -1;
     sheaf_text_add(&text, "sheaf: ");
     describe_tally(&tally, &text);
@@ -190,8 +161,8 @@ int watch_finish(struct watch *watch)
     if (!sheaf_text_get(run->ctx, &text))
         return -1;
     terminal_clear();
-    fprintf(stderr, "%s%s\n", watch->line_open ? "\n" : "", text.data);
-    if (tally.done == tally.total && stop_signal() != SIGPIPE)
+    fprintf(stderr, "%s%s\n", line_is_open(watch) ? "\n" : "", text.data);
+    if (tally.done == tally.total && !(watch->printer && printer_gave_up(watch->printer)))
         return EXIT_SUCCESS;
     return stop_signal() ? SIGNAL_STATUS_BASE + stop_signal() : EXIT_TASK_FAILED;
 }

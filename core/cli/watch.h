@@ -10,7 +10,8 @@ struct watch;
 /* Listens to the run for tasks that end from now on, in this process or in journals that are read,
  * and prints their output unless `quiet`. */
 struct watch *watch_new(struct run *run, bool quiet);
-/* Redraws the progress bar, if there is a terminal. `note` follows it, and may be NULL. */
+/* Goes on printing, and redraws the progress bar if there is a terminal. `note` follows the bar,
+ * and may be NULL. */
 void watch_tick(struct watch *watch, const char *note);
 /* Prints output still held back and the summary, and returns the exit status. Call it once no
  * runner is alive, or after a stop signal. */

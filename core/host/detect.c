@@ -38,7 +38,7 @@ struct sheaf_ctx *plugin_detect(struct sheaf_ctx *ctx, enum sheaf_kind kind, str
         struct instance loaded = {.module = module_find(quiet, kind, sheaf_names_text(names, i))};
         quiet->instance = &loaded;
         int sureness = loaded.module ? match(quiet, &sample) : 0;
-        if (sureness > best) {
+        if (loaded.module && sureness > best) {
             best = sureness;
             surest = loaded.module->entry.name;
         }

@@ -128,7 +128,9 @@ uint32_t sheaf_task_add(struct sheaf_workflow *flow, const char *id, uint64_t li
 {
     if (flow->failed)
         return SHEAF_NONE;
-    struct sheaf_shown number = sheaf_show_integer((int64_t)line);
+    struct sheaf_shown number;
+    if (!id)
+        number = sheaf_show_integer((int64_t)line);
     if (id || line > UINT32_MAX || (flow->count && line <= flow->line[flow->count - 1]))
         flow->ids_are_rising_lines = false;
     int result = add_task(flow, id ? id : number.text, line, flow->ids_are_rising_lines);
@@ -191,9 +193,9 @@ int sheaf_task_set_number(struct sheaf_workflow *flow, uint32_t task, enum sheaf
     if (!accepts(flow, task, field, NUMBER_FIELDS))
         return -1;
     if (!(value >= 0 && value <= fields[field].limit))
-        return workflow_result(flow, sheaf_task_fail(flow->ctx, flow, task,
-                                                     "has %s %g, which is not from 0 to %g",
-                                                     fields[field].name, value, fields[field].limit));
+        return workflow_result(
+            flow, sheaf_task_fail(flow->ctx, flow, task, "has %s %g, which is not from 0 to %g",
+                                  fields[field].name, value, fields[field].limit));
     if (!flow->number[field]) {
         if (!(flow->number[field] = sheaf_alloc(flow->ctx, flow->capacity, sizeof(double))))
             return workflow_result(flow, -1);

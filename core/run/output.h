@@ -11,12 +11,17 @@ struct output_reader;
 struct output_reader *output_reader_new(const struct run *run);
 void output_reader_free(struct output_reader *reader);
 
-/* `stream` is 1 for stdout and 2 for stderr. Returning -1 stops the reading. */
-typedef int output_fn(void *data, int stream, const char *bytes, size_t length);
-/* Gives an attempt's output in order, a chunk at a time. Damage is a warning, and what follows it
- * is still given. */
-int output_read(struct output_reader *reader, const struct result *result, output_fn *hear,
-                void *data);
+/* Goes to the start of an attempt's output. */
+int output_seek(struct output_reader *reader, const struct result *result);
+
+struct output_piece {
+    int stream; /* 1 for stdout, 2 for stderr */
+    const char *bytes;
+    size_t length;
+};
+/* Gives the next piece, valid until the next call, and returns 1; or 0 at the end. Damage is a
+ * warning, and what follows it is still given. */
+int output_next(struct output_reader *reader, struct output_piece *piece);
 /* Adds the last `lines` lines of both streams together to `text`; at most 4096 bytes. */
 int output_tail(struct output_reader *reader, const struct result *result, unsigned lines,
                 struct sheaf_text *text);

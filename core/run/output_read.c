@@ -105,7 +105,7 @@ static int read_header(struct output_reader *self, uint64_t offset, struct chunk
     return sane ? 1 : warn_of_damage(self, offset);
 }
 
-static int give_chunk(struct output_reader *self, uint64_t offset, output_fn *hear, void *data)
+static int read_chunk(struct output_reader *self, uint64_t offset, struct output_piece *piece)
 {
     struct chunk chunk = {0};
     int found = read_header(self, offset, &chunk);
@@ -118,22 +118,22 @@ static int give_chunk(struct output_reader *self, uint64_t offset, output_fn *he
     size_t checked = CHUNK_HEADER_SIZE - CHUNK_CHECK + (size_t)got;
     if ((uint32_t)XXH3_64bits_withSeed(self->stored + CHUNK_CHECK, checked, offset) != chunk.check)
         return warn_of_damage(self, offset);
-    if (chunk.stored == chunk.size)
-        return hear(data, chunk.stream, (const char *)body, chunk.size);
-    if (sheaf_decompress(self->codec, body, chunk.stored, self->unpacked, chunk.size) < 0)
+    bool packed = chunk.stored != chunk.size;
+    if (packed && sheaf_decompress(self->codec, body, chunk.stored, self->unpacked, chunk.size) < 0)
         return sheaf_fail_within(self->run->ctx, "%s", self->path);
-    return hear(data, chunk.stream, self->unpacked, chunk.size);
+    *piece =
+        (struct output_piece){chunk.stream, packed ? self->unpacked : (char *)body, chunk.size};
+    return 1;
 }
 
-/* Gives enough of the last chunks to hold `wanted` bytes. */
-static int read_last(struct output_reader *self, const struct result *result, uint64_t wanted,
-                     output_fn *hear, void *data)
+/* Finds enough of the last chunks to hold `wanted` bytes. */
+static int seek_last(struct output_reader *self, const struct result *result, uint64_t wanted)
 {
+    self->offset_count = 0;
     if (!result->output)
         return 0;
     int found = self->runner == result->runner ? 1 : open_file(self, result->runner);
     struct chunk chunk = {.previous = result->output};
-    self->offset_count = 0;
     for (uint64_t size = 0; found > 0 && chunk.previous && size < wanted; size += chunk.size) {
         uint64_t offset = chunk.previous;
         if (SHEAF_RESERVE(self->run->ctx, self->offsets, self->offset_capacity,
@@ -142,30 +142,31 @@ static int read_last(struct output_reader *self, const struct result *result, ui
         if ((found = read_header(self, offset, &chunk)) > 0)
             self->offsets[self->offset_count++] = offset;
     }
-    while (found >= 0 && self->offset_count)
-        found = give_chunk(self, self->offsets[--self->offset_count], hear, data);
     return found < 0 ? -1 : 0;
 }
 
-int output_read(struct output_reader *reader, const struct result *result, output_fn *hear,
-                void *data)
+int output_seek(struct output_reader *reader, const struct result *result)
 {
-    return read_last(reader, result, UINT64_MAX, hear, data);
+    return seek_last(reader, result, UINT64_MAX);
 }
 
-static int gather(void *data, int stream, const char *bytes, size_t length)
+int output_next(struct output_reader *reader, struct output_piece *piece)
 {
-    (void)stream;
-    sheaf_text_add_bytes(data, bytes, length);
-    return 0;
+    int found = 0;
+    while (found == 0 && reader->offset_count)
+        found = read_chunk(reader, reader->offsets[--reader->offset_count], piece);
+    return found;
 }
 
 int output_tail(struct output_reader *reader, const struct result *result, unsigned lines,
                 struct sheaf_text *text)
 {
     SHEAF_AUTOTEXT struct sheaf_text last = {0};
-    if (read_last(reader, result, TAIL_BYTES, gather, &last) < 0 ||
-        !sheaf_text_get(reader->run->ctx, &last))
+    struct output_piece piece = {0};
+    int found = seek_last(reader, result, TAIL_BYTES);
+    while (found >= 0 && (found = output_next(reader, &piece)) > 0)
+        sheaf_text_add_bytes(&last, piece.bytes, piece.length);
+    if (found < 0 || !sheaf_text_get(reader->run->ctx, &last))
         return -1;
     size_t start = last.length;
     while (start > 0 && last.length - start < TAIL_BYTES) {

@@ -149,6 +149,25 @@ static int refuse(struct sheaf_ctx *ctx, const char *path, const struct owner *o
                                     : "if you know that it has gone, add --take-over");
 }
 
+/* Files with these names get pruned, so they must not be the user's own. */
+static int check_not_foreign(struct sheaf_ctx *ctx, const char *path)
+{
+    static const char *const prefixes[] = {PLAN_PREFIX, SNAPSHOT_PREFIX, CANCEL_PREFIX};
+    SHEAF_AUTOFREE char *journals = sheaf_asprintf(ctx, "%s/" JOURNALS, path);
+    for (size_t i = 0; journals && i < COUNT_OF(prefixes); i++) {
+        int64_t number = highest_numbered(ctx, path, prefixes[i], UINT64_MAX);
+        if (number < 0)
+            return -1;
+        if (number > 0 && access(journals, F_OK) < 0)
+            return sheaf_fail(
+                ctx,
+                "%s/%s%" PRId64
+                " is not part of a run, but has a name that sheaf uses; give another -d",
+                path, prefixes[i], number);
+    }
+    return journals ? 0 : -1;
+}
+
 struct ownership *owner_claim(struct sheaf_ctx *ctx, const char *path, bool take_over)
 {
     if (make_directories(path) < 0) {
@@ -157,7 +176,8 @@ struct ownership *owner_claim(struct sheaf_ctx *ctx, const char *path, bool take
     }
     for (int won = 0; won == 0;) {
         struct owner owner;
-        if (owner_find(ctx, path, &owner) < 0)
+        if (owner_find(ctx, path, &owner) < 0 ||
+            (owner.generation == 0 && check_not_foreign(ctx, path) < 0))
             return NULL;
         if (owner.state == OWNER_ALIVE || (owner.state == OWNER_UNSEEN && !take_over)) {
             refuse(ctx, path, &owner);

@@ -92,6 +92,18 @@ def test_a_closed_pipe_stops_the_run_and_loses_nothing(sheaf):
     assert counts(sheaf) == {"total": 2, "done": 1, "pending": 1}
 
 
+@pytest.mark.parametrize("interrupted", [False, True])
+def test_a_reader_that_stalls_holds_up_no_task(sheaf, interrupted):
+    sheaf.write("t.txt", "seq 100000\n" * 4)
+    run = sheaf.start("run", "t.txt", "-j", 2)
+    wait_for(lambda: "4 done" in sheaf("status", status=None).stdout)
+    if interrupted:
+        run.terminate()
+        assert run.wait() == 143
+    else:
+        assert run.communicate()[0].split() == [str(n + 1) for n in range(100000)] * 4
+
+
 def on_terminal(sheaf, *args, **env):
     ours, theirs = pty.openpty()
     plain = {k: v for k, v in sheaf.env.items() if k != "NO_COLOR"}

@@ -175,6 +175,14 @@ def test_a_directory_shared_with_other_files_keeps_them(sheaf):
     assert before < set(sheaf.dir.rglob("*"))
 
 
+@pytest.mark.parametrize("name", ["plan.2024", "snapshot.1"])
+def test_a_file_of_the_users_with_a_name_of_ours_is_safe(sheaf, name):
+    sheaf.write(name, "mine")
+    sheaf.write("t.txt", "true\n")
+    assert "give another -d" in sheaf.error("run", "t.txt", "-d", ".", "--fresh")
+    assert sheaf.read(name) == "mine"
+
+
 def test_commands_without_a_run(sheaf):
     (sheaf.dir / "empty").mkdir()
     for command in ("status", "logs", "cancel"):

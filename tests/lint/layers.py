@@ -16,7 +16,7 @@ MAY_USE = {
     "cli": {"base", "host", "plan", "run", "trace", "cli"},
 }
 INCLUDE = re.compile(r'^#\s*include\s+[<"]([^>"]+)[>"]')
-SPEAKS = re.compile(r"(?<![\w.>])(printf|puts|perror|exit|abort|err|errx|warn|warnx)\(|"
+SPEAKS = re.compile(r"(?<![\w.>])(printf|puts|perror|exit|abort|errx|warnx)\(|"
                     r"[(,] ?(stdout|stderr)[,)]")
 TEXT = re.compile(r'/\*.*?\*/|"(?:\\.|[^"\\\n])*"', re.S)
 

@@ -243,7 +243,9 @@ static int prepare(struct runner *self)
         (!(self->place = sheaf_alloc(self->ctx, self->flow->count, sizeof *self->place)) ||
          !(self->waiting = sheaf_alloc(self->ctx, self->flow->count, sizeof *self->waiting))))
         return -1;
-    return choose_shell(self, sheaf_option_text(run, "shell")) < 0 ? -1 : resources_init(self);
+    if (choose_shell(self, sheaf_option_text(run, "shell")) < 0)
+        return -1;
+    return resources_init(self) == 0 && self->slots ? 0 : -1;
 }
 
 static int clean_up(struct runner *self)
