@@ -51,23 +51,27 @@ def markdown(sections: list[Section]) -> str:
 
     lines = []
     for section in (section for section in sections if section.options):
-        lines += ["", f"## [{section.name}]", ""] + [f"{section.summary}.", ""] * bool(section.summary)
+        lines += ["", f"## [{section.name}]", ""]
+        if section.summary:
+            lines += [f"{section.summary}.", ""]
         lines += [row("Key", "Takes", "Default", "Meaning"), "|---|---|---|---|"]
-        lines += [row(f"`{option.key}`", option.takes, f"`{option.default}`" if option.default else "",
-                      option.help) for option in section.options]
+        for option in section.options:
+            default = f"`{option.default}`" if option.default else ""
+            lines.append(row(f"`{option.key}`", option.takes, default, option.help))
     lines += ["", "## Plugins without options", "", row("Plugin", "What it is"), "|---|---|"]
-    lines += [row(f"`{section.name}`", section.summary) for section in sections if not section.options]
+    lines += [row(f"`{plain.name}`", plain.summary) for plain in sections if not plain.options]
     return "\n".join(lines) + "\n"
 
 
 def ini(sections: list[Section]) -> str:
     lines = ["# sheaf's own settings, commented out at their defaults. Copy this file to",
-             "# ~/.config/sheaf/sheaf.ini, or name it with -c. Each plugin has a section too, such as",
-             "# [clusterer.runtime]: `sheaf plugins clusterer/runtime` lists its keys."]
+             "# ~/.config/sheaf/sheaf.ini, or name it with -c. Each plugin has a section too,",
+             "# such as [clusterer.runtime]: `sheaf plugins clusterer/runtime` lists its keys."]
     for section in (section for section in sections if not section.summary):
         lines += ["", f"[{section.name}]"]
         for option in section.options:
-            lines += textwrap.wrap(f"{option.help}.", 100, initial_indent="# ", subsequent_indent="# ")
+            lines += textwrap.wrap(f"{option.help}.", 100,
+                                   initial_indent="# ", subsequent_indent="# ")
             lines.append(f";{option.key} = {option.default or option.takes}")
     return "\n".join(lines) + "\n"
 
@@ -80,7 +84,9 @@ def roff(text: str) -> str:
 def man_settings(sections: list[Section]) -> str:
     lines = []
     for section in (section for section in sections if section.options):
-        lines += [f".SS [{roff(section.name)}]"] + [f"{roff(section.summary)}."] * bool(section.summary)
+        lines.append(f".SS [{roff(section.name)}]")
+        if section.summary:
+            lines.append(f"{roff(section.summary)}.")
         for option in section.options:
             default = f" Default: {option.default}." if option.default else ""
             lines += [".TP", f"\\fB{option.key}\\fR = {roff(option.takes)}",

@@ -51,24 +51,29 @@ char *directory_for_input(struct sheaf_ctx *ctx, const struct call *call, const 
     return sheaf_asprintf(ctx, RUNS "/%s-%016" PRIx64, label, identity);
 }
 
-/* Only a convenience, so a failure is no reason to stop. */
+/* Only a convenience, so a failure is no reason to stop. A file, since copies follow links. */
 void directory_remember(const struct call *call, const char *path)
 {
     char temporary[64], real[PATH_MAX];
-    const char *target = flag_value(call, "directory") ? realpath(path, real) : basename(path);
+    const char *target = flag_value(call, "directory") ? realpath(path, real) : path;
     snprintf(temporary, sizeof temporary, LATEST ".%" PRIx64, unique_number());
+    bool within_task = getenv("SHEAF_TOKEN") && access(LATEST, F_OK) == 0;
     /* A run with -d makes no .sheaf/, and is remembered only where there is one. */
-    if (target && symlink(target, temporary) == 0 && rename(temporary, LATEST) < 0)
+    FILE *file = target && !within_task ? fopen(temporary, "wxe") : NULL;
+    if (!file)
+        return;
+    fprintf(file, "%s\n", target);
+    if (fclose(file) != 0 || rename(temporary, LATEST) < 0)
         unlink(temporary);
 }
 
 char *directory_of_call(struct sheaf_ctx *ctx, const struct call *call)
 {
-    char target[PATH_MAX] = "";
+    SHEAF_AUTOTEXT struct sheaf_text latest = {0};
     if (flag_value(call, "directory"))
         return sheaf_strdup(ctx, flag_value(call, "directory"));
-    if (readlink(LATEST, target, sizeof target - 1) > 0)
-        return sheaf_asprintf(ctx, "%s%s", *target == '/' ? "" : RUNS "/", target);
+    if (read_file(LATEST, &latest) == 0 && latest.length > 1)
+        return sheaf_asprintf(ctx, "%.*s", (int)latest.length - 1, latest.data);
     sheaf_fail(ctx, "there is no run under " RUNS "/ here; name its directory with -d");
     return NULL;
 }

@@ -120,6 +120,8 @@ static int take_flag(struct parser *parser, const struct flag *flag, const char 
     if (SHEAF_RESERVE(parser->ctx, call->given, parser->capacity, call->given_count + 1) < 0)
         return -1;
     const char *value = !flag->value ? "" : attached ? attached : *parser->next++;
+    if (flag->letter && flag->value && !*value)
+        return sheaf_fail(parser->ctx, "--%s needs a value: %s", flag->name, flag->value);
     call->given[call->given_count++] = (struct given_flag){flag, value};
     return 0;
 }

@@ -3,6 +3,7 @@
 #include "core/run/exec/shepherd.h"
 #include <fcntl.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static void hear(void *data, bool warning, const char *text)
@@ -52,6 +53,13 @@ static int check_operands(struct sheaf_ctx *ctx, const struct call *call)
     if (command->most_operands >= 0 && call->operand_count > command->most_operands)
         return sheaf_fail(ctx, "%s did not expect \"%s\"; see sheaf %s --help", command->name,
                           call->operands[command->most_operands], command->name);
+    const char *output = flag_value(call, "output");
+    struct stat from, to;
+    if (output && call->operand_count && stat(call->operands[0], &from) == 0 &&
+        stat(output, &to) == 0 && S_ISREG(to.st_mode) && from.st_dev == to.st_dev &&
+        from.st_ino == to.st_ino)
+        return sheaf_fail(ctx, "%s is the input, and would be overwritten; give another -o",
+                          output);
     return 0;
 }
 

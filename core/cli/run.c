@@ -8,6 +8,7 @@
 #include "core/run/keys.h"
 #include "core/run/layout.h"
 #include "core/run/learn/learner.h"
+#include "core/run/runner.h"
 
 /* Everything that one `sheaf run` holds. */
 struct invocation {
@@ -81,7 +82,8 @@ static int open_planner(struct invocation *self, bool finished)
         return -1;
     if (flag_value(self->call, "detach") && !self->planner.remote)
         return sheaf_fail(self->ctx, "--detach needs a scheduler, such as --executor slurm");
-    return 0;
+    /* Before the plan is stored, so that a slip costs no results. */
+    return self->planner.remote ? 0 : check_shell(self->ctx);
 }
 
 /* Plans the tasks that have not ended, or only a sample of them if `sample` is above 0. */
@@ -205,8 +207,8 @@ static bool has_open_journals(const struct run *run)
 
 static int resume(struct invocation *self)
 {
-    if ((flag_value(self->call, "fresh") && run_erase(self->ctx, self->path) < 0) ||
-        !(self->run = run_recover(self->ctx, self->path)))
+    bool fresh = flag_value(self->call, "fresh");
+    if (!(self->run = (fresh ? run_start_over : run_recover)(self->ctx, self->path)))
         return -1;
     int changed = adopt_input(self);
     if (changed < 0)

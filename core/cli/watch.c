@@ -47,6 +47,27 @@ static int show_in_order(struct watch *self, bool all)
     return 0;
 }
 
+/* Tasks below a failure will never end, so they must not hold back those after them. */
+static int pass_over_descendants(struct watch *self, uint32_t failed)
+{
+    struct sheaf_heap left = {0};
+    int result = sheaf_heap_push(self->run->ctx, &left, 0, failed);
+    while (result == 0 && left.count) {
+        struct sheaf_span children =
+            sheaf_task_children(self->run->flow, sheaf_heap_pop(&left).item);
+        for (uint32_t i = 0; result == 0 && i < children.count; i++) {
+            uint32_t child = children.at[i];
+            if (self->showing[child] != AWAITED)
+                continue;
+            self->showing[child] = SHOWN;
+            self->work.left -= task_weight(self->run, child);
+            result = sheaf_heap_push(self->run->ctx, &left, 0, child);
+        }
+    }
+    free(left.entries);
+    return result;
+}
+
 /* Only a task's last attempt is printed, so that a retry does not repeat its output. */
 static int hear_end(void *listener, uint32_t task)
 {
@@ -59,6 +80,8 @@ static int hear_end(void *listener, uint32_t task)
     self->work.finished += task_weight(self->run, task);
     self->work.left -= task_weight(self->run, task);
     self->showing[task] = HELD_BACK;
+    if (state == TASK_FAILED && pass_over_descendants(self, task) < 0)
+        return -1;
     return self->keep_order ? show_in_order(self, false) : show(self, task);
 }
 

@@ -86,7 +86,7 @@ static int read_entry(struct sheaf_ctx *ctx, struct module *module)
     if (!exported)
         return sheaf_fail(ctx, "%s is not a sheaf plugin: it does not export sheaf_plugin_entry",
                           module->path);
-    if (exported->abi != SHEAF_ABI)
+    if (exported->abi == 0 || exported->abi > SHEAF_ABI)
         return sheaf_fail(ctx,
                           "%s was built for ABI version %u, but this sheaf has version %d; "
                           "rebuild it with these headers",

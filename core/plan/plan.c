@@ -67,7 +67,8 @@ static int record_name(struct sheaf_plan *plan, uint32_t job, const char *name)
     bool named = name && *name, first = !plan->name;
     if (first && !named)
         return 0;
-    if (SHEAF_RESERVE(plan->ctx, plan->name, plan->name_capacity, (size_t)job + 1) < 0)
+    if (sheaf_reserve(plan->ctx, &plan->name, &plan->name_capacity, (size_t)job + 1,
+                      sizeof *plan->name) < 0)
         return -1;
     for (uint32_t unnamed = first ? 0 : job; unnamed <= job; unnamed++)
         plan->name[unnamed] = 0;

@@ -48,7 +48,6 @@ int end_all_survivors(const struct run *run)
     return each_runner_file(run, JOURNALS, end_tasks_of);
 }
 
-/* Snapshots go first: without one, nothing else counts. */
 static int prune(const struct run *run)
 {
     if (remove_numbered(run->ctx, run->path, SNAPSHOT_PREFIX, run->epoch, UINT64_MAX) < 0 ||
@@ -91,14 +90,4 @@ int run_set_plan(struct run *run, struct sheaf_plan *plan)
         plan_file_write(run) < 0 || plan_file_identify(run, &run->plan_id) < 0)
         return -1;
     return run_checkpoint(run, NULL);
-}
-
-int run_erase(struct sheaf_ctx *ctx, const char *path)
-{
-    struct run *empty = run_new(ctx, path);
-    int result = empty && end_all_survivors(empty) == 0 ? prune(empty) : -1;
-    run_free(empty);
-    if (result == 0 && highest_numbered(ctx, path, SNAPSHOT_PREFIX, UINT64_MAX) != 0)
-        return sheaf_fail_system(ctx, 0, "cannot remove the snapshots in %s", path);
-    return result;
 }

@@ -12,8 +12,8 @@ struct run *run_recover(struct sheaf_ctx *ctx, const char *path);
 int run_fold_journals(struct run *run);
 /* Ends what any runner with a journal in the directory has left running on this host. */
 int end_all_survivors(const struct run *run);
-/* Removes what earlier runs left, for --fresh. */
-int run_erase(struct sheaf_ctx *ctx, const char *path);
+/* An empty run, for --fresh. What earlier runs left stays until its first checkpoint. */
+struct run *run_start_over(struct sheaf_ctx *ctx, const char *path);
 
 /* Whether these are the run's tasks, in its order. */
 bool run_has_keys(const struct run *run, const struct key *keys, uint32_t count);

@@ -73,6 +73,18 @@ struct run *run_recover(struct sheaf_ctx *ctx, const char *path)
     return run;
 }
 
+struct run *run_start_over(struct sheaf_ctx *ctx, const char *path)
+{
+    int64_t newest = highest_numbered(ctx, path, SNAPSHOT_PREFIX, UINT64_MAX);
+    struct run *run = newest < 0 ? NULL : run_new(ctx, path);
+    if (!run || end_all_survivors(run) < 0) {
+        run_free(run);
+        return NULL;
+    }
+    run->epoch = (uint64_t)newest;
+    return run;
+}
+
 int run_fold_journals(struct run *run)
 {
     if (run_salvage_journals(run) < 0)

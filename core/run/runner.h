@@ -52,6 +52,9 @@ enum runner_end { RUNNER_FINISHED, RUNNER_STOPPED, RUNNER_OUT_OF_TIME, RUNNER_FA
  * end are pending again, with their retries intact. SIGPIPE must be ignored. */
 int runner_run(const struct runner_setup *setup);
 
+/* Refuses a `shell` setting that names no program on this host, as runner_run() would. */
+int check_shell(struct sheaf_ctx *ctx);
+
 /* The source of a local run: all of a plan's jobs, each when its parents have finished. */
 int queue_open(struct sheaf_ctx *ctx, const struct sheaf_plan *plan, struct job_source *source);
 void queue_close(struct job_source *source);

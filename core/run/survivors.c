@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { PATIENCE = 30 * MICROSECONDS, PAUSE = 2000 };
+enum { PATIENCE = 30 * MICROSECONDS, PAUSE = 2000, EMPTY_READINGS = 20 };
 
 char *token_for(const struct run *run, const char *runner_name, int slot)
 {
@@ -41,8 +41,13 @@ static bool bears_token(struct hunt *hunt, pid_t pid)
     struct sheaf_text *environment = &hunt->environment;
     snprintf(path, sizeof path, "/proc/%d/environ", (int)pid);
     sheaf_text_clear(environment);
-    if (read_file(path, environment) < 0)
-        return false;
+    /* It reads as empty for a moment during an exec. */
+    for (int tries = 0; environment->length == 0 && tries < EMPTY_READINGS; tries++) {
+        if (tries)
+            usleep(PAUSE);
+        if (read_file(path, environment) < 0)
+            return false;
+    }
     for (size_t at = 0; at < environment->length; at += strlen(environment->data + at) + 1)
         if (strncmp(environment->data + at, hunt->token, strlen(hunt->token)) == 0)
             return true;

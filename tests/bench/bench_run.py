@@ -9,7 +9,8 @@ TASKS, SLOTS = 5000, 2
 
 def run(bench: Bench) -> None:
     floor = bench.dir / "spawn_floor"
-    subprocess.run(["cc", "-O2", "-o", floor, ROOT / "tests/bench/spawn_floor.c"], check=True)
+    source = ROOT / "tests/bench/spawn_floor.c"
+    subprocess.run(["cc", "-O2", "-D_GNU_SOURCE", "-o", floor, source], check=True)
     (bench.dir / "tasks.txt").write_text("/bin/true\n" * TASKS)
     bare, sheaf, xargs = bench.side_by_side(
         [floor, TASKS, SLOTS],

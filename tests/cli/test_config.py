@@ -52,12 +52,12 @@ def test_a_file_as_people_save_it(sheaf):
 
 
 def test_config_prints_a_file_that_means_the_same(sheaf):
-    flags = ("-j", 3, "--shell", "sh # x", "--clusterer", "runtime", "-s", "clusterer.runtime.num=2")
+    flags = ("-j3", "--shell", "sh # x", "--clusterer", "runtime", "-s", "clusterer.runtime.num=2")
     sheaf.write("saved.ini", sheaf("config", *flags).stdout)
 
     def values(*args):
-        return {(section, key): found["value"] for section, keys in sheaf.json("config", *args).items()
-                for key, found in keys.items()}
+        sections = sheaf.json("config", *args).items()
+        return {(name, key): row["value"] for name, rows in sections for key, row in rows.items()}
 
     assert values("-c", "saved.ini") == values(*flags) != values()
 
@@ -68,7 +68,8 @@ def test_config_prints_a_file_that_means_the_same(sheaf):
     ("[run]\nslot = 1\n", 'site.ini:2: [run] has no key "slot"; did you mean "slots"?'),
     ("[plugin]\n", "site.ini:1: there is no section [plugin]; did you mean [plugins]?"),
     ("[cluster.runtime]\n", "did you mean [clusterer.runtime]?"),
-    ("[clusterer.runtmie]\n", 'site.ini:1: clusterer "runtmie" was not found; did you mean "runtime"'),
+    ("[clusterer.runtmie]\n",
+     'site.ini:1: clusterer "runtmie" was not found; did you mean "runtime"'),
     ("[run]\nslots = 0\n", 'site.ini:2: [run] slots: "0" is not a whole number from 1'),
     ("[run]\noverhead = soon\n", 'site.ini:2: [run] overhead: "soon" is not a duration'),
     ("[run]\ndispatch = pul\n", '"pul" is not one of auto|fixed|pull'),
@@ -97,6 +98,9 @@ def test_bad_files(sheaf, text, error):
     (("plan", "t.txt", "--clusterer", "../x"), 'clusterer "../x" was not found'),
     (("plan", "t.txt", "--from", "dot"), "can be written but not read"),
     (("plan", "t.txt", "-o", "no/such/dir"), "cannot write no/such/dir"),
+    (("plan", "t.txt", "--json", "-o", "./t.txt"), "is the input, and would be overwritten"),
+    (("run", "t.txt", "-d", ""), "--directory needs a value"),
+    (("plan", "t.txt", "--clusterer", "label,whole"), "+ to chain clusterers"),
     (("plan", "missing.txt"), "missing.txt: cannot open"),
     (("plan", "."), "is a directory"),
     (("plan", "1:9"), "add --from range"),
@@ -131,6 +135,7 @@ def test_every_command_has_help_with_examples(sheaf):
     assert re.fullmatch(r"sheaf \d+\.\d+\.\d+\n", sheaf("--version").stdout)
 
 
-@pytest.mark.parametrize("preset", sorted((ROOT / "conf").glob("*.ini")), ids=lambda path: path.name)
+@pytest.mark.parametrize("preset", sorted((ROOT / "conf").glob("*.ini")),
+                         ids=lambda path: path.name)
 def test_presets_are_valid(sheaf, preset):
     assert "[run]" in sheaf("config", "-c", preset).stdout

@@ -161,7 +161,7 @@ def test_every_allocation_fails_in_turn(sheaf, preload, command):
     expected = sheaf(*command, "-c", "site.ini").stdout
     for number in itertools.count(1):
         start_over(sheaf, saved)
-        outcome = with_fault(sheaf, preload, "alloc", number, errno.ENOMEM, *command, "-c", "site.ini")
+        outcome = with_fault(sheaf, preload, "alloc", number, errno.ENOMEM, *command, "-csite.ini")
         if not outcome:
             break
         if outcome.returncode == 0:

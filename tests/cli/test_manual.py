@@ -15,8 +15,8 @@ def examples(page):
     """Each `$ command` of a console block, with the stdout shown after it."""
     for block in re.findall(r"^```console\n(.*?)^```", page.read_text(), re.M | re.S):
         for example in re.split(r"^\$ ", block, flags=re.M)[1:]:
-            found = re.match(r"[^\n]*<< ?'?(\w+)'?[^\n]*\n.*?^\1\n|(?:[^\n]*\\\n)*[^\n]*\n", example,
-                             re.M | re.S)
+            found = re.match(r"[^\n]*<< ?'?(\w+)'?[^\n]*\n.*?^\1\n|(?:[^\n]*\\\n)*[^\n]*\n",
+                             example, re.M | re.S)
             yield found[0], example[found.end():]
 
 
@@ -46,7 +46,8 @@ def test_links():
     for page in PAGES:
         for path, anchor in re.findall(r"\]\((?!https?:)([^)#\s]*)#?([^)\s]*)\)", page.read_text()):
             target = page.parent / path if path else page
-            assert target.exists() and (not anchor or anchor in anchors(target)), (page, path, anchor)
+            assert target.exists(), (page, path)
+            assert not anchor or anchor in anchors(target), (page, path, anchor)
 
 
 def test_every_page_is_listed_and_installed():
@@ -63,7 +64,8 @@ def test_generated_files_are_current(tmp_path):
         assert path.read_text() == (ROOT / path.relative_to(tmp_path)).read_text(), "run ./dev docs"
 
 
-@pytest.mark.parametrize("name, word", [("sheaf.1", "--keep-order"), ("sheaf.ini.5", "max_runtime")])
+@pytest.mark.parametrize("name, word",
+                         [("sheaf.1", "--keep-order"), ("sheaf.ini.5", "max_runtime")])
 def test_man_pages_render(name, word):
     done = subprocess.run(["man", "--warnings", "-l", ROOT / "doc/man" / name], capture_output=True,
                           text=True, check=True, env=os.environ | {"MANWIDTH": "100"})

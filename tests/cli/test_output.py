@@ -31,6 +31,11 @@ def test_order_streams_and_quiet(sheaf):
     assert (logs.stdout, logs.stderr) == ("1\n2\n", "e1\n")
 
 
+def test_a_blocked_task_holds_back_no_output(sheaf):
+    write_table(sheaf, ("a", "", "false"), ("b", "a", "true"), ("c", "", "echo c"), ("d", "", HOLD))
+    assert sheaf.start("run", "t.csv", "-k", "-j", 2).stdout.readline() == "c\n"
+
+
 def test_logs_choose_tasks(sheaf):
     sheaf.write("t.txt", "echo a\necho b; false\necho c\n")
     sheaf("run", "t.txt", status=1)

@@ -6,7 +6,7 @@ import signal
 import stat
 
 import pytest
-from support import FIXTURES, wait_for
+from support import FIXTURES, SHEAF, wait_for
 from support.runs import HOLD, counts, is_alive, pids_in, ran, rows, states, write_table
 
 
@@ -83,6 +83,24 @@ def test_rerun_takes_the_descendants_too(sheaf):
     assert 'no task "z"' in sheaf.error("run", "t.csv", "--rerun", "z")
 
 
+@pytest.mark.parametrize("slip", [["--clusterer", "nosuch"], ["--shell", "nosuch"], ["--detach"],
+                                  ["--codec", "nosuch"]])
+def test_a_slip_in_the_settings_costs_no_results(sheaf, slip):
+    run_list(sheaf, "ab")
+    sheaf.error("run", "t.txt", "--fresh", *slip)
+    sheaf.write("t.txt", note("x"))
+    sheaf.error("run", "t.txt", *slip)
+    assert run_list(sheaf, "ab") == ""
+
+
+def test_the_latest_run_is_found_in_a_copy_and_is_not_an_inner_one(sheaf, tmp_path_factory):
+    sheaf.write("inner.txt", "true\ntrue\n")
+    sheaf.write("t.txt", f"'{SHEAF}' run inner.txt\n")
+    sheaf("run", "t.txt")
+    copy = shutil.copytree(sheaf.dir, tmp_path_factory.mktemp("copy") / "x")
+    assert sheaf.json("status", cwd=copy)["tasks"]["total"] == 1
+
+
 def test_different_inputs_never_share_a_run(sheaf):
     for name in ("t.txt", "sub/t.txt", "./t.txt"):
         sheaf.write(name, note("file"))
@@ -149,6 +167,24 @@ def test_survivors_are_gone_before_their_task_runs_again(sheaf, flags):
     run.wait()
     assert all(map(is_alive, family[:3]))
     sheaf("run", "t.txt", *flags)
+
+
+def test_a_survivor_is_found_while_it_execs(sheaf):
+    sheaf.write("loop", '#!/bin/sh\n[ -e stop ] || exec ./loop\n').chmod(0o755)
+    sheaf.write("t.txt", "./loop & echo $! $PPID > pids; wait\n")
+    try:
+        for _ in range(10):
+            sheaf.write("pids", "")
+            run = sheaf.start("run", "t.txt")
+            survivor, shepherd = pids_in(sheaf, "pids", 2)
+            run.send_signal(signal.SIGSTOP)
+            os.kill(shepherd, signal.SIGKILL)
+            run.kill()
+            run.wait()
+            sheaf("cancel")
+            assert not is_alive(survivor)
+    finally:
+        sheaf.write("stop", "")
 
 
 def test_a_killed_shepherd_fails_one_task_and_leaves_nothing(sheaf):

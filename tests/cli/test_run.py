@@ -91,8 +91,8 @@ def test_default_slots_follow_the_cgroup_quota(sheaf, quota, slots):
 
 
 def test_environment_and_stdin(sheaf):
-    write_table(sheaf, ("x", 2, "cat; printenv SHEAF_TASK_ID SHEAF_SLOT SHEAF_CORES OMP_NUM_THREADS"),
-                columns="id,cores,command")
+    command = "cat; printenv SHEAF_TASK_ID SHEAF_SLOT SHEAF_CORES OMP_NUM_THREADS"
+    write_table(sheaf, ("x", 2, command), columns="id,cores,command")
     assert sheaf("run", "t.csv", "-j", 4, input="not for tasks").stdout == "x\n0\n2\n2\n"
     assert sheaf("run", "t.csv", "-j", 4, "--fresh", env={"OMP_NUM_THREADS": "7"}).stdout[-2] == "7"
 
@@ -191,6 +191,12 @@ def test_tasks_that_cannot_run_are_refused_before_any_does(sheaf):
     sheaf.write("t.txt", "touch a\n")
     assert "--shell" in sheaf.error("run", "t.txt", "--shell", "no-such-shell")
     assert not (sheaf.dir / "a").exists()
+
+
+def test_a_stream_that_cannot_be_opened_is_named(sheaf):
+    sheaf.write("w.dax", '<adag version="3.6"><executable name="x"><pfn url="/bin/true" site="s"/>'
+                '</executable><job id="a" name="x"><stdout name="no/dir"/></job></adag>')
+    assert "cannot open no/dir: No such file" in sheaf("run", "w.dax", status=1).stderr
 
 
 def test_runs_within_a_task_die_with_the_outer_one(sheaf):

@@ -45,7 +45,8 @@ def faults(path: Path) -> Iterator[tuple[int, str]]:
 
 
 def main() -> int:
-    paths = [path for top in ("core", "plugins", "include") for path in (ROOT / top).rglob("*.[ch]")]
+    tops = ("core", "plugins", "include")
+    paths = [path for top in tops for path in (ROOT / top).rglob("*.[ch]")]
     found = [f"{path.relative_to(ROOT)}:{line}: {fault}"
              for path in sorted(paths) for line, fault in faults(path)]
     print(*found, sep="\n", end="\n" if found else "")

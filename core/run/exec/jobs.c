@@ -7,6 +7,7 @@ int job_hold(struct runner *self, uint32_t job)
     if (!held)
         return -1;
     held->job = job;
+    held->cleared = SHEAF_NONE;
     held->tasks = sheaf_job_tasks(self->setup.run->plan, job);
     held->unsettled = held->tasks.count;
     held->previous = self->last_job;

@@ -134,7 +134,8 @@ static void redirect(const struct start *start)
             continue;
         int mode = fd == STDIN_FILENO ? O_RDONLY : O_WRONLY | O_CREAT | O_TRUNC;
         bool shared = fd == STDERR_FILENO && strcmp(file, start->files[STDOUT_FILENO]) == 0;
-        if (dup2(shared ? STDOUT_FILENO : open(file, mode | O_CLOEXEC, 0666), fd) < 0)
+        int opened = shared ? STDOUT_FILENO : open(file, mode | O_CLOEXEC, 0666);
+        if (opened < 0 || dup2(opened, fd) < 0)
             give_up("open", file, 1);
     }
 }

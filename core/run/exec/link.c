@@ -15,8 +15,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-int choose_shell(struct runner *self, const char *setting)
+int choose_shell(struct runner *self)
 {
+    const char *setting = sheaf_option_text(settings(self->ctx, SECTION_RUN), "shell");
     SHEAF_AUTOTEXT struct sheaf_text words = {0};
     char program[PATH_MAX] = "/bin/sh";
     const char *path = getenv("PATH");
@@ -40,6 +41,15 @@ int choose_shell(struct runner *self, const char *setting)
     for (char *word = self->shell_words.data; count--; word += strlen(word) + 1)
         *arguments++ = word;
     return 0;
+}
+
+int check_shell(struct sheaf_ctx *ctx)
+{
+    struct runner trial = {.ctx = ctx};
+    int result = choose_shell(&trial);
+    sheaf_text_free(&trial.shell_words);
+    free(trial.shepherd_arguments);
+    return result;
 }
 
 static char **environment_with(struct sheaf_ctx *ctx, char *token)

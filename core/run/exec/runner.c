@@ -46,6 +46,16 @@ static bool outlasts_deadline(const struct runner *self, uint32_t task)
            steady_clock() + sheaf_microseconds(runtime) > self->setup.deadline;
 }
 
+static bool should_run(const struct runner *self, struct held_job *job, uint32_t task)
+{
+    enum task_state state = self->setup.run->results[task].state;
+    if (state == TASK_DONE || state == TASK_FAILED)
+        return false;
+    if (job->cleared != task)
+        job->cleared = run_parents_done(self->setup.run, task, &job->basis) ? task : SHEAF_NONE;
+    return job->cleared == task;
+}
+
 /* What keeps a job from starting anything more. */
 enum hindrance { ITS_OWN_TASKS, LACKS_CORES, LACKS_DEVICES };
 
@@ -54,12 +64,10 @@ enum hindrance { ITS_OWN_TASKS, LACKS_CORES, LACKS_DEVICES };
 static int advance(struct runner *self, struct held_job *job)
 {
     SHEAF_AUTOTEXT struct sheaf_text reason = {0};
-    for (uint32_t task, basis; !self->stopping && job->busy_cores < self->setup.job_cores &&
-                               (task = job_peek(self, job)) != SHEAF_NONE;) {
-        enum task_state state = self->setup.run->results[task].state;
+    for (uint32_t task; !self->stopping && job->busy_cores < self->setup.job_cores &&
+                        (task = job_peek(self, job)) != SHEAF_NONE;) {
         struct need need = need_of(self, task);
-        bool runs = state != TASK_DONE && state != TASK_FAILED &&
-                    run_parents_done(self->setup.run, task, &basis);
+        bool runs = should_run(self, job, task);
         sheaf_text_clear(&reason);
         if (runs && can_never_fit(self, &need, &reason)) {
             if (!sheaf_text_get(self->ctx, &reason) ||
@@ -86,7 +94,7 @@ static int advance(struct runner *self, struct held_job *job)
         struct slot *slot = slot_acquire(self, job, &need);
         slot->task = task;
         slot->failures = 0;
-        slot->result.basis = basis;
+        slot->result.basis = job->basis;
         if (attempt_start(self, slot) < 0)
             return -1;
     }
@@ -243,7 +251,7 @@ static int prepare(struct runner *self)
         (!(self->place = sheaf_alloc(self->ctx, self->flow->count, sizeof *self->place)) ||
          !(self->waiting = sheaf_alloc(self->ctx, self->flow->count, sizeof *self->waiting))))
         return -1;
-    if (choose_shell(self, sheaf_option_text(run, "shell")) < 0)
+    if (choose_shell(self) < 0)
         return -1;
     return resources_init(self) == 0 && self->slots ? 0 : -1;
 }

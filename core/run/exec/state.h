@@ -17,6 +17,8 @@ struct held_job {
     struct sheaf_heap released; /* places that it passed, and whose wait is over */
     uint32_t unsettled;         /* tasks that may yet run, or are running */
     uint32_t busy_cores;
+    /* The task last found to have its parents done, which may have to wait for resources. */
+    uint32_t cleared, basis;
 };
 
 struct need {
@@ -106,7 +108,7 @@ void slot_release(struct runner *self, struct slot *slot);
 void slot_list_gpus(const struct runner *self, const struct slot *slot, struct sheaf_text *text);
 
 /* link.c: the runner's side of a shepherd. */
-int choose_shell(struct runner *self, const char *setting);
+int choose_shell(struct runner *self);
 /* Sends self->strings as a START, with `input` unless it is -1. */
 int link_start(struct runner *self, struct slot *slot, int input);
 void link_stop(const struct slot *slot);
