@@ -51,12 +51,6 @@ static int describe_task(struct sheaf_ctx *ctx, const struct sheaf_workflow *flo
     return sheaf_text_get(ctx, content) ? 0 : -1;
 }
 
-static struct key hash_content(const struct sheaf_text *content, uint64_t rank)
-{
-    XXH128_hash_t hash = XXH3_128bits_withSeed(content->data, content->length, rank);
-    return (struct key){hash.low64, hash.high64};
-}
-
 /* A slot holds its task plus 1 below some bits of the key, which spare most comparisons a cache
  * miss. */
 enum { TASK_BITS = 26 };
@@ -108,28 +102,59 @@ uint32_t key_index_find(const struct key_index *index, struct key key)
     return task_in(*probe(index, key));
 }
 
+struct keying {
+    struct sheaf_ctx *ctx;
+    const struct sheaf_workflow *flow;
+    struct key *keys;
+    struct key_index firsts; /* of identical tasks */
+    uint32_t *copies;        /* for each of those, how many have followed it */
+    struct sheaf_text content;
+};
+
+static int hash_task(struct keying *self, uint32_t task, uint64_t rank)
+{
+    if (describe_task(self->ctx, self->flow, task, self->keys, &self->content) < 0)
+        return -1;
+    XXH128_hash_t hash = XXH3_128bits_withSeed(self->content.data, self->content.length, rank);
+    self->keys[task] = (struct key){hash.low64, hash.high64};
+    return 0;
+}
+
+static int make_keys(struct keying *self)
+{
+    /* The look-up is a cache miss, so tasks without parents are hashed and fetched ahead. */
+    enum { AHEAD = 16 };
+    struct sheaf_span order = sheaf_workflow_order(self->flow);
+    for (uint32_t i = 0, hashed = 0; i < order.count; i++) {
+        while (hashed == i || (hashed < order.count && hashed < i + AHEAD &&
+                               sheaf_task_parents(self->flow, order.at[hashed]).count == 0)) {
+            uint32_t next = order.at[hashed++];
+            if (hash_task(self, next, 0) < 0)
+                return -1;
+            __builtin_prefetch(&self->firsts.slots[self->keys[next].low & self->firsts.mask], 1);
+        }
+        uint32_t task = order.at[i], *slot = probe(&self->firsts, self->keys[task]);
+        if (!*slot)
+            *slot = slot_for(self->keys[task], task);
+        else if (hash_task(self, task, ++self->copies[task_in(*slot)]) < 0)
+            return -1;
+    }
+    return 0;
+}
+
 struct key *workflow_keys(struct sheaf_ctx *ctx, const struct sheaf_workflow *flow)
 {
-    SHEAF_AUTOTEXT struct sheaf_text content = {0};
-    struct key *keys = sheaf_alloc(ctx, flow->count, sizeof *keys);
-    /* For the first of identical tasks, how many have followed it. */
-    SHEAF_AUTOFREE uint32_t *copies = sheaf_alloc(ctx, flow->count, sizeof *copies);
-    struct key_index firsts = {0};
-    bool good = keys && copies && key_index_init(ctx, &firsts, keys, flow->count) == 0;
-    for (uint32_t i = 0; good && i < flow->count; i++) {
-        uint32_t task = flow->graph.order[i];
-        if (!(good = describe_task(ctx, flow, task, keys, &content) == 0))
-            break;
-        uint32_t *slot = probe(&firsts, keys[task] = hash_content(&content, 0));
-        if (*slot)
-            keys[task] = hash_content(&content, ++copies[task_in(*slot)]);
-        else
-            *slot = slot_for(keys[task], task);
-    }
-    free(firsts.slots);
-    if (good)
-        return keys;
-    free(keys);
+    struct keying self = {.ctx = ctx, .flow = flow};
+    bool made = (self.keys = sheaf_alloc(ctx, flow->count, sizeof *self.keys)) &&
+                (self.copies = sheaf_alloc(ctx, flow->count, sizeof *self.copies)) &&
+                key_index_init(ctx, &self.firsts, self.keys, flow->count) == 0 &&
+                make_keys(&self) == 0;
+    sheaf_text_free(&self.content);
+    free(self.firsts.slots);
+    free(self.copies);
+    if (made)
+        return self.keys;
+    free(self.keys);
     return NULL;
 }
 
