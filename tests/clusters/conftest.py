@@ -31,8 +31,9 @@ def tidied(cluster):
     finally:
         cluster.stop_all()
         cluster.clear()
-        for log in sorted(cluster.dir.glob("**/dispatch/*/logs/*")):
-            print(log.read_text(), end="")  # pytest shows it if the test failed
+        logs = "".join(log.read_text() for log in sorted(cluster.dir.glob("**/dispatch/*/logs/*")))
+        print(logs, end="")  # pytest shows it if the test failed
+    assert "Sanitizer" not in logs and "runtime error" not in logs
 
 
 @pytest.fixture

@@ -8,7 +8,6 @@
 #include <sys/stat.h>
 
 #define SCRIPT "worker.sh"
-#define DAG_CONFIG "dagman.conf"
 /* A worker leaves by itself when its time is up. It is removed only if it is this much later. */
 enum { GRACE_SECONDS = 60, NO_LIMIT = 1000000000 };
 
@@ -126,8 +125,7 @@ static void describe_dag(const struct sheaf_batch *batch, const char *descriptio
             sheaf_text_printf(text, " CHILD w%u\n", node);
     }
     sheaf_text_add(text, "# Children start however their parents end.\n"
-                         "SCRIPT POST ALL_NODES /bin/true\n"
-                         "CONFIG " DAG_CONFIG "\n");
+                         "SCRIPT POST ALL_NODES /bin/true\n");
 }
 
 static int save(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign,
@@ -174,19 +172,14 @@ static int write_files(struct sheaf_ctx *ctx, const struct sheaf_campaign *campa
     if (save(ctx, campaign, batch, description, &text) < 0)
         return -1;
 
-    /* Or a mere warning, such as that its log is under /tmp, would end the DAG at once. */
-    sheaf_text_clear(&text);
-    sheaf_text_add(&text, "DAGMAN_USE_STRICT = 0\n");
-    if (save(ctx, campaign, batch, DAG_CONFIG, &text) < 0)
-        return -1;
-
     snprintf(dag, sizeof dag, "%u-%u" DAG_SUFFIX, batch->first, batch->count);
     sheaf_text_clear(&text);
     describe_dag(batch, description, &text);
     TOOL_ADD(tool, "condor_submit_dag", "-force", "-import_env", "-batch-name", campaign->name,
              "-maxjobs", sheaf_show_integer(batch->slots).text, "-append");
     tool_addf(tool, "+" CAMPAIGN_ATTRIBUTE " = \"%s\"", campaign->name);
-    TOOL_ADD(tool, dag);
+    /* Or a mere warning, such as that its log is under /tmp, would end the DAG at once. */
+    TOOL_ADD(tool, "-insert_env", "_CONDOR_DAGMAN_USE_STRICT=0", dag);
     return save(ctx, campaign, batch, dag, &text);
 }
 

@@ -86,7 +86,7 @@ static int build_command(struct submission *s, const struct array *array, const 
 /* Takes the first line that starts with a number. Sites' wrappers print other things too. */
 static bool take_id(const char *output, struct array *array)
 {
-    for (const char *line = output; line; line = strchr(line + 1, '\n'))
+    for (const char *line = output; line && *line; line = strchr(line + 1, '\n'))
         if (sscanf(line, " %23[0-9]", array->id) == 1)
             return true;
     return false;
