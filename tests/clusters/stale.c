@@ -1,5 +1,4 @@
 /* Preloaded into workers, this hides claims at random, as a stale directory cache would. */
-#define _GNU_SOURCE
 #include <dirent.h>
 #include <dlfcn.h>
 #include <errno.h>
@@ -22,6 +21,7 @@ static int lists_claims(DIR *stream)
     return readlink(link, path, sizeof path - 1) > 0 && strstr(path, "/claims");
 }
 
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): libc has its own. */
 struct dirent *readdir(DIR *stream)
 {
     struct dirent *(*real)(DIR *) = dlsym(RTLD_NEXT, "readdir"), *entry;
