@@ -54,6 +54,6 @@ def test_a_pull_worker_takes_its_own_hosts_bundles_first(slurm):
 
 
 def test_a_demand_for_an_unknown_host_is_refused(slurm):
-    said = run_placed(slurm, ["node[1-3]"], "-s", "placement.rule=demand", status=2)
-    assert "must run on node[1-3], which the scheduler does not offer" in said
+    said = run_placed(slurm, ["$(node9)"], "-s", "placement.rule=demand", status=2)
+    assert "must run on $(node9), which the scheduler does not offer" in said
     assert slurm.calls() == 0
