@@ -166,6 +166,8 @@ int tool_run(struct sheaf_ctx *ctx, struct tool *tool)
                                    : sheaf_fail_system(ctx, errno, "cannot run a command");
     while (opened > 0)
         close(streams[--opened]);
+    if (result < 0)
+        tool->status = 0; /* the failure is ours, and its output may be missing */
     return result;
 }
 

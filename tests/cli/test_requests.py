@@ -153,7 +153,7 @@ def test_a_submission_is_whole_or_refused_whichever_allocation_fails(sheaf, exec
                             "-DFAIL_ALLOCATIONS")
     sheaf.write("t.csv", "id,after,runtime,memory,command\na,,1,1G,x\nb,a,1,,x\nc,a,900,,x\n")
     args = ["run", "t.csv", "--dry-run", "--clusterer", "none", "-j", 2, "--job-cores", 2,
-            "--executor", f"{executor},extra=--nice"]
+            "--from", "table", "--executor", f"{executor},extra=--nice"]
 
     def shown(done):
         return re.sub(r"(preview-\d+)-\w+", r"\1", done.stdout)
