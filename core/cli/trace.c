@@ -41,13 +41,8 @@ static int run(struct sheaf_ctx *ctx, const struct call *call)
         (!sheaf_parse_integer(threads, &count) || count < 1 || count > SHEAF_MAX_THREADS))
         return sheaf_fail(ctx, "--threads: \"%s\" is not a number from 1 to %d", threads,
                           SHEAF_MAX_THREADS);
-    struct stat from, to;
-    bool exists = strcmp(input, "-") != 0 && stat(input, &from) == 0;
-    /* What a damaged trace yields is kept, and would take the place of the rest. */
-    if (exists && S_ISREG(from.st_mode) && stat(output, &to) == 0 && from.st_dev == to.st_dev &&
-        from.st_ino == to.st_ino)
-        return sheaf_fail(ctx, "%s is the input too; write to another file", output);
-    if (!exists || !S_ISDIR(from.st_mode))
+    struct stat file;
+    if (strcmp(input, "-") == 0 || stat(input, &file) < 0 || !S_ISDIR(file.st_mode))
         return trace_file(ctx, call, format, output, (uint32_t)count);
     if (flag_value(call, "from"))
         return sheaf_fail(ctx, "%s is a directory, so --from does not apply", input);

@@ -261,7 +261,7 @@ def test_bad_files(sheaf, data, cause):
     (["--to", "tracedb"], "can be read but not written"),
     (["--from", "native"], "is not a trace in the native format"),
     (["-j", "0"], "from 1 to 256"),
-    (["-o", "t"], "is the input too"),
+    (["-o", "t"], "is the input, and would be overwritten"),
 ])
 def test_bad_usage(sheaf, args, cause):
     sheaf.write("t", packets(SMALL))
