@@ -15,15 +15,7 @@ core_cppflags = $(AM_CPPFLAGS) -I$(srcdir) $(INIH_CFLAGS) \
 core_libs = -lltdl -ldl -lm $(INIH_LIBS) $(ZLIB_LIBS) $(XXHASH_LIBS)
 core_exports = -Wl,--version-script=$(srcdir)/core/libsheaf.map
 
-library_sources =
-run_sources =
-cli_sources =
-unit_sources =
-pkginclude_HEADERS =
-noinst_LTLIBRARIES =
-check_LTLIBRARIES =
 check_PROGRAMS =
-EXTRA_PROGRAMS =
 BUILT_SOURCES =
 CLEANFILES =
 EXTRA_DIST = dev core/libsheaf.map
@@ -38,30 +30,23 @@ localitydir = $(plugindir)/locality
 codecdir = $(plugindir)/codec
 tracedir = $(plugindir)/trace
 executordir = $(plugindir)/executor
-format_LTLIBRARIES =
-serializer_LTLIBRARIES =
-clusterer_LTLIBRARIES =
-packer_LTLIBRARIES =
-split_LTLIBRARIES =
-locality_LTLIBRARIES =
-codec_LTLIBRARIES =
-trace_LTLIBRARIES =
-executor_LTLIBRARIES =
 
 include core/core.mk
-include plugins/readers.mk
-include plugins/storage.mk
-include plugins/pegasus.mk
-include plugins/auto.mk
-include plugins/data.mk
-include plugins/trace.mk
-include plugins/cluster.mk
+include plugins/format/format.mk
+include plugins/serializer/serializer.mk
+include plugins/clusterer/clusterer.mk
+include plugins/packer/packer.mk
+include plugins/split/split.mk
+include plugins/locality/locality.mk
+include plugins/codec/codec.mk
+include plugins/trace/trace.mk
+include plugins/executor/executor.mk
 include doc/doc.mk
 include tests/tests.mk
 
 # The command holds its own copy of the core and exports the public part to plugins. That keeps
 # the core's private functions out of libsheaf's ABI, and lets build/sheaf run without a wrapper.
-noinst_LTLIBRARIES += core/libcore.la core/librun.la core/libcli.la
+noinst_LTLIBRARIES = core/libcore.la core/librun.la core/libcli.la
 core_libcore_la_SOURCES = $(library_sources)
 core_libcore_la_CPPFLAGS = $(core_cppflags)
 core_libcore_la_LDFLAGS =

@@ -14,3 +14,5 @@ completiondir = $(datadir)/bash-completion/completions
 dist_completion_DATA = doc/sheaf.bash
 
 EXTRA_DIST += README doc/examples/demo doc/generate.py doc/man/sheaf.1.in doc/man/sheaf.ini.5.in
+EXTRA_DIST += doc/examples/embed.c doc/examples/nextfit/Makefile \
+	doc/examples/nextfit/nextfit.c

@@ -1,6 +1,8 @@
 # `make check` runs the Check suites. `./dev test` adds the tests of the command line.
 
-unit_sources += tests/unit/base.c tests/unit/journal.c tests/unit/main.c tests/unit/plan.c \
+unit_sources = tests/unit/base.c tests/unit/codec.c tests/unit/dispatch.c tests/unit/journal.c \
+	tests/unit/main.c tests/unit/packers.c tests/unit/plan.c tests/unit/pool.c \
+	tests/unit/serializer.c tests/unit/split.c tests/unit/stored.c tests/unit/stored_plan.c \
 	tests/unit/unit.h
 
 if HAVE_CHECK
@@ -8,13 +10,36 @@ check_PROGRAMS += tests/unit/unit
 TESTS = tests/unit/unit
 endif
 tests_unit_unit_SOURCES = $(unit_sources)
-tests_unit_unit_CPPFLAGS = $(core_cppflags) $(CHECK_CFLAGS) \
-	-DOWN_PLUGINS='"$(abs_builddir)/built-plugins"' -DFIXTURES='"$(abs_srcdir)/tests/fixtures"'
+tests_unit_unit_CPPFLAGS = $(driver_cppflags) $(CHECK_CFLAGS) \
+	-DFIXTURES='"$(abs_srcdir)/tests/fixtures"'
 tests_unit_unit_LDFLAGS = $(host_ldflags)
 tests_unit_unit_LDADD = $(host_ldadd) $(CHECK_LIBS)
 
+driver_cppflags = $(core_cppflags) -DOWN_PLUGINS='"$(abs_builddir)/built-plugins"'
+
+check_PROGRAMS += tests/support/staged_run
+tests_support_staged_run_CPPFLAGS = $(driver_cppflags)
+tests_support_staged_run_LDFLAGS = $(host_ldflags)
+tests_support_staged_run_LDADD = $(host_ldadd)
+
+# The benchmarks ask for these.
+EXTRA_PROGRAMS = tests/bench/parse_xml tests/bench/parse_yaml tests/bench/plan_phases \
+	tests/bench/trace_bench
+CLEANFILES += $(EXTRA_PROGRAMS)
+tests_bench_parse_xml_LDFLAGS =
+tests_bench_parse_xml_LDADD = $(XML_LIBS)
+tests_bench_parse_yaml_LDFLAGS =
+tests_bench_parse_yaml_LDADD = $(YAML_LIBS)
+tests_bench_plan_phases_CPPFLAGS = $(driver_cppflags)
+tests_bench_plan_phases_LDFLAGS = $(host_ldflags)
+tests_bench_plan_phases_LDADD = core/libcore.la
+tests_bench_trace_bench_CPPFLAGS = $(driver_cppflags)
+tests_bench_trace_bench_LDFLAGS = $(host_ldflags)
+tests_bench_trace_bench_LDADD = core/libcore.la
+
 EXTRA_DIST += setup.cfg tests/conftest.py tests/support tests/cli tests/bench tests/fixtures
-EXTRA_DIST += .clang-format .clang-tidy .ci/run tests/lint
+EXTRA_DIST += .clang-format .clang-tidy .ci/run tests/clusters tests/frozen tests/fuzz \
+	tests/hdfs tests/install tests/lint tests/tsan
 
 # For tests/lint/run, from the top of the source tree. Libraries' headers are not ours to lint.
 print-lint-flags:

@@ -1,21 +1,15 @@
-pkginclude_HEADERS += include/sheaf/trace.h
-
-library_sources += core/trace/legend.c core/trace/legend.h core/trace/packet.c core/trace/packet.h \
-	core/trace/pool.c core/trace/pool.h core/trace/read.c core/trace/worker.c core/trace/write.c
-run_sources += core/run/timeline/advice.c core/run/timeline/figures.c core/run/timeline/history.c \
-	core/run/timeline/history.h core/run/timeline/labels.c core/run/timeline/slot_time.c \
-	core/run/timeline/timeline.c core/run/timeline/timeline.h
-cli_sources += core/cli/report.c core/cli/trace.c core/cli/trace.h
-unit_sources += tests/unit/pool.c
-
-trace_LTLIBRARIES += plugins/trace/chrome.la plugins/trace/hpctrace.la plugins/trace/html.la \
+trace_LTLIBRARIES = plugins/trace/chrome.la plugins/trace/hpctrace.la plugins/trace/html.la \
 	plugins/trace/native.la plugins/trace/packets.la plugins/trace/tracedb.la plugins/trace/tsv.la
+
 trace_reading = plugins/trace/bytes.h plugins/trace/reading.h
 trace_spans = plugins/trace/spans.c plugins/trace/spans.h
+
 plugins_trace_chrome_la_SOURCES = plugins/trace/chrome.c $(trace_spans)
+
 plugins_trace_native_la_SOURCES = plugins/trace/native/native.c plugins/trace/native/planes.c \
 	plugins/trace/native/planes.h $(trace_reading)
 plugins_trace_native_la_LIBADD = $(ZLIB_LIBS)
+
 plugins_trace_html_la_SOURCES = plugins/trace/html/html.c plugins/trace/html/lanes.c \
 	plugins/trace/html/model.c plugins/trace/html/model.h plugins/trace/html/page.h \
 	plugins/trace/html/summary.c plugins/trace/html/tables.c plugins/trace/html/template.c \
@@ -34,15 +28,3 @@ plugins/trace/html/embedded.c: $(html_page)
 			od -An -v -tu1 "$$@" | sed 's/[0-9][0-9]*/&,/g'; echo "0};"; } && \
 		embed page_html page.html && embed page_css page.css && \
 		embed page_js data.js draw.js controls.js ) >$@.new && mv $@.new $@
-
-EXTRA_DIST += tests/tsan doc/traces.md doc/report.png
-EXTRA_PROGRAMS += tests/bench/trace_bench
-tests_bench_trace_bench_CPPFLAGS = $(core_cppflags) -DOWN_PLUGINS='"$(abs_builddir)/built-plugins"'
-tests_bench_trace_bench_LDFLAGS = $(host_ldflags)
-tests_bench_trace_bench_LDADD = core/libcore.la
-CLEANFILES += tests/bench/trace_bench
-
-check_PROGRAMS += tests/support/staged_run
-tests_support_staged_run_CPPFLAGS = $(tests_bench_trace_bench_CPPFLAGS)
-tests_support_staged_run_LDFLAGS = $(host_ldflags)
-tests_support_staged_run_LDADD = $(host_ldadd)
