@@ -1,6 +1,5 @@
 /* Heaps, sorting, grouping and seeded random numbers, all over 32-bit indexes. */
 #include <sheaf/collections.h>
-#include <string.h>
 
 static bool precedes(struct sheaf_heap_entry a, struct sheaf_heap_entry b)
 {

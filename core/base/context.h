@@ -32,8 +32,7 @@ struct isolated {
     struct sheaf_ctx ctx;
     struct diagnostics diagnostics;
 };
-/* `like` gives the host, instance and listener; with NULL there are none. Returns &isolated->ctx.
- */
+/* Returns &isolated->ctx, with the host, instance and listener of `like`, which may be NULL. */
 struct sheaf_ctx *context_isolate(struct isolated *isolated, const struct sheaf_ctx *like);
 /* Moves the failure of `from` to `ctx`. Returns -1. */
 int context_adopt_failure(struct sheaf_ctx *ctx, struct sheaf_ctx *from);

@@ -1,14 +1,10 @@
 /* sheaf plan: a summary for people, or the plan in some format. */
+#include "core/base/printable.h"
 #include "core/cli/cli.h"
 #include "core/plan/cost/cost.h"
 #include "core/plan/planner.h"
 #include "core/run/learn/learner.h"
 #include <math.h>
-
-static const char *plural(uint64_t count)
-{
-    return count == 1 ? "" : "s";
-}
 
 static void write_tasks(struct sheaf_output *out, const struct sheaf_workflow *flow)
 {

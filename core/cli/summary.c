@@ -1,5 +1,6 @@
 #include "core/cli/summary.h"
 #include "core/base/context.h"
+#include "core/base/printable.h"
 #include "core/run/output.h"
 #include <string.h>
 
@@ -10,7 +11,7 @@ void describe_tally(const struct tally *tally, struct sheaf_text *text)
     const uint32_t counts[] = {tally->failed, tally->blocked, tally->running, tally->pending};
     const enum task_state states[] = {TASK_FAILED, TASK_BLOCKED, TASK_RUNNING, TASK_PENDING};
     sheaf_text_printf(text, "%s task%s: %s done", sheaf_show_count(tally->total).text,
-                      tally->total == 1 ? "" : "s", sheaf_show_count(tally->done).text);
+                      plural(tally->total), sheaf_show_count(tally->done).text);
     for (size_t i = 0; i < COUNT_OF(counts); i++)
         if (counts[i])
             sheaf_text_printf(text, ", %s %s", sheaf_show_count(counts[i]).text,

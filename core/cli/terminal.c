@@ -1,7 +1,6 @@
 /* Everything that sheaf itself says on stderr. */
 #include "core/cli/terminal.h"
 #include "core/base/printable.h"
-#include "core/base/system.h"
 #include "core/cli/cli.h"
 #include <stdatomic.h>
 #include <stdio.h>

@@ -24,8 +24,6 @@ enum sheaf_kind kind_named(const char *name);
 /* An open plugin's table of operations, in which those that it lacks are NULL. */
 const void *plugin_ops(const struct sheaf_ctx *plugin);
 const struct sheaf_plugin *plugin_entry(const struct sheaf_ctx *plugin);
-/* The file that it came from. */
-const char *plugin_path(const struct sheaf_ctx *plugin);
 /* Passes on the result of an operation as 0 or -1, giving a cause to a failure that has none. */
 int plugin_result(struct sheaf_ctx *plugin, int result);
 /* Records `KIND "NAME" gave an invalid result: text`. Returns -1. */
@@ -33,8 +31,6 @@ int plugin_invalid(struct sheaf_ctx *plugin, const char *format, ...) SHEAF_PRIN
 /* As sheaf_open(), naming `origin` (if not NULL) when the choice is wrong. */
 struct sheaf_ctx *plugin_open(struct sheaf_ctx *ctx, enum sheaf_kind kind, const char *choice,
                               const char *origin);
-/* Opens the plugin in this very file, whatever its kind. */
-struct sheaf_ctx *plugin_open_file(struct sheaf_ctx *ctx, const char *path);
 /* The names of a kind's plugins on the search path, sorted. */
 struct sheaf_names *plugins_installed(struct sheaf_ctx *ctx, enum sheaf_kind kind);
 

@@ -107,11 +107,6 @@ struct sheaf_ctx *sheaf_open_configured(struct sheaf_ctx *ctx, enum sheaf_kind k
     return plugin_open(ctx, kind, choice ? choice : "", origin);
 }
 
-struct sheaf_ctx *plugin_open_file(struct sheaf_ctx *ctx, const char *path)
-{
-    return instantiate(ctx, module_load(ctx, path), NULL, NULL);
-}
-
 void sheaf_close(struct sheaf_ctx *plugin)
 {
     if (!plugin)
@@ -147,11 +142,6 @@ const struct sheaf_plugin *plugin_entry(const struct sheaf_ctx *plugin)
 const void *plugin_ops(const struct sheaf_ctx *plugin)
 {
     return plugin_entry(plugin)->ops;
-}
-
-const char *plugin_path(const struct sheaf_ctx *plugin)
-{
-    return plugin->instance->module->path;
 }
 
 int plugin_result(struct sheaf_ctx *plugin, int result)

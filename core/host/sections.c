@@ -1,4 +1,4 @@
-/* The core's own settings. These defaults are the only place where it names a plugin. */
+/* The core's own settings. Outside core/cli, only these defaults name a plugin. */
 #include "core/host/state.h"
 
 static const struct sheaf_option plugins_options[] = {
@@ -14,7 +14,8 @@ static const struct sheaf_option plugins_options[] = {
 
 static const struct sheaf_option run_options[] = {
     {"slots", SHEAF_COUNT, NULL, "Jobs at once; by default the executor chooses"},
-    {"overhead", SHEAF_DURATION, NULL, "What starting a job costs; by default the executor's guess"},
+    {"overhead", SHEAF_DURATION, NULL,
+     "What starting a job costs; by default the executor's guess"},
     {"job_time", SHEAF_DURATION, NULL, "The longest that a job may last"},
     {"job_cores", SHEAF_COUNT, "1", "Cores that a job's tasks share, side by side"},
     {"dispatch", SHEAF_CHOICE, "auto|fixed|pull",
@@ -28,7 +29,8 @@ static const struct sheaf_option run_options[] = {
     {"memory", SHEAF_SIZE, NULL, "Memory for a task that states none"},
     {"gpus", SHEAF_INTEGER, NULL, "GPUs for a task that states none"},
     {"runtime", SHEAF_DURATION, NULL, "Runtime for a task that states none"},
-    {"history", SHEAF_TEXT, NULL, "Earlier run directories to learn runtimes from, colon-separated"},
+    {"history", SHEAF_TEXT, NULL,
+     "Earlier run directories to learn runtimes from, colon-separated"},
     {"sample", SHEAF_INTEGER, "0", "Run this many tasks first, and plan the rest from their times"},
     {0},
 };

@@ -103,11 +103,6 @@ static int seal(struct sheaf_workflow *flow, struct list_column *column)
                            pairs_group(flow->ctx, &column->added, flow->count, &column->lists));
 }
 
-int workflow_seal_list(struct sheaf_workflow *flow, enum sheaf_list_field field)
-{
-    return seal(flow, &flow->list[field]);
-}
-
 int workflow_finish(struct sheaf_workflow *flow)
 {
     if (flow->failed || resolve_edges(flow) < 0 ||

@@ -1,5 +1,4 @@
 #include "core/plan/graph.h"
-#include <string.h>
 
 int pairs_add(struct sheaf_ctx *ctx, struct pairs *pairs, uint32_t owner, uint32_t item)
 {

@@ -1,6 +1,5 @@
 /* Building and reading a plan. */
 #include "core/plan/plan.h"
-#include <stdio.h>
 #include <string.h>
 
 struct sheaf_plan *plan_new(struct sheaf_ctx *ctx, const struct sheaf_workflow *flow,

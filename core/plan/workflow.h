@@ -20,7 +20,7 @@ struct text_column {
 };
 
 struct list_column {
-    struct pairs added; /* until workflow_seal_list() */
+    struct pairs added; /* until workflow_finish() */
     struct sheaf_groups lists;
     struct sheaf_names *names;
 };
@@ -80,8 +80,6 @@ int workflow_finish(struct sheaf_workflow *flow);
 /* Adds a task's id to a path shown as "a -> b -> c". The middle of a long one is left out. */
 void workflow_show_step(const struct sheaf_workflow *flow, struct sheaf_text *path, uint32_t task,
                         uint32_t step, uint32_t steps);
-/* Replaces a list's content by what was appended since it was last sealed. */
-int workflow_seal_list(struct sheaf_workflow *flow, enum sheaf_list_field field);
 /* Makes a failure stick. Returns -1 if this or any earlier call failed. */
 int workflow_result(struct sheaf_workflow *flow, int result);
 /* Sets a task's entry in a column of codes, which is made if need be. */

@@ -2,8 +2,8 @@
 #include "core/run/checkpoint.h"
 #include "core/base/system.h"
 #include "core/run/layout.h"
-#include "core/run/runner.h"
 #include "core/run/snapshot.h"
+#include "core/run/survivors.h"
 #include <errno.h>
 #include <unistd.h>
 

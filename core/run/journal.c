@@ -1,6 +1,5 @@
 /* Writing a journal. Records reach the kernel at once, and the disk within a second. */
 #include "core/run/journal.h"
-#include "core/base/context.h"
 #include "core/base/system.h"
 #include "core/run/frame.h"
 #include "core/run/layout.h"
@@ -115,11 +114,6 @@ struct journal *journal_create(struct run *run, const struct runner_record *who)
     self->failed = true;
     journal_close(self);
     return NULL;
-}
-
-uint32_t journal_runner(const struct journal *journal)
-{
-    return journal->runner;
 }
 
 const char *journal_name(const struct journal *journal)

@@ -14,8 +14,7 @@ struct byte_range {
 /* Creates a journal under a fresh name, adds its runner to `run`, and starts a thread that syncs it
  * every second. `who` gives the host ("" for this one's name), job, cores and queued time. */
 struct journal *journal_create(struct run *run, const struct runner_record *who);
-/* Its runner's index in run->runners, and name. */
-uint32_t journal_runner(const struct journal *journal);
+/* Its runner's name. */
 const char *journal_name(const struct journal *journal);
 
 /* Applies a record to the run, and keeps it for the next journal_flush(). Fills in its runner. */

@@ -15,7 +15,8 @@
 
 /* The names in a directory; none if it does not exist. */
 struct sheaf_names *list_directory(struct sheaf_ctx *ctx, const char *path);
-/* The N of a name that is PREFIX and N, else 0. With `leftovers`, anything may follow a dot. */
+/* The N of a name that is PREFIX and N, else 0. With `leftovers`, the temporary name of an
+ * unfinished write counts too. */
 uint64_t number_in_name(const char *name, const char *prefix, bool leftovers);
 /* The highest such N below `limit`; 0 if there is none, -1 on failure. */
 int64_t highest_numbered(struct sheaf_ctx *ctx, const char *path, const char *prefix,

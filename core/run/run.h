@@ -47,7 +47,7 @@ struct key {
     uint64_t low, high;
 };
 
-/* A finished task that the input no longer has. */
+/* A task that the input no longer has, finished or not. */
 struct retired {
     struct key key;
     struct result result;

@@ -59,7 +59,4 @@ int check_shell(struct sheaf_ctx *ctx);
 int queue_open(struct sheaf_ctx *ctx, const struct sheaf_plan *plan, struct job_source *source);
 void queue_close(struct job_source *source);
 
-/* Ends every process on this host that a runner of this directory started, and waits for that. */
-int end_survivors(const struct run *run, const char *runner_name);
-
 #endif

@@ -5,7 +5,6 @@
 #include "core/run/layout.h"
 #include <inttypes.h>
 #include <stdio.h>
-#include <string.h>
 
 static const struct stored_type snapshot_type = {"snapshot", 1};
 

@@ -2,7 +2,6 @@
 #include "core/base/context.h"
 #include "core/base/system.h"
 #include "core/run/process.h"
-#include "core/run/runner.h"
 #include <errno.h>
 #include <signal.h>
 #include <stdio.h>

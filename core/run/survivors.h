@@ -12,5 +12,7 @@ char *token_for(const struct run *run, const char *runner_name, int slot);
 /* Kills the processes whose environment has an entry that starts so, and the rest of their
  * sessions, and waits until they have gone. */
 int end_bearers(struct sheaf_ctx *ctx, const char *token);
+/* The same for all that one runner of this directory has started on this host. */
+int end_survivors(const struct run *run, const char *runner_name);
 
 #endif

@@ -1,7 +1,6 @@
 /* Asking a serializer for tokens, and checking each before it is believed. */
 #include "core/host/host.h"
 #include "core/host/serializer/nesting.h"
-#include "core/host/serializer/serializer.h"
 #include <inttypes.h>
 #include <string.h>
 #include <sys/param.h>
@@ -35,11 +34,7 @@ const unsigned char *sheaf_serializer_take(struct sheaf_ctx *ctx, struct sheaf_i
 struct sheaf_reader *sheaf_reader_open(struct sheaf_ctx *ctx, const char *serializer,
                                        struct sheaf_input *in)
 {
-    return reader_new(sheaf_open_named(ctx, SHEAF_KIND_SERIALIZER, serializer), in);
-}
-
-struct sheaf_reader *reader_new(struct sheaf_ctx *plugin, struct sheaf_input *in)
-{
+    struct sheaf_ctx *plugin = sheaf_open_named(ctx, SHEAF_KIND_SERIALIZER, serializer);
     struct sheaf_reader *reader = plugin ? sheaf_alloc(plugin, 1, sizeof *reader) : NULL;
     if (!reader) {
         sheaf_close(plugin);

@@ -1,6 +1,5 @@
 #include "parfor_task.h"
 #include <ctype.h>
-#include <sheaf/text.h>
 #include <string.h>
 
 /* SystemML's tokenizer skips empty pieces. Returns the length of the next, which *at then is. */

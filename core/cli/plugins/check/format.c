@@ -3,7 +3,6 @@
 #include "core/plan/cost/cost.h"
 #include "core/plan/plan.h"
 #include <errno.h>
-#include <string.h>
 
 static const struct sheaf_format *ops_of(const struct subject *subject)
 {

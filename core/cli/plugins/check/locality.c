@@ -1,7 +1,6 @@
 /* A locality plugin may reach a service, so it is asked only when the user names a path. */
 #include "core/cli/plugins/check/check.h"
 #include "core/plan/placement/blocks.h"
-#include <string.h>
 
 static int prepare(const struct subject *subject, uint32_t *count)
 {
