@@ -66,10 +66,8 @@ static double unclustered_makespan(const struct sheaf_plan *plan)
 {
     struct sheaf_goal goal = plan->goal;
     goal.dispatch = SHEAF_DISPATCH_FIXED;
-    struct sheaf_plan *plain = plan_new(plan->ctx, plan->flow, &goal);
-    for (uint32_t task = 0; plain && task < plan->flow->count; task++)
-        sheaf_job_add(plain, NULL, &task, 1);
-    bool predicted = plain && plan_finish(plain) == 0 && plan_predict(plan->ctx, plain) == 0;
+    struct sheaf_plan *plain = plan_unclustered(plan->ctx, plan->flow, &goal, NULL);
+    bool predicted = plain && plan_predict(plan->ctx, plain) == 0;
     double makespan = predicted ? plain->prediction.makespan : -1;
     sheaf_plan_free(plain);
     return makespan;

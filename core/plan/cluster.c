@@ -117,13 +117,12 @@ static struct sheaf_plan *recluster(struct sheaf_ctx *clusterer, const struct sh
     return plan;
 }
 
-/* A job for each wanted task. */
-static struct sheaf_plan *select_tasks(struct sheaf_ctx *ctx, const struct sheaf_workflow *flow,
-                                       const struct sheaf_goal *goal, const bool *wanted)
+struct sheaf_plan *plan_unclustered(struct sheaf_ctx *ctx, const struct sheaf_workflow *flow,
+                                    const struct sheaf_goal *goal, const bool *wanted)
 {
     struct sheaf_plan *plan = plan_new(ctx, flow, goal);
     for (uint32_t task = 0; plan && task < flow->count; task++)
-        if (wanted[task])
+        if (!wanted || wanted[task])
             sheaf_job_add(plan, NULL, &task, 1);
     if (plan && plan_finish(plan) == 0)
         return plan;
@@ -146,7 +145,7 @@ struct sheaf_plan *plan_cluster_some(struct sheaf_ctx *ctx, const struct sheaf_w
     const struct sheaf_ctx *plugins = settings(ctx, SECTION_PLUGINS);
     bool configured = strcmp(chain, sheaf_option_text(plugins, "clusterer")) == 0;
     const char *origin = configured ? option_origin(plugins, "clusterer") : NULL;
-    struct sheaf_plan *plan = wanted ? select_tasks(ctx, flow, goal, wanted) : NULL;
+    struct sheaf_plan *plan = wanted ? plan_unclustered(ctx, flow, goal, wanted) : NULL;
     if (wanted && !plan)
         return NULL;
     do {

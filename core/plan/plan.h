@@ -37,6 +37,9 @@ const char *plan_job_name(const struct sheaf_plan *plan, uint32_t job);
 /* Builds the job graph, refusing a task that runs before its parent and a cycle among jobs. Tasks
  * in no job, as in the plan of a resumed run, are taken to be done. */
 int plan_finish(struct sheaf_plan *plan);
+/* A finished plan with a job for each task that `wanted` marks, in input order; NULL means all. */
+struct sheaf_plan *plan_unclustered(struct sheaf_ctx *ctx, const struct sheaf_workflow *flow,
+                                    const struct sheaf_goal *goal, const bool *wanted);
 /* Runs clusterers, "NAME[,key=value...][+NAME...]", and checks their plan. It is neither placed
  * nor simulated. */
 struct sheaf_plan *plan_cluster(struct sheaf_ctx *ctx, const struct sheaf_workflow *flow,

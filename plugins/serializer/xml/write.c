@@ -1,4 +1,4 @@
-/* Tokens to elements. The helpers here return false if libxml2 ran out of memory. */
+/* Tokens to elements. Here a bool result is false if libxml2 ran out of memory. */
 #include "xml.h"
 #include <libxml/chvalid.h>
 #include <stdio.h>

@@ -18,12 +18,10 @@ static int matches(const struct subject *subject)
 static int write_flow(const struct subject *subject, const struct sheaf_workflow *flow,
                       struct sheaf_text *bytes)
 {
-    struct sheaf_plan *plan =
-        plan_new(subject->ctx, flow, &(struct sheaf_goal){.slots = 2, .job_cores = 1});
-    for (uint32_t task = 0; plan && task < flow->count; task++)
-        sheaf_job_add(plan, NULL, &task, 1);
+    struct sheaf_plan *plan = plan_unclustered(
+        subject->ctx, flow, &(struct sheaf_goal){.slots = 2, .job_cores = 1}, NULL);
     struct sheaf_output *out = sheaf_output_memory(subject->ctx, bytes);
-    bool written = plan && out && plan_finish(plan) == 0 && plan_predict(subject->ctx, plan) == 0 &&
+    bool written = plan && out && plan_predict(subject->ctx, plan) == 0 &&
                    sheaf_plan_write(subject->ctx, plan, subject->name, out) == 0 &&
                    sheaf_output_flush(out) == 0;
     sheaf_output_discard(out);
