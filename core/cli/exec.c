@@ -2,12 +2,18 @@
 #include "core/cli/cli.h"
 #include "core/cli/signals.h"
 #include "core/run/dispatch/worker.h"
+#include <signal.h>
 
 static int run(struct sheaf_ctx *ctx, const struct call *call)
 {
     int64_t number;
     if (!sheaf_parse_integer(call->operands[1], &number) || number < 0 || number >= SHEAF_NONE)
         return sheaf_fail(ctx, "\"%s\" is not a worker's number", call->operands[1]);
+    /* The runner takes a pending SIGCONT as a warning that the job is about to be ended. */
+    sigset_t warning;
+    sigemptyset(&warning);
+    sigaddset(&warning, SIGCONT);
+    sigprocmask(SIG_BLOCK, &warning, NULL);
     int stop_fd = stop_signals_catch(ctx);
     struct campaign *campaign = stop_fd < 0 ? NULL : campaign_open(ctx, call->operands[0]);
     int status = campaign ? campaign_work(campaign, (uint32_t)number, stop_fd) : -1;

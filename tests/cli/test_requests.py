@@ -116,7 +116,7 @@ def test_extra_options_that_would_mislead_are_refused(sheaf, extra, cause):
                                 "-s", f"executor.slurm.extra={extra}")
 
 
-@pytest.mark.parametrize("executor, tool", [("slurm", "squeue"), ("htcondor", "condor_submit")])
+@pytest.mark.parametrize("executor, tool", [("slurm", "scontrol"), ("htcondor", "condor_submit")])
 def test_a_missing_scheduler_is_named_and_blocks_nothing(sheaf, executor, tool):
     sheaf.write("tasks.txt", ":\n")
     said = sheaf("run", "tasks.txt", "--executor", executor, status=3).stderr

@@ -168,3 +168,12 @@ def test_a_run_stops_when_its_allocation_does(slurm):
                           capture_output=True)
     assert done.returncode == 3 and "the allocation's time is up" in done.stderr
     assert slurm.counts() == {"done": 1, "pending": 1}
+
+
+def test_another_cluster_does_not_take_live_jobs_for_dead(slurm, own_slurm):
+    elsewhere = own_slurm()  # in the same directory
+    tasks = slurm.tasks(f"echo x >> ran; {UNTIL_GO}")
+    slurm("run", tasks, "--detach")
+    slurm.await_lines("ran")
+    assert "the jobs are on cluster sandbox" in elsewhere.error("run", tasks, status=3)
+    assert elsewhere.counts() == {"running": 1}

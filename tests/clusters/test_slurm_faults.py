@@ -166,3 +166,13 @@ def test_a_stale_directory_cache_costs_no_correctness(slurm):
     ran = list(map(int, slurm.lines("ran")))
     assert sorted(ran) == list(range(150))
     assert all(ran.index(parent) < ran.index(n) for n in ran for parent in parents[n])
+
+
+def test_a_task_whose_child_slurm_ends_first_is_not_taken_for_done(slurm):
+    unmasked = "grep -q '^SigBlk:.0*$' /proc/self/status"
+    tasks = slurm.tasks(*[f"{unmasked} && echo x >> ran; sleep 300; true"] * 6)
+    for attempt in range(1, 4):
+        slurm("run", tasks, "--clusterer", "none", "--detach")
+        slurm.await_lines("ran", 6 * attempt)
+        slurm("cancel")
+        assert slurm.counts() == {"pending": 6}

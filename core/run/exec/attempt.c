@@ -146,6 +146,19 @@ static bool stop_is_coming(const struct runner *self, bool signalled)
     return self->stopping || TEMP_FAILURE_RETRY(poll(&stop, 1, signalled ? SIGNAL_LAG_MS : 0)) > 0;
 }
 
+/* A shell whose child was signalled first goes on, and may well exit with 0. But Slurm sends
+ * SIGCONT to all before it sends SIGTERM to any, and a worker keeps that signal pending. */
+static bool job_is_being_ended(const struct runner *self)
+{
+    enum { WARNED_LAG_MS = 3000 };
+    sigset_t warning;
+    sigemptyset(&warning);
+    sigaddset(&warning, SIGCONT);
+    bool warned = sigtimedwait(&warning, NULL, &(struct timespec){0}) == SIGCONT;
+    struct pollfd stop = {self->setup.stop_fd, POLLIN, 0};
+    return TEMP_FAILURE_RETRY(poll(&stop, 1, warned ? WARNED_LAG_MS : 0)) > 0;
+}
+
 static void read_outcome(struct runner *self, struct slot *slot, const struct outcome *outcome)
 {
     struct result *result = &slot->result;
@@ -160,8 +173,9 @@ static void read_outcome(struct runner *self, struct slot *slot, const struct ou
     bool in_job = *self->setup.run->runners[result->runner].job != '\0';
     if (outcome->timed_out) {
         result->ending = ENDING_TIMEOUT;
-    } else if ((outcome->stopped || died_of(result, SIGTERM)) &&
-               stop_is_coming(self, outcome->stopped || in_job)) {
+    } else if ((in_job && job_is_being_ended(self)) ||
+               ((outcome->stopped || died_of(result, SIGTERM)) &&
+                stop_is_coming(self, outcome->stopped || in_job))) {
         result->state = TASK_PENDING;
         result->ending = ENDING_INTERRUPTED;
     } else if (outcome->stopped) {

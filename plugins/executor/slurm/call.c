@@ -1,9 +1,11 @@
 /* Calling Slurm's commands. */
 #include "slurm.h"
 #include <errno.h>
+#include <sheaf/stream.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 /* A user's defaults for these commands would hide jobs, which would then be taken for dead. */
 static const char *const filters[] = {"SQUEUE_", "SINFO_", "SCANCEL_", "SLURM_TIME_FORMAT=", NULL};
@@ -39,9 +41,58 @@ int slurm_ask(struct sheaf_ctx *ctx, struct tool *tool)
     return tool->status == 0 ? 0 : tool_fail(ctx, tool, SHEAF_FAULT_SYSTEM);
 }
 
+/* Adds the value on the line of `scontrol show config` that starts so. */
+static void add_config_value(struct sheaf_text *text, const char *config, const char *start)
+{
+    const char *at = strstr(config, start);
+    if (at && (at = strstr(at, "= ")))
+        sheaf_text_add_bytes(text, at + 1, strcspn(at + 1, "\n"));
+}
+
+static int save_line(struct sheaf_ctx *ctx, const char *path, const char *line)
+{
+    struct sheaf_output *out = sheaf_output_open(ctx, path);
+    if (!out)
+        return -1;
+    sheaf_output_printf(out, "%s\n", line);
+    return sheaf_output_close(out);
+}
+
+/* Clusters may share a file system, and another one would list none of the campaign's jobs. The
+ * first to ask, who is about to submit, records which cluster it is. */
+static int check_cluster(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign)
+{
+    AUTOTOOL struct tool scontrol = {.hurried = campaign->hurried};
+    TOOL_ADD(&scontrol, "scontrol", "show", "config");
+    if (slurm_ask(ctx, &scontrol) < 0)
+        return -1;
+    SHEAF_AUTOTEXT struct sheaf_text here = {0};
+    sheaf_text_add(&here, "cluster");
+    add_config_value(&here, scontrol.output.data, "\nClusterName ");
+    add_config_value(&here, scontrol.output.data, "\nSlurmctldHost[0] ");
+    add_config_value(&here, scontrol.output.data, "\nSlurmctldPort ");
+    SHEAF_AUTOFREE char *path = sheaf_asprintf(ctx, "%s/cluster", campaign->directory);
+    if (!path || !sheaf_text_get(ctx, &here))
+        return -1;
+    if (access(path, F_OK) < 0)
+        return save_line(ctx, path, here.data);
+
+    struct sheaf_input *in = sheaf_input_open(ctx, path);
+    char *there;
+    int result = in ? sheaf_input_line(in, &there) : -1;
+    if (result > 0 && strcmp(there, here.data) != 0)
+        result = sheaf_fail_system(ctx, 0, "the jobs are on %s, but this is %s", there, here.data);
+    sheaf_input_close(in);
+    return result;
+}
+
 int slurm_begin_squeue(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign,
                        struct tool *tool)
 {
+    struct slurm *slurm = sheaf_state(ctx);
+    if (!slurm->id[0] && !slurm->cluster_checked && check_cluster(ctx, campaign) < 0)
+        return -1;
+    slurm->cluster_checked = true;
     struct stat status;
     if (stat(campaign->directory, &status) < 0)
         return sheaf_fail_system(ctx, errno, "%s", campaign->directory);

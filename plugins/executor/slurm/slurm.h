@@ -7,6 +7,7 @@
 struct slurm {
     struct sheaf_text extra; /* that option's words, each followed by a NUL */
     char id[48];             /* in a worker, its own */
+    bool cluster_checked;    /* it is the campaign's */
     pid_t srun;              /* the step that this process last started, or 0 */
 };
 
