@@ -49,7 +49,7 @@ static int report_holds(struct follower *self)
         if (news < 0)
             return -1;
         if (news)
-            say("warning: job %s is held: %s; release it, or sheaf cancel",
+            say("warning: job %s is held: %s; waiting, until it starts or sheaf cancel",
                 *worker->id ? worker->id : "to come", worker->reason);
     }
     return 0;

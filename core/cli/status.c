@@ -56,7 +56,7 @@ static void write_state(struct sheaf_output *out, const struct run *run, const s
         sheaf_output_printf(out, "running, as pid %ld on ", owner->pid);
     write_printable(out, has_workers ? overview->campaign->executor_name : owner->host);
     double left = estimate_time_left(run);
-    if (left >= 0)
+    if (left >= 0 && (!has_workers || overview->census.running > 0))
         sheaf_output_printf(out, "; about %s left", sheaf_show_duration(ceil(left)).text);
     sheaf_output_text(out, "\n");
 }

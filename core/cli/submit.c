@@ -1,4 +1,5 @@
 #include "core/cli/submit.h"
+#include "core/base/printable.h"
 #include "core/cli/signals.h"
 #include "core/run/checkpoint.h"
 #include "core/run/dispatch/batch.h"
@@ -120,11 +121,6 @@ void announce_goal(const struct planner *planner)
     if (planner->site.time_limit > 0 && goal->job_time > planner->site.time_limit)
         say("warning: --job-time is above the limit of %s that %s gives",
             sheaf_show_duration(planner->site.time_limit).text, sheaf_name(planner->executor));
-}
-
-static const char *plural(uint64_t count)
-{
-    return count == 1 ? "" : "s";
 }
 
 static void report_submission(const struct steward *steward)

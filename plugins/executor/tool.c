@@ -200,11 +200,13 @@ bool backoff_wait(struct sheaf_ctx *ctx, struct backoff *backoff)
 {
     if (backoff->waited >= sheaf_option_real(ctx, "patience"))
         return false;
+    if (backoff->waited == 0)
+        sheaf_warn(ctx, "%s does not answer; trying for %s", sheaf_name(ctx),
+                   sheaf_show_duration(sheaf_option_real(ctx, "patience")).text);
     unsigned seconds =
         backoff->waited < LONGEST_WAIT ? (unsigned)backoff->waited + 1 : LONGEST_WAIT;
     backoff->waited += seconds;
-    sleep(seconds);
-    return true;
+    return sleep(seconds) == 0;
 }
 
 void worker_script(struct sheaf_ctx *ctx, const struct sheaf_batch *batch, const char *number,

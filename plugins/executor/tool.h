@@ -43,7 +43,7 @@ int tool_fail(struct sheaf_ctx *ctx, const struct tool *tool, enum sheaf_fault f
 struct backoff {
     double waited;
 };
-/* Sleeps and returns true, or returns false if it is time to give up. */
+/* Sleeps and returns true, or returns false if it is time to give up or a signal came. */
 bool backoff_wait(struct sheaf_ctx *ctx, struct backoff *backoff);
 
 /* Adds a worker's script. `number` is shell text for its number; the site's command is the `setup`

@@ -104,10 +104,10 @@ def test_a_task_that_never_fits_fails_alone(cluster):
 
 def test_the_setup_line_prepares_tasks_and_its_failure_is_shown(cluster):
     key = f"executor.{cluster.executor}.setup"
-    tasks = cluster.tasks("echo $LOADED")
+    tasks = cluster.tasks("test -e tasks.txt && echo $LOADED")
     failed = cluster("run", tasks, "-s", f"{key}=echo no such module; false", status=3)
     assert "setup line failed: no such module" in failed.stderr
-    assert cluster("run", tasks, "-s", f"{key}=export LOADED=yes").stdout == "yes\n"
+    assert cluster("run", tasks, "-s", f"{key}=export LOADED=yes; cd /").stdout == "yes\n"
 
 
 def test_a_held_job_is_reported_with_its_reason(cluster):

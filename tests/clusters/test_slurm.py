@@ -5,7 +5,7 @@ import shutil
 import subprocess
 
 import pytest
-from cluster import PATIENCE, UNTIL_GO, most_at_once
+from cluster import PATIENCE, UNTIL_GO, await_scheduler, most_at_once
 from sandbox import NODES
 from support import SHEAF
 
@@ -177,3 +177,12 @@ def test_another_cluster_does_not_take_live_jobs_for_dead(slurm, own_slurm):
     slurm.await_lines("ran")
     assert "the jobs are on cluster sandbox" in elsewhere.error("run", tasks, status=3)
     assert elsewhere.counts() == {"running": 1}
+
+
+def test_an_interrupt_ends_the_wait_for_a_silent_controller(slurm):
+    slurm.stand_in("sbatch", "echo Unable to contact slurm controller >&2; exit 1")
+    waiting = slurm.start("run", slurm.tasks("true"))
+    assert any("does not answer; trying for 3m" in line for line in waiting.stderr)
+    # Repeated, since one that comes between two waits is not noticed.
+    await_scheduler(lambda: waiting.terminate() or waiting.poll() is not None)
+    assert waiting.returncode == 3

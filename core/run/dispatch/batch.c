@@ -141,6 +141,7 @@ static int write_script(struct batch *batch, const struct campaign *campaign)
              EXIT_NO_DIRECTORY);
     add_line(&batch->prologue, "cd ", campaign->directory, "", EXIT_SETUP_FAILED);
     add_line(&batch->epilogue, "test $? = ", "0", "", EXIT_SETUP_FAILED);
+    add_line(&batch->epilogue, "cd ", campaign->directory, "", EXIT_SETUP_FAILED);
     add_line(&batch->epilogue, "test -x ", campaign->program, "", EXIT_NO_PROGRAM);
     sheaf_text_add(&batch->epilogue, "exec ");
     sheaf_text_add_word(&batch->epilogue, campaign->program);

@@ -84,7 +84,7 @@ static int check_headway(struct steward *steward)
     if (explained == 0)
         sheaf_text_printf(&text,
                           "workers were submitted %u times and ended without taking any work; "
-                          "see %s/logs",
+                          "see logs/ and scheduler/ in %s",
                           roster->submissions, campaign->path);
     if (explained < 0 || !sheaf_text_get(campaign->ctx, &text))
         return -1;

@@ -154,7 +154,7 @@ static enum claim_state verdict(const struct worker *worker, enum runner_end end
 
 /* Waits for a turn that begins after this worker's departure. Whoever has it sees the campaign
  * without this worker, so of those that leave together at least one finds what is missing. */
-static int see_to_successors(struct worker *worker)
+static int see_to_successors(struct worker *worker, bool time_is_short)
 {
     struct steward *steward = &worker->claims.steward;
     if (turn_look(&steward->turn) < 0)
@@ -167,7 +167,13 @@ static int see_to_successors(struct worker *worker)
         int another_has = turn_look(&steward->turn);
         if (another_has != 0)
             return another_has < 0 ? -1 : 0;
+        /* It cannot wait out the long turn of a submitter that may be dead. */
+        if (time_is_short && steward->turn.phase == TURN_SUBMITTING)
+            steward->turn.phase = TURN_ASKING;
         enum tending result = steward_tend(steward);
+        if (result == TEND_DONE && steward->submitted == 0 && steward->deferred > 0 &&
+            census_live(&steward->census) == 0)
+            return sheaf_fail_system(worker->campaign->ctx, 0, "the queue is full");
         if (result != TEND_BUSY)
             return result == TEND_DONE ? 0 : -1;
     }
@@ -193,7 +199,7 @@ static int depart(struct worker *worker, enum runner_end end)
     if (end == RUNNER_STOPPED &&
         !(campaign->ops->needs_successor && campaign->ops->needs_successor(campaign->executor)))
         return 0;
-    if (see_to_successors(worker) == 0)
+    if (see_to_successors(worker, end != RUNNER_FINISHED) == 0)
         return 0;
     sheaf_warn(campaign->ctx, "cannot see to successors: %s", sheaf_error(campaign->ctx));
     sheaf_recover(campaign->ctx);
