@@ -30,8 +30,8 @@ class Section:
 
 
 def ask(sheaf: str, *args: str) -> str:
-    """With an empty environment, so that no user's settings or plugins show."""
-    return subprocess.run([sheaf, *args], env={}, capture_output=True, text=True, check=True).stdout
+    """With a bare environment, so that no user's settings or plugins show."""
+    return subprocess.check_output([sheaf, *args], env={"LC_ALL": "C"}, text=True)
 
 
 def read_sections(sheaf: str) -> list[Section]:

@@ -245,15 +245,15 @@ static int prepare(struct runner *self)
     struct epoll_event stop_event = {EPOLLIN, {.u32 = STOP_EVENT}};
     if ((self->epoll = epoll_create1(EPOLL_CLOEXEC)) < 0 ||
         (self->setup.stop_fd >= 0 &&
-         epoll_ctl(self->epoll, EPOLL_CTL_ADD, self->setup.stop_fd, &stop_event) < 0))
-        return sheaf_fail_system(self->ctx, errno, "cannot wait for tasks");
+         epoll_ctl(self->epoll, EPOLL_CTL_ADD, self->setup.stop_fd, &stop_event) < 0)) {
+        sheaf_fail_system(self->ctx, errno, "cannot wait for tasks");
+        return -1;
+    }
     if (sheaf_edge_count(self->flow) &&
         (!(self->place = sheaf_alloc(self->ctx, self->flow->count, sizeof *self->place)) ||
          !(self->waiting = sheaf_alloc(self->ctx, self->flow->count, sizeof *self->waiting))))
         return -1;
-    if (choose_shell(self) < 0)
-        return -1;
-    return resources_init(self) == 0 && self->slots ? 0 : -1;
+    return choose_shell(self) < 0 ? -1 : resources_init(self);
 }
 
 static int clean_up(struct runner *self)
