@@ -13,7 +13,7 @@ library_sources = core/base/collections.c core/base/context.c core/base/context.
 	core/base/text.c
 library_sources += core/host/codec.c core/host/detect.c core/host/detect.h core/host/host.c \
 	core/host/host.h core/host/ini.c core/host/instance.c core/host/kinds.c core/host/module.c \
-	core/host/options.c core/host/packer.c core/host/placement_options.c core/host/search.c \
+	core/host/options.c core/host/packer.c core/host/search.c \
 	core/host/sections.c core/host/state.h
 library_sources += core/host/serializer/nesting.h core/host/serializer/reader.c \
 	core/host/serializer/serializer.h core/host/serializer/writer.c

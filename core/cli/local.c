@@ -38,8 +38,9 @@ int run_locally(struct run *run, const struct planner *planner, const struct own
         .tick = tick,
         .tick_data = &ticking,
     };
-    bool ready = setup.stop_fd >= 0 && queue_open(run->ctx, run->plan, &setup.source) == 0 &&
-                 (setup.journal = journal_create(run, &(struct runner_record){.cores = setup.cores}));
+    bool ready =
+        setup.stop_fd >= 0 && queue_open(run->ctx, run->plan, &setup.source) == 0 &&
+        (setup.journal = journal_create(run, &(struct runner_record){.cores = setup.cores}));
     int end = ready ? runner_run(&setup) : -1;
     queue_close(&setup.source);
     /* After a fault only the disk knows what is true, so the journal stays for the next run. */

@@ -70,7 +70,6 @@ struct core_section {
     const struct sheaf_option *options;
 };
 extern const struct core_section core_sections[SECTION_COUNT];
-extern const struct sheaf_option placement_options[];
 
 /* kinds.c: refuses a module that lacks an operation which its kind requires. */
 int kind_check_operations(struct sheaf_ctx *ctx, const struct module *module);

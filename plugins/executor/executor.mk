@@ -3,7 +3,7 @@ executor_LTLIBRARIES = plugins/executor/htcondor.la plugins/executor/local.la \
 
 plugins_executor_local_la_LIBADD = -lm
 
-executor_tool = plugins/executor/tool.c plugins/executor/tool.h
+executor_tool = plugins/common/tool.c plugins/common/tool.h
 
 plugins_executor_slurm_la_SOURCES = plugins/executor/slurm/arrays.c \
 	plugins/executor/slurm/arrays.h plugins/executor/slurm/call.c plugins/executor/slurm/queue.c \

@@ -40,7 +40,7 @@ pegasus_workflows = plugins/format/pegasus-common/catalog.c \
 	plugins/format/pegasus-common/records.h plugins/format/pegasus-common/resolve.c \
 	plugins/format/pegasus-common/settings.c plugins/format/pegasus-common/source.c \
 	plugins/format/pegasus-common/source.h $(pegasus_nodes)
-pegasus_xml = plugins/format/pegasus-common/xml_errors.h \
+pegasus_xml = plugins/common/xml_errors.h \
 	plugins/format/pegasus-common/xml_writer.c plugins/format/pegasus-common/xml_writer.h
 pegasus_yaml = plugins/format/pegasus-common/catalog_yaml.c \
 	plugins/format/pegasus-common/yaml_events.c plugins/format/pegasus-common/yaml_reader.c \

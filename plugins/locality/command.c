@@ -1,5 +1,5 @@
 /* Blocks and hosts from a site's own script, which is given paths and prints their block map. */
-#include "../executor/tool.h"
+#include "../common/tool.h"
 #include "common/block_table.h"
 #include <string.h>
 

@@ -3,7 +3,7 @@
 #ifndef PLUGINS_EXECUTOR_HTCONDOR_HTCONDOR_H
 #define PLUGINS_EXECUTOR_HTCONDOR_HTCONDOR_H
 
-#include "../tool.h"
+#include "../../common/tool.h"
 
 #define USER_LOG "workers.log"
 /* Every job of a campaign has this attribute, whose value is the campaign's name. */

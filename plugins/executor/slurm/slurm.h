@@ -2,7 +2,7 @@
 #ifndef PLUGINS_EXECUTOR_SLURM_SLURM_H
 #define PLUGINS_EXECUTOR_SLURM_SLURM_H
 
-#include "../tool.h"
+#include "../../common/tool.h"
 
 struct slurm {
     struct sheaf_text extra; /* that option's words, each followed by a NUL */

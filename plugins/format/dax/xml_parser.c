@@ -1,5 +1,5 @@
 #include "xml_parser.h"
-#include "../pegasus-common/xml_errors.h"
+#include "../../common/xml_errors.h"
 #include <libxml/SAX2.h>
 #include <libxml/parser.h>
 #include <stdarg.h>

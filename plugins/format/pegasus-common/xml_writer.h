@@ -3,7 +3,7 @@
 #ifndef PEGASUS_COMMON_XML_WRITER_H
 #define PEGASUS_COMMON_XML_WRITER_H
 
-#include "xml_errors.h"
+#include "../../common/xml_errors.h"
 #include <libxml/xmlwriter.h>
 #include <sheaf/stream.h>
 

@@ -1,5 +1,5 @@
 /* Pulling events from libxml2's push parser. */
-#include "../../format/pegasus-common/xml_errors.h"
+#include "../../common/xml_errors.h"
 #include "xml.h"
 #include <libxml/SAX2.h>
 #include <stdio.h>

@@ -1,4 +1,5 @@
 /* Tokens to elements. Here a bool result is false if libxml2 ran out of memory. */
+#include "../../common/xml_errors.h"
 #include "xml.h"
 #include <libxml/chvalid.h>
 #include <stdio.h>
@@ -117,7 +118,12 @@ int xml_write(struct sheaf_ctx *ctx, struct sheaf_output *out, const struct shea
 {
     (void)out;
     struct xml *xml = sheaf_state(ctx);
-    if (token->type == SHEAF_TOKEN_END)
-        return result_of(ctx, end(xml));
-    return result_of(ctx, begin(xml, token->type, token->name) && content(xml, token));
+    bool complained = false;
+    struct xml_handlers old =
+        swap_xml_handlers((struct xml_handlers){NULL, flag_xml_error, NULL, &complained});
+    bool written = token->type == SHEAF_TOKEN_END
+                       ? end(xml)
+                       : begin(xml, token->type, token->name) && content(xml, token);
+    swap_xml_handlers(old);
+    return result_of(ctx, written && !complained);
 }

@@ -1,7 +1,7 @@
 /* libxml2 reports some errors, such as in decoding and allocating, only to the thread's handlers,
  * which print them. Its writer may then drop text and still return success. */
-#ifndef PEGASUS_COMMON_XML_ERRORS_H
-#define PEGASUS_COMMON_XML_ERRORS_H
+#ifndef PLUGINS_COMMON_XML_ERRORS_H
+#define PLUGINS_COMMON_XML_ERRORS_H
 
 #include <libxml/globals.h>
 #include <libxml/xmlerror.h>

@@ -1,6 +1,6 @@
 /* Running a scheduler's own commands, for the executors that ship. */
-#ifndef PLUGINS_EXECUTOR_TOOL_H
-#define PLUGINS_EXECUTOR_TOOL_H
+#ifndef PLUGINS_COMMON_TOOL_H
+#define PLUGINS_COMMON_TOOL_H
 
 #include <sheaf/executor.h>
 #include <sys/types.h>
