@@ -1,4 +1,5 @@
-/* The few containers that the host and most plugins need. */
+/* The few containers that the host and most plugins need. Callers allocate the structs that are
+ * shown here, so those never change. */
 #ifndef SHEAF_COLLECTIONS_H
 #define SHEAF_COLLECTIONS_H
 

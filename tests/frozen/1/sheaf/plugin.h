@@ -10,6 +10,7 @@
 
 #include <sheaf/context.h>
 
+/* A release that adds to a struct which the host owns raises this, and still loads lower ones. */
 #define SHEAF_ABI 1
 
 SHEAF_BEGIN_DECLS

@@ -1,4 +1,5 @@
-/* Building text, quoting it for the shell, and reading the numbers that people write. */
+/* Building text, quoting it for the shell, and reading the numbers that people write.
+ * Callers allocate the structs here, so those never change. */
 #ifndef SHEAF_TEXT_H
 #define SHEAF_TEXT_H
 
