@@ -4,7 +4,7 @@
 
 #include "core/host/host.h"
 
-enum { EXIT_TASK_FAILED = 1 };
+enum { EXIT_TASK_FAILED = 1, EXIT_SIGNAL_BASE = 128 };
 
 /* One of a command's own flags. A table of them ends with {0}. */
 struct flag {

@@ -116,7 +116,7 @@ static int conclude_finished(struct follower *self)
         say("warning: %s", sheaf_error(ctx));
         sheaf_recover(ctx);
     }
-    return run_fold_journals(self->run) < 0 ? -1 : RUNNER_FINISHED;
+    return run_fold_journals(self->run) < 0 || run_catch_up(self->run) < 0 ? -1 : RUNNER_FINISHED;
 }
 
 static int conclude_stopped(struct follower *self, enum stop_cause cause, const char *reason)

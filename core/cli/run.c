@@ -148,6 +148,24 @@ static int start_watching(struct invocation *self)
     return self->watch ? 0 : -1;
 }
 
+/* Folds the journals of a campaign that has ended into a snapshot. If another process has the
+ * directory, or anything else is in the way, the next `sheaf run` does it. */
+static void tidy_up(const struct invocation *self)
+{
+    struct isolated attempt;
+    struct sheaf_ctx *quiet = context_isolate(&attempt, self->ctx);
+    struct ownership *ownership = owner_claim(quiet, self->path, false);
+    struct campaign *campaign = NULL;
+    bool ended =
+        ownership && campaign_find(quiet, self->path, &campaign) > 0 && campaign_closed(campaign);
+    struct run *run = ended ? run_recover(quiet, self->path) : NULL;
+    if (run && run->plan_id == self->run->plan_id)
+        run_checkpoint(run, NULL);
+    run_free(run);
+    campaign_free(campaign);
+    owner_release(ownership);
+}
+
 /* Workers need no owner, and another `sheaf run` may want to attach. */
 static int wait_for_workers(struct invocation *self)
 {
@@ -157,10 +175,12 @@ static int wait_for_workers(struct invocation *self)
         say("sheaf status shows the progress; the same command without --detach waits");
         return EXIT_SUCCESS;
     }
-    if (start_watching(self) < 0 ||
-        follow_campaign(self->campaign, self->run, self->watch, NULL) < 0)
-        return -1;
-    return watch_finish(self->watch);
+    int end = start_watching(self) < 0
+                  ? -1
+                  : follow_campaign(self->campaign, self->run, self->watch, NULL);
+    if (end == RUNNER_FINISHED)
+        tidy_up(self);
+    return end < 0 ? -1 : watch_finish(self->watch);
 }
 
 /* Runs the stored plan of a sample, or follows the campaign that does, and then stores a plan for
@@ -274,6 +294,11 @@ static int run(struct sheaf_ctx *ctx, const struct call *call)
 {
     struct invocation self = {.ctx = ctx, .call = call};
     int status = carry_out(&self);
+    /* A signal can cut a call to the scheduler short. */
+    if (status < 0 && stop_signal()) {
+        say("%s", sheaf_error(ctx));
+        status = EXIT_SIGNAL_BASE + stop_signal();
+    }
     watch_free(self.watch);
     campaign_free(self.campaign);
     planner_close(&self.planner);

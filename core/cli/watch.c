@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { BAR_WIDTH = 24, SIGNAL_STATUS_BASE = 128 };
+enum { BAR_WIDTH = 24 };
 
 enum showing { AWAITED, HELD_BACK, SHOWN };
 
@@ -187,5 +187,5 @@ int watch_finish(struct watch *watch)
     fprintf(stderr, "%s%s\n", line_is_open(watch) ? "\n" : "", text.data);
     if (tally.done == tally.total && !(watch->printer && printer_gave_up(watch->printer)))
         return EXIT_SUCCESS;
-    return stop_signal() ? SIGNAL_STATUS_BASE + stop_signal() : EXIT_TASK_FAILED;
+    return stop_signal() ? EXIT_SIGNAL_BASE + stop_signal() : EXIT_TASK_FAILED;
 }

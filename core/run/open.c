@@ -61,6 +61,33 @@ struct run *run_open(struct sheaf_ctx *ctx, const char *path, unsigned parts)
     }
 }
 
+static int take_results(struct run *run, const struct run *newer)
+{
+    for (uint32_t task = 0; task < run->count; task++) {
+        struct result result = newer->results[task];
+        const struct result *known = &run->results[task];
+        if (result.attempt < known->attempt ||
+            (result.attempt == known->attempt && known->state != TASK_RUNNING))
+            continue;
+        result.runner = run_add_runner(run, &newer->runners[result.runner]);
+        if (result.runner == SHEAF_NONE || run_apply(run, task, &result) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+int run_catch_up(struct run *run)
+{
+    int64_t newest = highest_numbered(run->ctx, run->path, SNAPSHOT_PREFIX, UINT64_MAX);
+    if (newest <= (int64_t)run->epoch)
+        return newest < 0 ? -1 : 0;
+    struct run *newer = run_open(run->ctx, run->path, 0);
+    bool same_plan = newer && newer->plan_id == run->plan_id && newer->count == run->count;
+    int result = same_plan ? take_results(run, newer) : newer ? 0 : -1;
+    run_free(newer);
+    return result;
+}
+
 struct run *run_recover(struct sheaf_ctx *ctx, const char *path)
 {
     int64_t newest;

@@ -117,6 +117,8 @@ int run_read_journals(struct run *run);
 /* The same for every journal, going on past damage with a warning. A frame that a live writer on
  * another host has not made visible yet may be missed for good, so this is for a last reading. */
 int run_salvage_journals(struct run *run);
+/* Takes in results whose journals another process has meanwhile folded into a snapshot. */
+int run_catch_up(struct run *run);
 /* Declares that a runner has gone. What it left running becomes pending at run_settle(). */
 void run_close_runner(struct run *run, uint32_t runner);
 /* The index of the runner with this name, or SHEAF_NONE if its journal has not been read. */

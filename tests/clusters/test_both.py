@@ -19,6 +19,14 @@ def test_text_stays_text_in_an_odd_directory(cluster, dispatch):
     assert done.stdout.splitlines() == ["a b", 'c"d', "$HOME", "x;y, 'z'", name]
 
 
+def test_a_finished_run_is_folded_into_a_snapshot(cluster):
+    cluster.tasks("echo a", "echo b", name="tasks.txt")
+    cluster("run", "tasks.txt", "-j", 1, "-d", "r")
+    assert [path.name for path in (cluster.dir / "r").glob("snapshot.*")] == ["snapshot.2"]
+    assert not any((cluster.dir / "r/journals").iterdir())
+    assert cluster("logs", "-d", "r").stdout == "a\nb\n"
+
+
 @DISPATCHES
 def test_a_failure_costs_only_its_descendants(cluster, dispatch):
     tasks = cluster.graph(("a", "", 1, "echo a >> ran"), ("b", "", 1, "echo b >> ran; test -e ok"),

@@ -161,6 +161,21 @@ START_TEST(a_checkpoint_replaces_the_journal)
 }
 END_TEST
 
+START_TEST(a_reader_catches_up_with_a_checkpoint)
+{
+    SHEAF_AUTOTEXT struct sheaf_text bytes = {0};
+    SHEAF_AUTOFREE char *path = write_journal(&bytes);
+    struct run *reader = run_open(ctx, ".", 0), *owner = run_recover(ctx, ".");
+    ck_ok(run_checkpoint(owner, NULL));
+    ck_assert(access(path, F_OK) < 0);
+    ck_ok(run_catch_up(reader));
+    struct tally tally = run_settle(reader);
+    ck_assert(tally.done == TASKS - 1 && tally.failed == 1);
+    run_free(reader);
+    run_free(owner);
+}
+END_TEST
+
 /* Stored runs are matched by these, so they may never change. */
 START_TEST(keys_are_fixed)
 {
@@ -176,4 +191,4 @@ END_TEST
 
 SUITE("journal", a_cut_at_any_byte_is_quiet, a_flip_at_any_byte_costs_only_its_frame,
       a_frame_counts_only_in_its_own_place, journals_can_be_read_in_any_order,
-      a_checkpoint_replaces_the_journal, keys_are_fixed);
+      a_checkpoint_replaces_the_journal, a_reader_catches_up_with_a_checkpoint, keys_are_fixed);
