@@ -93,5 +93,8 @@ clean-local:
 # The folder named core stops configure from removing this itself.
 DISTCLEANFILES = confdefs.h
 
+# Folders of tests are distributed whole, so take out what was built in them.
 dist-hook:
-	find $(distdir) -name __pycache__ -prune -exec rm -rf {} +
+	cd $(distdir) && rm -f $(check_PROGRAMS) $(EXTRA_PROGRAMS) && find . \( -name '*.o' \
+		-o -name .deps -o -name .libs -o -name .dirstamp -o -name __pycache__ \) -prune \
+		-exec rm -rf {} +

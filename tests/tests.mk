@@ -22,6 +22,8 @@ tests_support_staged_run_CPPFLAGS = $(driver_cppflags)
 tests_support_staged_run_LDFLAGS = $(host_ldflags)
 tests_support_staged_run_LDADD = $(host_ldadd)
 
+check-programs: $(check_PROGRAMS)
+
 # The benchmarks ask for these.
 EXTRA_PROGRAMS = tests/bench/parse_xml tests/bench/parse_yaml tests/bench/plan_phases \
 	tests/bench/trace_bench
@@ -48,4 +50,4 @@ print-lint-flags:
 		$$(echo $(XML_CFLAGS) $(YAJL_CFLAGS) $(CURL_CFLAGS) | tr ' ' '\n' | sed -n 's|^-I/|-isystem /|p') \
 		$$(for name in PLUGINDIR OWN_PLUGINS SYSCONFDIR FIXTURES DEFAULT_CODEC; do \
 			echo "-D$$name=\"x\""; done)
-.PHONY: print-lint-flags
+.PHONY: check-programs print-lint-flags
