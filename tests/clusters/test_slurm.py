@@ -185,4 +185,4 @@ def test_an_interrupt_ends_the_wait_for_a_silent_controller(slurm):
     assert any("does not answer; trying for 3m" in line for line in waiting.stderr)
     # Repeated, since one that comes between two waits is not noticed.
     await_scheduler(lambda: waiting.terminate() or waiting.poll() is not None)
-    assert waiting.returncode == 3
+    assert waiting.returncode == 143
