@@ -1,6 +1,7 @@
 """What holds on every scheduler."""
 
 import signal
+import time
 
 import pytest
 from cluster import PATIENCE, UNTIL_GO, await_scheduler, most_at_once
@@ -141,6 +142,8 @@ def test_a_requeued_job_takes_up_its_own_work(cluster):
     if cluster.executor == "slurm":
         cluster.sandbox("scontrol", "requeue", job)
         await_scheduler(lambda: cluster.queue("pending"))
+        # Slurm kills a job that starts again in the second in which its credential was revoked.
+        time.sleep(2)
         cluster.sandbox("scontrol", "update", f"job={job}", "StartTime=now")
     else:
         cluster.sandbox("condor_vacate_job", job)
