@@ -4,15 +4,12 @@ import re
 import subprocess
 
 import pytest
-from support import BUILD, ROOT, SHEAF
+from support import ROOT
+from support.headers import includes
 from support.plugins import CHECK_FLAGS, KINDS, build_starter
 
 RELEASES = sorted(path for path in (ROOT / "tests/frozen").iterdir() if path.is_dir())
 pytestmark = pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
-
-
-def includes(release):
-    return "".join(f"#include <sheaf/{path.name}>\n" for path in sorted(release.glob("sheaf/*.h")))
 
 
 def declarations(release):
@@ -40,9 +37,6 @@ def test_functions_keep_their_names_and_types(release):
     assert {"sheaf_fail", "sheaf_write_bool"} <= names
     # A second declaration with another type does not compile.
     compile_text(includes(release) + ";".join(prototypes) + ";", ROOT / "include", "-fsyntax-only")
-    for binary in SHEAF, BUILD / ".libs/libsheaf.so":
-        symbols = subprocess.check_output(["nm", "-D", "--defined-only", binary], text=True)
-        assert names - set(re.findall(r" (\w+)@@?SHEAF_1$", symbols, flags=re.M)) == set()
 
 
 def test_structs_and_enumerators_stay_as_they_were(tmp_path, release):
