@@ -50,6 +50,15 @@ int read_file(const char *path, struct sheaf_text *text)
     return 0;
 }
 
+bool file_begins_with(const char *path, const char *text)
+{
+    char head[64];
+    size_t length = strlen(text);
+    AUTOCLOSE_FD int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW);
+    return fd >= 0 && length <= sizeof head && read_at(fd, head, length, 0) == (ssize_t)length &&
+           memcmp(head, text, length) == 0;
+}
+
 int sync_directory(const char *path)
 {
     AUTOCLOSE_FD int fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);

@@ -12,6 +12,8 @@ int write_all(int fd, const void *bytes, size_t length);
 ssize_t read_at(int fd, void *buffer, size_t length, uint64_t offset);
 /* Appends a small file, such as one under /proc, to `text`. */
 int read_file(const char *path, struct sheaf_text *text);
+/* Whether this is a regular file, not a link to one, that begins with these bytes. */
+bool file_begins_with(const char *path, const char *text);
 /* Makes the names in a directory durable. */
 int sync_directory(const char *path);
 /* As mkdir -p. */

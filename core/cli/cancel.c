@@ -13,7 +13,7 @@ static int stop_owner(struct sheaf_ctx *ctx, const char *path)
     struct owner first, now;
     if (owner_find(ctx, path, &first) < 0)
         return -1;
-    if (first.generation == 0)
+    if (first.latest == 0)
         return sheaf_fail(ctx, "%s holds no run", path);
     if (first.state == OWNER_NONE)
         return 0;

@@ -1,15 +1,17 @@
 /* Major checkpoints, and removing what they replace. */
 #include "core/run/checkpoint.h"
 #include "core/base/system.h"
+#include "core/run/chunk.h"
+#include "core/run/frame.h"
 #include "core/run/layout.h"
 #include "core/run/snapshot.h"
 #include "core/run/survivors.h"
 #include <errno.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 typedef int runner_file_fn(const struct run *run, const char *folder, const char *name);
 
-/* Touches only files named as runners are, in case the directory is shared with a user's own. */
 static int each_runner_file(const struct run *run, const char *folder, runner_file_fn *visit)
 {
     SHEAF_AUTOFREE char *directory = run_path(run, "%s", folder);
@@ -22,19 +24,25 @@ static int each_runner_file(const struct run *run, const char *folder, runner_fi
     return result;
 }
 
-static int remove_file(const struct run *run, const char *folder, const char *name)
+static int remove_file(const struct run *run, const char *folder, const char *name,
+                       const char *magic)
 {
     SHEAF_AUTOFREE char *path = run_path(run, "%s/%s", folder, name);
-    if (path)
+    if (path && file_begins_with(path, magic))
         unlink(path);
     return path ? 0 : -1;
+}
+
+static int remove_journal(const struct run *run, const char *folder, const char *name)
+{
+    return remove_file(run, folder, name, JOURNAL_MAGIC);
 }
 
 static int remove_if_unknown(const struct run *run, const char *folder, const char *name)
 {
     if (run_find_runner(run, name) != SHEAF_NONE)
         return 0;
-    return sheaf_fault(run->ctx) ? -1 : remove_file(run, folder, name);
+    return sheaf_fault(run->ctx) ? -1 : remove_file(run, folder, name, OUTPUT_MAGIC);
 }
 
 static int end_tasks_of(const struct run *run, const char *folder, const char *name)
@@ -50,20 +58,30 @@ int end_all_survivors(const struct run *run)
 
 static int prune(const struct run *run)
 {
-    if (remove_numbered(run->ctx, run->path, SNAPSHOT_PREFIX, run->epoch, UINT64_MAX) < 0 ||
-        remove_numbered(run->ctx, run->path, PLAN_PREFIX, run->plan_epoch, UINT64_MAX) < 0 ||
-        each_runner_file(run, JOURNALS, remove_file) < 0)
+    if (remove_numbered(run->ctx, run->path, SNAPSHOT_PREFIX, run->epoch, UINT64_MAX,
+                        is_stored_file) < 0 ||
+        remove_numbered(run->ctx, run->path, PLAN_PREFIX, run->plan_epoch, UINT64_MAX,
+                        is_stored_file) < 0 ||
+        each_runner_file(run, JOURNALS, remove_journal) < 0)
         return -1;
     return each_runner_file(run, OUTPUTS, remove_if_unknown);
+}
+
+/* Above every file of the series, so that writing it replaces none. -1 on failure. */
+static int64_t unused_epoch(const struct run *run, const char *prefix)
+{
+    int64_t highest = highest_numbered(run->ctx, run->path, prefix, UINT64_MAX);
+    return highest < 0 ? -1 : MAX(highest, (int64_t)run->epoch) + 1;
 }
 
 int run_checkpoint(struct run *run, struct byte_range *needed)
 {
     run_settle(run);
-    int64_t size = snapshot_write(run, run->epoch + 1);
+    int64_t epoch = unused_epoch(run, SNAPSHOT_PREFIX);
+    int64_t size = epoch < 0 ? -1 : snapshot_write(run, (uint64_t)epoch);
     if (size < 0)
         return -1;
-    run->epoch++;
+    run->epoch = (uint64_t)epoch;
     for (size_t i = 0; i < run->runner_count; i++)
         run->runners[i].folded = run->runners[i].closed = true;
     if (needed)
@@ -83,7 +101,10 @@ int run_set_plan(struct run *run, struct sheaf_plan *plan)
 {
     sheaf_plan_free(run->plan);
     run->plan = plan;
-    run->plan_epoch = run->epoch + 1;
+    int64_t epoch = unused_epoch(run, PLAN_PREFIX);
+    if (epoch < 0)
+        return -1;
+    run->plan_epoch = (uint64_t)epoch;
     run->planned_at = wall_clock();
     /* Made now, so that storing the plan syncs their names too. */
     if (make_folder(run, JOURNALS) < 0 || make_folder(run, OUTPUTS) < 0 ||

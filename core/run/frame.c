@@ -2,8 +2,7 @@
 #include "core/run/bytes.h"
 #include <xxhash.h>
 
-#define MAGIC "sheafjnl"
-enum { MAGIC_SIZE = sizeof MAGIC - 1, CHECK_SIZE = 8 };
+enum { MAGIC_SIZE = sizeof JOURNAL_MAGIC - 1, CHECK_SIZE = 8 };
 
 /* A record's checksum is its last field. */
 static void seal(unsigned char *bytes, size_t size, uint64_t seed)
@@ -21,7 +20,7 @@ static bool is_sealed(const unsigned char *bytes, size_t size, uint64_t seed)
 void header_encode(unsigned char *bytes, uint64_t plan_id, const struct runner_record *runner)
 {
     memset(bytes, 0, JOURNAL_HEADER_SIZE);
-    unsigned char *at = mempcpy(bytes, MAGIC, MAGIC_SIZE);
+    unsigned char *at = mempcpy(bytes, JOURNAL_MAGIC, MAGIC_SIZE);
     put_field(&at, JOURNAL_VERSION, 4);
     put_field(&at, runner->cores, 4);
     put_field(&at, plan_id, 8);
@@ -34,7 +33,7 @@ void header_encode(unsigned char *bytes, uint64_t plan_id, const struct runner_r
 
 uint32_t header_decode(const unsigned char *bytes, uint64_t *plan_id, struct runner_record *runner)
 {
-    if (memcmp(bytes, MAGIC, MAGIC_SIZE) != 0 || !is_sealed(bytes, JOURNAL_HEADER_SIZE, 0))
+    if (memcmp(bytes, JOURNAL_MAGIC, MAGIC_SIZE) != 0 || !is_sealed(bytes, JOURNAL_HEADER_SIZE, 0))
         return 0;
     const unsigned char *at = bytes + MAGIC_SIZE;
     uint32_t version = (uint32_t)take_field(&at, 4);

@@ -4,6 +4,7 @@
 
 #include "core/run/run.h"
 
+#define JOURNAL_MAGIC "sheafjnl"
 enum { JOURNAL_VERSION = 1, JOURNAL_HEADER_SIZE = 320, FRAME_SIZE = 64 };
 
 void header_encode(unsigned char *bytes, uint64_t plan_id, const struct runner_record *runner);

@@ -21,10 +21,13 @@ uint64_t number_in_name(const char *name, const char *prefix, bool leftovers);
 /* The highest such N below `limit`; 0 if there is none, -1 on failure. */
 int64_t highest_numbered(struct sheaf_ctx *ctx, const char *path, const char *prefix,
                          uint64_t limit);
-/* Removes the files of a series, and what unfinished writes left of them, except number `kept` and
+/* Whether a file's content proves that sheaf wrote it. A name never does, since -d may be any
+ * directory. */
+typedef bool is_ours_fn(const char *path);
+/* Removes our files of a series, and what unfinished writes left of them, except number `kept` and
  * those from `limit` up. One that will not go does no harm, and stays. */
 int remove_numbered(struct sheaf_ctx *ctx, const char *path, const char *prefix, uint64_t kept,
-                    uint64_t limit);
+                    uint64_t limit, is_ours_fn *is_ours);
 bool is_runner_name(const char *name);
 
 #endif

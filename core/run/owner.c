@@ -1,5 +1,5 @@
 /* Ownership is the highest-numbered owner file. It passes by linking the next number, which only
- * one contender can do, and an emptied file means that its owner has left. */
+ * one contender can do, and which says LEFT once its owner has. */
 #include "core/run/owner.h"
 #include "core/base/context.h"
 #include "core/base/system.h"
@@ -8,10 +8,14 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#define LEFT "sheaf has left\n"
+#define CANCEL "sheaf cancel\n"
 
 enum field { HOST, BOOT, NAMESPACE, PID, BIRTH, DIRECTORY, FIELDS };
 enum { FIELD_SIZE = 128 };
@@ -54,7 +58,34 @@ static bool parse_identity(const char *text, struct identity *identity)
         snprintf(identity->field[field], FIELD_SIZE, "%.*s", (int)(end - text), text);
         text = end + 1;
     }
+    int64_t number;
+    for (int field = NAMESPACE; field < DIRECTORY; field++)
+        if (!sheaf_parse_integer(identity->field[field], &number))
+            return false;
     return true;
+}
+
+/* Returns 1 if the file names an owner, 0 if it does not, or -1 with errno. */
+static int read_identity(const char *file, struct identity *identity)
+{
+    char text[sizeof *identity] = "";
+    AUTOCLOSE_FD int fd = open(file, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (fd < 0)
+        return errno == ENOENT ? 0 : -1;
+    if (read_at(fd, text, sizeof text - 1, 0) < 0)
+        return errno == EISDIR ? 0 : -1;
+    return parse_identity(text, identity);
+}
+
+static bool is_owner_file(const char *file)
+{
+    struct identity identity;
+    return file_begins_with(file, LEFT) || read_identity(file, &identity) > 0;
+}
+
+static bool is_cancel_file(const char *file)
+{
+    return file_begins_with(file, CANCEL);
 }
 
 static bool agree(const struct identity *a, const struct identity *b, enum field field)
@@ -78,27 +109,27 @@ static enum owner_state judge(const struct identity *owner, const struct identit
 
 int owner_find(struct sheaf_ctx *ctx, const char *path, struct owner *owner)
 {
-    int64_t generation = highest_numbered(ctx, path, OWNER_PREFIX, UINT64_MAX);
-    *owner = (struct owner){.generation = (uint64_t)generation};
-    if (generation <= 0)
-        return (int)generation;
-    SHEAF_AUTOFREE char *file =
-        sheaf_asprintf(ctx, "%s/" OWNER_PREFIX "%" PRId64, path, generation);
-    if (!file)
-        return -1;
-    char text[sizeof(struct identity)] = "";
-    AUTOCLOSE_FD int fd = open(file, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    /* If it has just been replaced, a claim on the next number fails. */
-    if (fd < 0 ? errno != ENOENT : read_at(fd, text, sizeof text - 1, 0) < 0)
-        return sheaf_fail_system(ctx, errno, "cannot read %s", file);
-    struct identity identity, self;
-    if (!parse_identity(text, &identity))
+    *owner = (struct owner){0};
+    /* Files of the series that name no owner are passed over: they may be the user's own. */
+    int64_t number = highest_numbered(ctx, path, OWNER_PREFIX, UINT64_MAX);
+    for (owner->latest = (uint64_t)number; number > 0;
+         number = highest_numbered(ctx, path, OWNER_PREFIX, (uint64_t)number)) {
+        SHEAF_AUTOFREE char *file =
+            sheaf_asprintf(ctx, "%s/" OWNER_PREFIX "%" PRId64, path, number);
+        struct identity identity, self;
+        int found = file ? read_identity(file, &identity) : -1;
+        if (found < 0)
+            return sheaf_fail_system(ctx, errno, "cannot read %s", file ? file : path);
+        if (found == 0)
+            continue;
+        identify_self(path, &self);
+        owner->generation = (uint64_t)number;
+        owner->state = judge(&identity, &self);
+        owner->pid = strtol(identity.field[PID], NULL, 10);
+        snprintf(owner->host, sizeof owner->host, "%s", identity.field[HOST]);
         return 0;
-    identify_self(path, &self);
-    owner->state = judge(&identity, &self);
-    owner->pid = strtol(identity.field[PID], NULL, 10);
-    snprintf(owner->host, sizeof owner->host, "%s", identity.field[HOST]);
-    return 0;
+    }
+    return (int)number;
 }
 
 static int write_identity(int fd, const char *path)
@@ -149,10 +180,10 @@ static int refuse(struct sheaf_ctx *ctx, const char *path, const struct owner *o
                                     : "if you know that it has gone, add --take-over");
 }
 
-/* Files with these names get pruned, so they must not be the user's own. */
+/* A directory that holds no run, but names that sheaf uses, is most likely a slip. */
 static int check_not_foreign(struct sheaf_ctx *ctx, const char *path)
 {
-    static const char *const prefixes[] = {PLAN_PREFIX, SNAPSHOT_PREFIX, CANCEL_PREFIX};
+    static const char *const prefixes[] = {PLAN_PREFIX, SNAPSHOT_PREFIX};
     SHEAF_AUTOFREE char *journals = sheaf_asprintf(ctx, "%s/" JOURNALS, path);
     for (size_t i = 0; journals && i < COUNT_OF(prefixes); i++) {
         int64_t number = highest_numbered(ctx, path, prefixes[i], UINT64_MAX);
@@ -168,6 +199,16 @@ static int check_not_foreign(struct sheaf_ctx *ctx, const char *path)
     return journals ? 0 : -1;
 }
 
+/* One that a file of the user's would not seem to cancel. */
+static uint64_t unused_generation(const char *path, uint64_t latest)
+{
+    char file[PATH_MAX];
+    do
+        snprintf(file, sizeof file, "%s/" CANCEL_PREFIX "%" PRIu64, path, ++latest);
+    while (access(file, F_OK) == 0 && !is_cancel_file(file));
+    return latest;
+}
+
 struct ownership *owner_claim(struct sheaf_ctx *ctx, const char *path, bool take_over)
 {
     if (make_directories(path) < 0) {
@@ -176,8 +217,7 @@ struct ownership *owner_claim(struct sheaf_ctx *ctx, const char *path, bool take
     }
     for (int won = 0; won == 0;) {
         struct owner owner;
-        if (owner_find(ctx, path, &owner) < 0 ||
-            (owner.generation == 0 && check_not_foreign(ctx, path) < 0))
+        if (check_not_foreign(ctx, path) < 0 || owner_find(ctx, path, &owner) < 0)
             return NULL;
         if (owner.state == OWNER_ALIVE || (owner.state == OWNER_UNSEEN && !take_over)) {
             refuse(ctx, path, &owner);
@@ -187,10 +227,11 @@ struct ownership *owner_claim(struct sheaf_ctx *ctx, const char *path, bool take
         if (!self)
             return NULL;
         self->fd = -1;
-        uint64_t generation = owner.generation + 1;
+        uint64_t generation = unused_generation(path, owner.latest);
         won = try_generation(ctx, path, generation, self);
-        if (won > 0 && remove_numbered(ctx, path, OWNER_PREFIX, 0, generation) == 0 &&
-            remove_numbered(ctx, path, CANCEL_PREFIX, 0, generation) == 0)
+        if (won > 0 &&
+            remove_numbered(ctx, path, OWNER_PREFIX, 0, generation, is_owner_file) == 0 &&
+            remove_numbered(ctx, path, CANCEL_PREFIX, 0, generation, is_cancel_file) == 0)
             return self;
         owner_release(self);
     }
@@ -202,8 +243,8 @@ void owner_release(struct ownership *ownership)
     if (!ownership)
         return;
     /* If this fails, the owner is still seen to be dead from its own host. */
-    if (ownership->fd >= 0)
-        (void)!ftruncate(ownership->fd, 0);
+    if (ownership->fd >= 0 && pwrite(ownership->fd, LEFT, strlen(LEFT), 0) > 0)
+        (void)!ftruncate(ownership->fd, strlen(LEFT));
     close_fd(&ownership->fd);
     free(ownership->file);
     free(ownership->cancel_file);
@@ -227,5 +268,11 @@ int owner_ask_to_stop(struct sheaf_ctx *ctx, const char *path, const struct owne
     if (!file)
         return -1;
     AUTOCLOSE_FD int fd = open(file, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    return fd < 0 && errno != EEXIST ? sheaf_fail_system(ctx, errno, "cannot write %s", file) : 0;
+    if (fd < 0 && errno == EEXIST)
+        return 0;
+    if (fd < 0)
+        return sheaf_fail_system(ctx, errno, "cannot write %s", file);
+    /* On a full disk the name alone must do. */
+    write_all(fd, CANCEL, strlen(CANCEL));
+    return 0;
 }

@@ -20,7 +20,8 @@ bool owner_is_deposed(const struct ownership *ownership);
 enum owner_state { OWNER_NONE, OWNER_ALIVE, OWNER_UNSEEN };
 struct owner {
     enum owner_state state;
-    uint64_t generation;
+    uint64_t generation; /* of its file */
+    uint64_t latest;     /* the highest of any owner file; 0 if there never was an owner */
     char host[128];
     long pid;
 };

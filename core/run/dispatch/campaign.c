@@ -2,7 +2,7 @@
 #include "core/base/system.h"
 #include "core/host/state.h"
 #include "core/run/dispatch/files.h"
-#include <dirent.h>
+#include "core/run/layout.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -12,7 +12,9 @@
 #include <unistd.h>
 
 #define PREFIX "sheaf-"
+#define ERASED ".erased"
 #define VERSION "1"
+enum { TOKEN_DIGITS = 10 };
 
 /* The file "about" is these texts, and then a section, key and value for each setting, each text
  * followed by a NUL. */
@@ -102,21 +104,32 @@ struct campaign *campaign_open(struct sheaf_ctx *ctx, const char *path)
     return NULL;
 }
 
+/* What follows PREFIX and a token in a name, or NULL if it does not begin with them. */
+static const char *after_token(const char *name)
+{
+    bool fits = strncmp(name, PREFIX, strlen(PREFIX)) == 0 &&
+                strspn(name + strlen(PREFIX), "0123456789abcdef") == TOKEN_DIGITS;
+    return fits ? name + strlen(PREFIX) + TOKEN_DIGITS : NULL;
+}
+
+/* A local run has no use for the folder's name, so a file of the user's may have it. */
+static struct sheaf_names *list_campaigns(struct sheaf_ctx *ctx, const char *parent)
+{
+    struct stat status;
+    if (stat(parent, &status) == 0 && !S_ISDIR(status.st_mode))
+        return sheaf_names_new(ctx);
+    return list_directory(ctx, parent);
+}
+
 int campaign_find(struct sheaf_ctx *ctx, const char *run_path, struct campaign **campaign)
 {
     *campaign = NULL;
     SHEAF_AUTOFREE char *parent = sheaf_asprintf(ctx, "%s/dispatch", run_path);
-    if (!parent)
-        return -1;
-    DIR *stream = opendir(parent);
-    if (!stream)
-        return errno == ENOENT || errno == ENOTDIR ? 0
-                                                   : sheaf_fail_system(ctx, errno, "%s", parent);
-    int found = 0;
-    for (const struct dirent *entry; found == 0 && (entry = readdir(stream));) {
-        const char *name = entry->d_name;
-        if (strncmp(name, PREFIX, strlen(PREFIX)) != 0 ||
-            name[strlen(PREFIX) + strspn(name + strlen(PREFIX), "0123456789abcdef")])
+    struct sheaf_names *names = parent ? list_campaigns(ctx, parent) : NULL;
+    int found = names ? 0 : -1;
+    for (uint32_t i = 0; found == 0 && i < sheaf_names_count(names); i++) {
+        const char *name = sheaf_names_text(names, i), *suffix = after_token(name);
+        if (!suffix || *suffix)
             continue;
         SHEAF_AUTOFREE char *path = sheaf_asprintf(ctx, "%s/%s", parent, name);
         struct campaign *candidate = path ? open_directory(ctx, path) : NULL;
@@ -126,24 +139,42 @@ int campaign_find(struct sheaf_ctx *ctx, const char *run_path, struct campaign *
         else
             campaign_free(candidate);
     }
-    closedir(stream);
+    sheaf_names_free(names);
     return found;
+}
+
+/* Its name, and its first file's first field, show that a directory is a campaign's. */
+static int erase_if_ours(struct sheaf_ctx *ctx, const char *parent, const char *name)
+{
+    const char *suffix = after_token(name);
+    if (!suffix || (*suffix && strcmp(suffix, ERASED) != 0))
+        return 0;
+    SHEAF_AUTOFREE char *path = sheaf_asprintf(ctx, "%s/%s", parent, name);
+    SHEAF_AUTOFREE char *about = sheaf_asprintf(ctx, "%s/%s/about", parent, name);
+    SHEAF_AUTOFREE char *erased =
+        sheaf_asprintf(ctx, "%s/%.*s" ERASED, parent, (int)(suffix - name), name);
+    if (!path || !about || !erased)
+        return -1;
+    SHEAF_AUTOTEXT struct sheaf_text text = {0};
+    if (read_file(about, &text) < 0 || text.length <= sizeof VERSION ||
+        strcmp(text.data, VERSION) != 0)
+        return 0;
+    /* Renamed first: a worker on its way out may still have files open, or add one. */
+    if (rename(path, erased) < 0)
+        return sheaf_fail_system(ctx, errno, "cannot remove %s", path);
+    remove_tree(erased);
+    return 0;
 }
 
 int campaign_erase(struct sheaf_ctx *ctx, const char *run_path)
 {
-    /* Renamed first: a worker on its way out may still have files open, or add one. */
-    SHEAF_AUTOFREE char *path = sheaf_asprintf(ctx, "%s/dispatch", run_path);
-    SHEAF_AUTOFREE char *old = sheaf_asprintf(ctx, "%s/dispatch.old", run_path);
-    if (!path || !old)
-        return -1;
-    if (access(path, F_OK) < 0)
-        return 0;
-    remove_tree(old);
-    if (rename(path, old) < 0)
-        return sheaf_fail_system(ctx, errno, "cannot remove %s", path);
-    remove_tree(old);
-    return 0;
+    SHEAF_AUTOFREE char *parent = sheaf_asprintf(ctx, "%s/dispatch", run_path);
+    struct sheaf_names *names = parent ? list_campaigns(ctx, parent) : NULL;
+    int result = names ? 0 : -1;
+    for (uint32_t i = 0; result == 0 && i < sheaf_names_count(names); i++)
+        result = erase_if_ours(ctx, parent, sheaf_names_text(names, i));
+    sheaf_names_free(names);
+    return result;
 }
 
 /* An environment may hold secrets, so only those who can write to the run may read it. */

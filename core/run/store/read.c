@@ -186,6 +186,11 @@ static int get_content(struct block_source *source, const struct header *header,
     return result == 0 ? check_rest(source) : result;
 }
 
+bool is_stored_file(const char *path)
+{
+    return file_begins_with(path, CONTAINER_MAGIC " ");
+}
+
 enum stored_result stored_read(struct sheaf_ctx *ctx, const char *path,
                                const struct stored_type *type, stored_read_fn *read, void *data)
 {

@@ -23,6 +23,9 @@ typedef int stored_write_fn(struct sheaf_writer *writer, const void *data);
 int64_t stored_write(struct sheaf_ctx *ctx, const char *path, const struct stored_type *type,
                      stored_write_fn *write, const void *data);
 
+/* Whether a file begins as stored files do. */
+bool is_stored_file(const char *path);
+
 /* All but the first leave a failure recorded. */
 enum stored_result {
     STORED_OK = 0,
