@@ -31,6 +31,14 @@ def ran(sheaf, name="ran"):
     return Counter(path.read_text().split() if path.exists() else [])
 
 
+def start_until(sheaf, words, *args, **options):
+    """Run in the background, and wait for these words. All that it says goes to the file `said`."""
+    with sheaf.write("said", "").open("a") as said:
+        process = sheaf.start(*args, stderr=said, **options)
+    wait_for(lambda: words in sheaf.read("said"))
+    return process
+
+
 def is_alive(pid):
     try:
         return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] != "Z"

@@ -1,0 +1,18 @@
+"""Fixtures for the tests of the command line alone."""
+
+import pytest
+from support.slurm import StandInSlurm
+
+
+@pytest.fixture
+def scheduler(sheaf):
+    """A stand-in for Slurm, which `sheaf` then uses by default."""
+    # An idle worker waits as long as the overhead.
+    sheaf.write("xdg/sheaf/sheaf.ini", "[plugins]\nexecutor = slurm\n[run]\noverhead = 100ms\n")
+    stand_in = StandInSlurm(sheaf.env)
+    yield stand_in
+    sheaf.stop_all()
+    stand_in.close()
+    logs = "".join(log.read_text() for log in sorted(sheaf.dir.glob("**/dispatch/*/logs/*")))
+    print(logs, end="")  # pytest shows it if the test failed
+    assert "Sanitizer" not in logs and "runtime error" not in logs
