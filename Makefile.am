@@ -9,13 +9,14 @@ AM_CFLAGS = -std=c11 -Wall -Wextra -fvisibility=hidden -pthread
 # Most of what is linked here is a plugin; the rest sets flags of its own.
 AM_LDFLAGS = -module -avoid-version -shared
 
-# Only the core sees the core's headers.
-core_cppflags = $(AM_CPPFLAGS) -I$(srcdir) $(INIH_CFLAGS) \
-	-DPLUGINDIR='"$(plugindir)"'
+# Plugins do not see the private headers.
+core_cppflags = $(AM_CPPFLAGS) -I$(srcdir) $(INIH_CFLAGS) -DSYSCONFDIR='"$(sysconfdir)"'
 core_libs = -lltdl -ldl -lm $(INIH_LIBS) $(ZLIB_LIBS) $(XXHASH_LIBS)
 core_exports = -Wl,--version-script=$(srcdir)/core/libsheaf.map
 
 check_PROGRAMS =
+noinst_PROGRAMS =
+noinst_LTLIBRARIES =
 BUILT_SOURCES =
 CLEANFILES =
 EXTRA_DIST = dev core/libsheaf.map
@@ -32,6 +33,8 @@ tracedir = $(plugindir)/trace
 executordir = $(plugindir)/executor
 
 include core/core.mk
+include engine/engine.mk
+include cli/cli.mk
 include plugins/format/format.mk
 include plugins/serializer/serializer.mk
 include plugins/clusterer/clusterer.mk
@@ -43,44 +46,6 @@ include plugins/trace/trace.mk
 include plugins/executor/executor.mk
 include doc/doc.mk
 include tests/tests.mk
-
-# The command holds its own copy of the core and exports the public part to plugins. That keeps
-# the core's private functions out of libsheaf's ABI, and lets build/sheaf run without a wrapper.
-noinst_LTLIBRARIES = core/libcore.la core/librun.la core/libcli.la
-core_libcore_la_SOURCES = $(library_sources)
-core_libcore_la_CPPFLAGS = $(core_cppflags)
-core_libcore_la_LDFLAGS =
-core_libcore_la_LIBADD = $(core_libs)
-core_librun_la_SOURCES = $(run_sources)
-core_librun_la_CPPFLAGS = $(core_cppflags)
-core_librun_la_LDFLAGS =
-core_libcli_la_SOURCES = $(cli_sources)
-core_libcli_la_CPPFLAGS = $(core_cppflags)
-core_libcli_la_LDFLAGS =
-
-lib_LTLIBRARIES = libsheaf.la
-libsheaf_la_SOURCES =
-libsheaf_la_LIBADD = core/libcore.la
-libsheaf_la_LDFLAGS = -version-info 1:0:0 -no-undefined $(core_exports)
-pkgconfig_DATA = sheaf.pc
-
-# Whole archives, because plugins call functions that the command itself does not.
-host_ldflags = -export-dynamic $(core_exports) \
-	-Wl,--whole-archive,core/.libs/libcore.a,--no-whole-archive
-host_ldadd = core/librun.la core/libcore.la
-
-# Two links of one program, which differ in where they look for plugins.
-bin_PROGRAMS = core/cli/sheaf
-core_cli_sheaf_SOURCES = core/cli/main.c
-core_cli_sheaf_CPPFLAGS = $(core_cppflags) -DSYSCONFDIR='"$(sysconfdir)"' -DOWN_PLUGINS=PLUGINDIR
-core_cli_sheaf_LDFLAGS = $(host_ldflags)
-core_cli_sheaf_LDADD = core/libcli.la $(host_ldadd)
-noinst_PROGRAMS = sheaf
-sheaf_SOURCES = $(core_cli_sheaf_SOURCES)
-sheaf_CPPFLAGS = $(core_cppflags) -DSYSCONFDIR='"$(sysconfdir)"' \
-	-DOWN_PLUGINS='"$(abs_builddir)/built-plugins"'
-sheaf_LDFLAGS = $(host_ldflags)
-sheaf_LDADD = $(core_cli_sheaf_LDADD)
 
 # The build tree's plugins, laid out as they are once installed.
 all-local: built-plugins

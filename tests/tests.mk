@@ -5,22 +5,26 @@ unit_sources = tests/unit/base.c tests/unit/codec.c tests/unit/dispatch.c tests/
 	tests/unit/serializer.c tests/unit/split.c tests/unit/stored.c tests/unit/stored_plan.c \
 	tests/unit/unit.h
 
+check_PROGRAMS += tests/unit/core_alone
+TESTS = tests/unit/core_alone
+tests_unit_core_alone_CPPFLAGS = $(core_cppflags) -DBUILT_PLUGINS='"$(abs_builddir)/built-plugins"'
+tests_unit_core_alone_LDFLAGS = -export-dynamic \
+	-Wl,--whole-archive,core/.libs/libcore.a,--no-whole-archive
+tests_unit_core_alone_LDADD = core/libcore.la
+
 if HAVE_CHECK
 check_PROGRAMS += tests/unit/unit
-TESTS = tests/unit/unit
+TESTS += tests/unit/unit
 endif
 tests_unit_unit_SOURCES = $(unit_sources)
-tests_unit_unit_CPPFLAGS = $(driver_cppflags) $(CHECK_CFLAGS) \
-	-DFIXTURES='"$(abs_srcdir)/tests/fixtures"'
+tests_unit_unit_CPPFLAGS = $(core_cppflags) $(CHECK_CFLAGS) -DFIXTURES='"$(abs_srcdir)/tests/fixtures"'
 tests_unit_unit_LDFLAGS = $(host_ldflags)
-tests_unit_unit_LDADD = $(host_ldadd) $(CHECK_LIBS)
-
-driver_cppflags = $(core_cppflags) -DOWN_PLUGINS='"$(abs_builddir)/built-plugins"'
+tests_unit_unit_LDADD = $(uninstalled_ldadd) $(CHECK_LIBS)
 
 check_PROGRAMS += tests/support/staged_run
-tests_support_staged_run_CPPFLAGS = $(driver_cppflags)
+tests_support_staged_run_CPPFLAGS = $(core_cppflags)
 tests_support_staged_run_LDFLAGS = $(host_ldflags)
-tests_support_staged_run_LDADD = $(host_ldadd)
+tests_support_staged_run_LDADD = $(uninstalled_ldadd)
 
 check-programs: $(check_PROGRAMS)
 
@@ -32,12 +36,12 @@ tests_bench_parse_xml_LDFLAGS =
 tests_bench_parse_xml_LDADD = $(XML_LIBS)
 tests_bench_parse_yaml_LDFLAGS =
 tests_bench_parse_yaml_LDADD = $(YAML_LIBS)
-tests_bench_plan_phases_CPPFLAGS = $(driver_cppflags)
+tests_bench_plan_phases_CPPFLAGS = $(core_cppflags)
 tests_bench_plan_phases_LDFLAGS = $(host_ldflags)
-tests_bench_plan_phases_LDADD = core/libcore.la
-tests_bench_trace_bench_CPPFLAGS = $(driver_cppflags)
+tests_bench_plan_phases_LDADD = $(uninstalled_ldadd)
+tests_bench_trace_bench_CPPFLAGS = $(core_cppflags)
 tests_bench_trace_bench_LDFLAGS = $(host_ldflags)
-tests_bench_trace_bench_LDADD = core/libcore.la
+tests_bench_trace_bench_LDADD = $(uninstalled_ldadd)
 
 EXTRA_DIST += setup.cfg tests/conftest.py tests/support tests/cli tests/bench tests/fixtures
 EXTRA_DIST += .clang-format .clang-tidy .ci/run tests/clusters tests/frozen tests/fuzz \
@@ -48,6 +52,7 @@ print-lint-flags:
 	@echo -std=c11 -D_GNU_SOURCE -DPACKAGE_VERSION=\"0\" -DHAVE_INI_SETTINGS -I. -Iinclude \
 		-isystem $(abs_builddir) -isystem $(abs_builddir)/plugins/format/angel \
 		$$(echo $(XML_CFLAGS) $(YAJL_CFLAGS) $(CURL_CFLAGS) | tr ' ' '\n' | sed -n 's|^-I/|-isystem /|p') \
-		$$(for name in PLUGINDIR OWN_PLUGINS SYSCONFDIR FIXTURES DEFAULT_CODEC; do \
+		$$(for name in PLUGIN_DIRECTORY HELPER_DIRECTORY COMMAND SYSCONFDIR FIXTURES \
+			BUILT_PLUGINS DEFAULT_CODEC; do \
 			echo "-D$$name=\"x\""; done)
 .PHONY: check-programs print-lint-flags

@@ -9,18 +9,22 @@ const char *sheaf_version(void)
     return PACKAGE_VERSION;
 }
 
-struct sheaf_ctx *sheaf_host_new(const char *plugin_directory)
+struct sheaf_ctx *host_new(const struct section *sections, const char *plugin_directory)
 {
     struct host *host = calloc(1, sizeof *host);
     if (!host)
         return NULL;
     struct sheaf_ctx *ctx = context_isolate(&host->root, NULL);
     ctx->host = host;
-    host->plugin_directory = sheaf_strdup(ctx, plugin_directory ? plugin_directory : PLUGINDIR);
-    for (size_t i = 0; i < SECTION_COUNT; i++) {
-        struct instance *section = &host->sections[i];
+    size_t count = 0;
+    while (sections[count].name)
+        count++;
+    host->plugin_directory = sheaf_strdup(ctx, plugin_directory);
+    host->sections = sheaf_alloc(ctx, count, sizeof *host->sections);
+    for (size_t i = 0; host->sections && i < count; i++) {
+        struct instance *section = &host->sections[host->section_count++];
         section->ctx = (struct sheaf_ctx){ctx->diagnostics, host, section};
-        options_init(ctx, &section->options, core_sections[i].name, core_sections[i].options);
+        options_init(ctx, &section->options, sections[i].name, sections[i].options);
     }
     if (!sheaf_fault(ctx))
         return ctx;
@@ -41,11 +45,12 @@ void sheaf_host_free(struct sheaf_ctx *ctx)
     if (!ctx)
         return;
     struct host *host = ctx->host;
-    for (size_t i = 0; i < SECTION_COUNT; i++)
+    for (size_t i = 0; i < host->section_count; i++)
         options_free(&host->sections[i].options);
     for (size_t i = 0; i < host->setting_count; i++)
         setting_free(&host->settings[i]);
     modules_unload(host);
+    free(host->sections);
     free(host->settings);
     free(host->plugin_directory);
     free(host);
@@ -57,7 +62,7 @@ void sheaf_host_listen(struct sheaf_ctx *ctx, listener_fn *listener, void *data)
     ctx->diagnostics->listener_data = data;
 }
 
-struct sheaf_ctx *settings(const struct sheaf_ctx *ctx, enum section section)
+struct sheaf_ctx *settings(const struct sheaf_ctx *ctx, size_t section)
 {
     return &ctx->host->sections[section].ctx;
 }
@@ -75,35 +80,47 @@ static enum sheaf_kind section_kind(const char *section)
 
 static int refuse_section(struct sheaf_ctx *ctx, const char *section, const char *origin)
 {
-    const char *known[SECTION_COUNT + SHEAF_KIND_EXECUTOR];
+    const struct host *host = ctx->host;
     size_t count = 0, length = strcspn(section, ".");
     const char *name = section + length;
-    for (size_t i = 0; i < SECTION_COUNT && !*name; i++)
-        known[count++] = core_sections[i].name;
+    SHEAF_AUTOFREE const char **known =
+        sheaf_alloc(ctx, host->section_count + kind_count(), sizeof *known);
+    SHEAF_AUTOFREE char *first = sheaf_asprintf(ctx, "%.*s", (int)length, section);
+    SHEAF_AUTOTEXT struct sheaf_text all = {0};
+    for (size_t i = 0; known && i < host->section_count; i++) {
+        sheaf_text_printf(&all, "%s[%s]", i ? ", " : "", host->sections[i].options.section);
+        if (!*name)
+            known[count++] = host->sections[i].options.section;
+    }
+    if (!known || !first || !sheaf_text_get(ctx, &all))
+        return -1;
     for (enum sheaf_kind kind = 1; kind_name(kind); kind++)
         known[count++] = kind_name(kind);
-    SHEAF_AUTOFREE char *first = sheaf_asprintf(ctx, "%.*s", (int)length, section);
-    const char *nearest = first ? sheaf_nearest(first, known, count) : NULL;
+    const char *nearest = sheaf_nearest(first, known, count);
     if (!nearest)
-        return sheaf_fail(ctx,
-                          "%s: there is no section [%s]; there are [plugins], [run], [dispatch], "
-                          "[placement] and [KIND.NAME] for each plugin",
-                          origin, section);
+        return sheaf_fail(
+            ctx, "%s: there is no section [%s]; there are %s and [KIND.NAME] for each plugin",
+            origin, section, all.data);
     return sheaf_fail(ctx, "%s: there is no section [%s]; did you mean [%s%s]?", origin, section,
                       nearest, !*name && kind_named(nearest) ? ".NAME" : name);
+}
+
+static struct instance *section_named(const struct host *host, const char *name)
+{
+    for (size_t i = 0; i < host->section_count; i++)
+        if (strcasecmp(name, host->sections[i].options.section) == 0)
+            return &host->sections[i];
+    return NULL;
 }
 
 int sheaf_host_set(struct sheaf_ctx *ctx, const char *section, const char *key, const char *value,
                    const char *origin)
 {
     struct host *host = ctx->host;
-    size_t core = 0;
-    while (core < SECTION_COUNT && strcasecmp(section, core_sections[core].name) != 0)
-        core++;
-    if (core == SECTION_COUNT && !section_kind(section))
+    struct instance *own = section_named(host, section);
+    if (!own && !section_kind(section))
         return refuse_section(ctx, section, origin);
-    if (core < SECTION_COUNT && key &&
-        options_set(ctx, &host->sections[core].options, key, value, origin) < 0)
+    if (own && key && options_set(ctx, &own->options, key, value, origin) < 0)
         return -1;
     if (SHEAF_RESERVE(ctx, host->settings, host->setting_capacity, host->setting_count + 1) < 0)
         return -1;

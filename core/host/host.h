@@ -7,10 +7,17 @@
 #include <sheaf/host.h>
 #include <sheaf/plugin.h>
 
-/* The core's own sections, read like a plugin's options:
- * sheaf_option_real(settings(ctx, SECTION_RUN), "overhead"). Borrowed; failures go to the host. */
-enum section { SECTION_PLUGINS, SECTION_RUN, SECTION_DISPATCH, SECTION_PLACEMENT, SECTION_COUNT };
-struct sheaf_ctx *settings(const struct sheaf_ctx *ctx, enum section section);
+/* A section of settings that is not a plugin's. */
+struct section {
+    const char *name;
+    const struct sheaf_option *options;
+};
+/* The first section is [plugins]: `path`, and a key for each kind that has a default. */
+enum { SECTION_PLUGINS };
+/* Borrows `sections`, which ends with {0}. NULL if memory ran out. */
+struct sheaf_ctx *host_new(const struct section *sections, const char *plugin_directory);
+/* A section by its index, to be read like a plugin's options. Borrowed; failures go to the host. */
+struct sheaf_ctx *settings(const struct sheaf_ctx *ctx, size_t section);
 /* Where the user gave an option: "site.ini:7" or "--slots". NULL if they did not. */
 const char *option_origin(const struct sheaf_ctx *ctx, const char *key);
 /* "duration" for SHEAF_DURATION; and what stands for a value in help, such as "TIME" or "a|b". */
@@ -20,6 +27,7 @@ const char *option_placeholder(const struct sheaf_option *option);
 /* "format" for SHEAF_KIND_FORMAT, and back again; 0 if there is no such kind. */
 const char *kind_name(enum sheaf_kind kind);
 enum sheaf_kind kind_named(const char *name);
+size_t kind_count(void);
 
 /* An open plugin's table of operations, in which those that it lacks are NULL. */
 const void *plugin_ops(const struct sheaf_ctx *plugin);

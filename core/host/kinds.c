@@ -23,6 +23,11 @@ const char *kind_name(enum sheaf_kind kind)
     return (size_t)kind < COUNT_OF(names) ? names[kind] : NULL;
 }
 
+size_t kind_count(void)
+{
+    return COUNT_OF(names) - 1;
+}
+
 enum sheaf_kind kind_named(const char *name)
 {
     for (enum sheaf_kind kind = 1; kind_name(kind); kind++)

@@ -133,7 +133,7 @@ static int assign(struct sheaf_ctx *ctx, struct options *options, size_t row, co
         return -1;
     if (option->type == SHEAF_CHOICE && !origin)
         value->text[strcspn(value->text, "|")] = '\0';
-    if (option->type != SHEAF_TEXT || options->table == core_sections[SECTION_PLUGINS].options)
+    if (option->type != SHEAF_TEXT || options == &ctx->host->sections[SECTION_PLUGINS].options)
         cut_comment(value->text);
     const char *wanted = parse_value(option, value);
     if (!wanted)

@@ -40,7 +40,7 @@ struct module {
 
 struct instance {
     struct sheaf_ctx ctx;
-    const struct module *module; /* NULL for a section of the core */
+    const struct module *module; /* NULL for one of the host's sections */
     struct options options;
     void *state;
     bool opened;
@@ -51,7 +51,8 @@ struct host {
     char *plugin_directory;
     struct setting *settings; /* weakest first */
     size_t setting_count, setting_capacity;
-    struct instance sections[SECTION_COUNT];
+    struct instance *sections;
+    size_t section_count;
     struct module *modules;
     bool loader_started;
 };
@@ -63,13 +64,6 @@ int options_init(struct sheaf_ctx *ctx, struct options *options, const char *sec
 int options_set(struct sheaf_ctx *ctx, struct options *options, const char *key, const char *value,
                 const char *origin);
 void options_free(struct options *options);
-
-/* sections.c */
-struct core_section {
-    const char *name;
-    const struct sheaf_option *options;
-};
-extern const struct core_section core_sections[SECTION_COUNT];
 
 /* kinds.c: refuses a module that lacks an operation which its kind requires. */
 int kind_check_operations(struct sheaf_ctx *ctx, const struct module *module);

@@ -102,6 +102,12 @@ struct sheaf_self {
     int64_t memory;
     double time_left;
     const char *gpus; /* device names separated by commas */
+
+    /* Since ABI 2. The scheduler's signals, or 0. A worker always stops on SIGTERM. */
+    int stop_signal; /* another that tells it to stop */
+    /* One that is harmless, and that every process of a job gets before any is told to stop. A task
+     * that ends just after it may have been cut short, so is not believed until no stop follows. */
+    int warning_signal;
 };
 
 struct sheaf_executor {

@@ -11,7 +11,7 @@
 #include <sheaf/context.h>
 
 /* A release that adds to a struct which the host owns raises this, and still loads lower ones. */
-#define SHEAF_ABI 1
+#define SHEAF_ABI 2
 
 SHEAF_BEGIN_DECLS
 

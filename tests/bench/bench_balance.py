@@ -57,7 +57,7 @@ def bundle_sizes(tasks: int, workers: int) -> list[int]:
 
 
 class Load:
-    """The calls that reach a file server, following core/run/dispatch with the default settings."""
+    """The calls that reach a file server, following engine/dispatch with the default settings."""
 
     NAMES_PER_READ = 100  # in one reply to a directory read
     POLL, SYNC = 30, 0.9  # seconds

@@ -1,7 +1,8 @@
 /* Times reading and clustering apart, and prints the seconds of each. Clustering includes checking
  * the plan and building its edges. Without a clusterer it only reads.
  * Usage: plan_phases INPUT [CLUSTERER] */
-#include "core/plan/plan.h"
+#include "core/model/plan.h"
+#include "engine/plan/cluster.h"
 #include <stdio.h>
 #include <time.h>
 
@@ -14,7 +15,7 @@ static double now(void)
 
 int main(int argc, char **argv)
 {
-    struct sheaf_ctx *ctx = argc >= 2 ? sheaf_host_new(OWN_PLUGINS) : NULL;
+    struct sheaf_ctx *ctx = argc >= 2 ? sheaf_host_new(NULL) : NULL;
     if (!ctx)
         return 2;
     const struct sheaf_goal goal = {.slots = 1, .job_cores = 1};

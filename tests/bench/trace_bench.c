@@ -116,7 +116,7 @@ static int run(struct sheaf_ctx *ctx, int argc, char **argv)
 
 int main(int argc, char **argv)
 {
-    struct sheaf_ctx *ctx = sheaf_host_new(OWN_PLUGINS);
+    struct sheaf_ctx *ctx = sheaf_host_new(NULL);
     int result = ctx ? run(ctx, argc, argv) : -1;
     if (ctx && result < 0)
         fprintf(stderr, "%s\n", sheaf_error(ctx));

@@ -67,7 +67,7 @@ def test_an_object_that_is_no_plugin(sheaf):
 
 
 @pytest.mark.parametrize("fields, message", [
-    (".abi = 2", "was built for ABI version 2, but this sheaf has version 1"),
+    (".abi = 1000", "was built for ABI version 1000, but this sheaf has version"),
     (".kind = SHEAF_KIND_PACKER", "wrong kind: packer, not clusterer"),
     (".kind = 99", "unknown kind 99"),
     (".ops = &(struct sheaf_clusterer){0}", "a clusterer plugin needs cluster"),
@@ -130,8 +130,8 @@ def test_each_kind_names_its_missing_operation(sheaf, kind, operation, missing):
 
 
 def test_a_broken_plugin_is_listed_and_hides_no_other(sheaf):
-    install(sheaf, fields=".abi = 2")
+    install(sheaf, fields=".abi = 1000")
     listed = {plugin["name"]: plugin for plugin in
               sheaf.json("plugins", "clusterer", env=PATH)["plugins"]}
-    assert "ABI version 2" in listed["odd"]["error"] and listed["none"]["error"] is None
+    assert "ABI version 1000" in listed["odd"]["error"] and listed["none"]["error"] is None
     assert "BROKEN: site/clusterer/odd.so" in sheaf("plugins", env=PATH).stdout

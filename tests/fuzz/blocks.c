@@ -1,5 +1,5 @@
 /* Saved block maps. */
-#include "core/plan/placement/blocks.h"
+#include "engine/plan/placement/blocks.h"
 #include "fuzz.h"
 
 static int locate(const struct trial *trial, const char *name)

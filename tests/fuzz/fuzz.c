@@ -1,4 +1,5 @@
 #include "fuzz.h"
+#include "engine/settings/installation.h"
 #include <dlfcn.h>
 #include <glob.h>
 #include <stdio.h>
@@ -25,14 +26,15 @@ void trial_save(const void *bytes, size_t length)
 int LLVMFuzzerInitialize(int *argc, char ***argv)
 {
     (void)argc, (void)argv;
-    if (!(host = sheaf_host_new(OWN_PLUGINS)))
+    if (!(host = sheaf_host_new(NULL)))
         abort();
     REQUIRE(host, (file = memfd_create("trial", MFD_CLOEXEC)) >= 0);
     snprintf(path, sizeof path, "/proc/self/fd/%d", file);
 
     /* libFuzzer follows only the code that is loaded when it starts, and that must then stay. */
     glob_t plugins;
-    REQUIRE(host, glob(OWN_PLUGINS "/*/*.so", 0, NULL, &plugins) == 0);
+    SHEAF_AUTOFREE char *pattern = sheaf_asprintf(host, "%s/*/*.so", installation.plugins);
+    REQUIRE(host, pattern && glob(pattern, 0, NULL, &plugins) == 0);
     for (size_t i = 0; i < plugins.gl_pathc; i++)
         if (!dlopen(plugins.gl_pathv[i], RTLD_NOW | RTLD_NODELETE))
             trial_abort(host, dlerror());

@@ -1,7 +1,7 @@
 /* What sheaf stores: a workflow and plan under each serializer, and whole run directories. */
-#include "core/run/store/stored.h"
-#include "core/run/layout.h"
-#include "core/run/output.h"
+#include "engine/rundir/store/stored.h"
+#include "engine/rundir/layout.h"
+#include "engine/rundir/output.h"
 #include "fuzz.h"
 #include <stdio.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* Short texts: units, shell words, templates, --with, choices of plugin, and INI files. */
-#include "core/plan/template/pattern.h"
-#include "core/plan/template/with.h"
+#include "engine/plan/template/pattern.h"
+#include "engine/plan/template/with.h"
 #include "fuzz.h"
 #include <string.h>
 
@@ -83,7 +83,7 @@ static int parse_choice(const struct trial *trial, const char *choice)
 static int parse_settings(const struct trial *trial, const char *choice)
 {
     (void)choice;
-    struct sheaf_ctx *host = sheaf_host_new(OWN_PLUGINS);
+    struct sheaf_ctx *host = sheaf_host_new(NULL);
     int status = sheaf_host_read_config(host, trial->path);
     /* Checking loads plugins, which must never come from a directory that the fuzzer made up. */
     if (status == 0 && !strcasestr(trial->bytes, "path") && strlen(trial->bytes) == trial->length)

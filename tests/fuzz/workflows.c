@@ -1,6 +1,7 @@
 /* Workflow formats. What is read is also written, and what is written must read back. */
-#include "core/plan/formats.h"
-#include "core/plan/plan.h"
+#include "core/model/plan.h"
+#include "engine/plan/cluster.h"
+#include "engine/plan/formats.h"
 #include "fuzz.h"
 
 static const struct {

@@ -9,8 +9,8 @@
  *   attempt TASK RUNNER SLOT START WALL EXIT-STATUS */
 #include "core/base/system.h"
 #include "core/host/host.h"
-#include "core/run/checkpoint.h"
-#include "core/run/keys.h"
+#include "engine/rundir/checkpoint.h"
+#include "engine/rundir/keys.h"
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -89,7 +89,7 @@ static int stage(struct run *run, const char *input)
 
 int main(int argc, char **argv)
 {
-    struct sheaf_ctx *ctx = sheaf_host_new(OWN_PLUGINS);
+    struct sheaf_ctx *ctx = sheaf_host_new(NULL);
     if (!ctx || argc < 3 || make_directories(argv[1]) < 0)
         return EXIT_FAILURE;
     for (int i = 3; i < argc; i++) {

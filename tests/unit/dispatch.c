@@ -1,9 +1,10 @@
 /* Claims, picking and turns, as several processes would see one campaign. */
 #include "core/base/system.h"
-#include "core/plan/plan.h"
-#include "core/run/dispatch/census.h"
-#include "core/run/dispatch/picker.h"
-#include "core/run/dispatch/turn.h"
+#include "core/model/plan.h"
+#include "engine/dispatch/census.h"
+#include "engine/dispatch/picker.h"
+#include "engine/dispatch/turn.h"
+#include "engine/plan/cluster.h"
 #include "tests/unit/unit.h"
 #include <math.h>
 #include <stdio.h>

@@ -1,8 +1,8 @@
 /* Journals and checkpoints: cut at every byte, damaged at every byte, and read in any order. */
 #include "core/base/system.h"
-#include "core/run/checkpoint.h"
-#include "core/run/frame.h"
-#include "core/run/keys.h"
+#include "engine/rundir/checkpoint.h"
+#include "engine/rundir/frame.h"
+#include "engine/rundir/keys.h"
 #include "tests/unit/unit.h"
 #include <fcntl.h>
 #include <string.h>

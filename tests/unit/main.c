@@ -16,7 +16,7 @@ static void set_up(void)
     snprintf(directory, sizeof directory, "%s/XXXXXX", scratch);
     ck_assert_ptr_nonnull(mkdtemp(directory));
     ck_assert_int_eq(chdir(directory), 0);
-    ctx = sheaf_host_new(OWN_PLUGINS);
+    ctx = sheaf_host_new(NULL);
     ck_assert_ptr_nonnull(ctx);
 }
 

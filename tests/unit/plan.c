@@ -1,5 +1,6 @@
 /* The workflow and plan models, and the checker. */
-#include "core/plan/plan.h"
+#include "core/model/plan.h"
+#include "engine/plan/cluster.h"
 #include "tests/unit/unit.h"
 #include <string.h>
 

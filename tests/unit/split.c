@@ -1,4 +1,4 @@
-#include "core/plan/split/split.h"
+#include "core/kinds/split/split.h"
 #include "core/base/system.h"
 #include "tests/unit/unit.h"
 #include <fcntl.h>

@@ -1,7 +1,7 @@
 /* The container of stored files. */
-#include "core/run/store/stored.h"
+#include "engine/rundir/store/stored.h"
 #include "core/base/system.h"
-#include "core/run/store/container.h"
+#include "engine/rundir/store/container.h"
 #include "tests/unit/unit.h"
 #include <glob.h>
 #include <string.h>

@@ -1,7 +1,8 @@
 /* Storing and loading a workflow and its plan. */
-#include "core/plan/cost/cost.h"
-#include "core/plan/split/split.h"
-#include "core/run/store/stored.h"
+#include "core/kinds/split/split.h"
+#include "engine/plan/cluster.h"
+#include "engine/plan/cost/cost.h"
+#include "engine/rundir/store/stored.h"
 #include "tests/unit/unit.h"
 #include <math.h>
 #include <stdio.h>

@@ -2,6 +2,7 @@
  * the number of the worker at index 0 of its array. Only squeue is asked: sacct may not be there.
  */
 #include "slurm.h"
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -170,6 +171,7 @@ int slurm_identify(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign,
     self->memory = (per_node ? per_node : per_cpu * self->cores) << 20;
     self->gpus = getenv("CUDA_VISIBLE_DEVICES");
     self->time_left = slurm_time_left(ctx);
+    self->warning_signal = SIGCONT; /* Slurm wakes every process before it ends any */
     return 0;
 }
 

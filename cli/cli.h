@@ -1,0 +1,65 @@
+/* What the commands share. */
+#ifndef CLI_CLI_H
+#define CLI_CLI_H
+
+#include "core/host/host.h"
+
+enum { EXIT_TASK_FAILED = 1, EXIT_SIGNAL_BASE = 128 };
+
+/* One of a command's own flags. A table of them ends with {0}. */
+struct flag {
+    const char *name;
+    char letter;       /* or 0 */
+    const char *value; /* what help calls its value; NULL if it takes none */
+    const char *help;
+};
+
+/* Sets of flags that several commands take. -c, -s, --codec and --help are always there. */
+enum {
+    TAKES_INPUT = 1,     /* --from, --command, --with */
+    TAKES_SETTINGS = 2,  /* each [run] key, and a flag for each kind of plugin */
+    TAKES_DIRECTORY = 4, /* -d */
+};
+
+struct call;
+
+struct command {
+    const char *name;
+    const char *operands;              /* for the usage line */
+    const char *summary;               /* NULL hides the command */
+    const char *examples;              /* lines for --help */
+    int least_operands, most_operands; /* -1 for any number */
+    unsigned takes;
+    const struct flag *flags;
+    /* Returns the exit status, or -1 to print the failure in `ctx` and exit with its fault. */
+    int (*run)(struct sheaf_ctx *ctx, const struct call *call);
+};
+
+struct given_flag {
+    const struct flag *flag;
+    const char *value;
+};
+
+/* A parsed command line. Settings have already gone to the host. */
+struct call {
+    const struct command *command;
+    char **operands;
+    int operand_count;
+    struct given_flag *given;
+    size_t given_count;
+};
+
+/* A flag's last value ("" if it takes none), or NULL if it was not given. */
+const char *flag_value(const struct call *call, const char *name);
+/* Every value of a flag that may repeat, then NULL. The caller frees the array. */
+const char **flag_values(struct sheaf_ctx *ctx, const struct call *call, const char *name);
+
+/* Reads the first operand as --from, --command and --with say. */
+struct sheaf_workflow *read_input(struct sheaf_ctx *ctx, const struct call *call);
+
+/* sheaf's own words: "sheaf: text" on stderr, with control characters escaped. */
+void say(const char *format, ...) SHEAF_PRINTF(1, 2);
+/* Writes users' text for a person to read, with control characters escaped. */
+void write_printable(struct sheaf_output *out, const char *text);
+
+#endif

@@ -1,0 +1,73 @@
+/* The layers of settings: the system's file, the user's, -c, and flags. */
+#include "cli/flags.h"
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+static int read_if_present(struct sheaf_ctx *ctx, const char *path)
+{
+    return access(path, F_OK) == 0 ? sheaf_host_read_config(ctx, path) : 0;
+}
+
+static int read_user_file(struct sheaf_ctx *ctx)
+{
+    const char *base = getenv("XDG_CONFIG_HOME"), *below = "";
+    if (!base || *base != '/') {
+        base = getenv("HOME");
+        below = "/.config";
+    }
+    /* A relative one would read from the current directory unasked. */
+    if (!base || *base != '/')
+        return 0;
+    SHEAF_AUTOFREE char *path = sheaf_asprintf(ctx, "%s%s/sheaf/sheaf.ini", base, below);
+    return path ? read_if_present(ctx, path) : -1;
+}
+
+static int set_one(struct sheaf_ctx *ctx, const char *assignment)
+{
+    SHEAF_AUTOFREE char *section = sheaf_strdup(ctx, assignment);
+    if (!section)
+        return -1;
+    char *value = strchr(section, '=');
+    if (value)
+        *value++ = '\0';
+    char *key = strrchr(section, '.');
+    if (!value || !key)
+        return sheaf_fail(ctx, "-s: \"%s\" is not SECTION.KEY=VALUE, such as run.slots=8",
+                          assignment);
+    *key++ = '\0';
+    return sheaf_host_set(ctx, sheaf_trim(section), sheaf_trim(key), value, "-s");
+}
+
+static int apply_flag(struct sheaf_ctx *ctx, const struct flag_set *set,
+                      const struct given_flag *given)
+{
+    const struct known_flag *known = set->at;
+    while (&known->flag != given->flag)
+        known++;
+    char origin[sizeof known->name + 2];
+    snprintf(origin, sizeof origin, "--%s", known->name);
+    if (strcmp(known->name, "set") == 0)
+        return set_one(ctx, given->value);
+    if (strcmp(known->name, "keep-going") == 0)
+        return sheaf_host_set(ctx, "run", "fail_fast", "no", origin);
+    if (!known->section)
+        return 0;
+    return sheaf_host_set(ctx, known->section, known->key, known->flag.value ? given->value : "yes",
+                          origin);
+}
+
+int configure(struct sheaf_ctx *ctx, const char *system_file, const struct flag_set *set,
+              const struct call *call)
+{
+    SHEAF_AUTOFREE const char **files = flag_values(ctx, call, "config");
+    if (!files || read_if_present(ctx, system_file) < 0 || read_user_file(ctx) < 0)
+        return -1;
+    for (const char **file = files; *file; file++)
+        if (sheaf_host_read_config(ctx, *file) < 0)
+            return -1;
+    for (size_t i = 0; i < call->given_count; i++)
+        if (apply_flag(ctx, set, &call->given[i]) < 0)
+            return -1;
+    return sheaf_host_check(ctx);
+}

@@ -1,0 +1,69 @@
+/* --help, from the tables of commands and flags. */
+#include "cli/flags.h"
+#include <string.h>
+
+enum { HELP_COLUMN = 27, WIDTH = 100 };
+
+void write_overview(struct sheaf_output *out)
+{
+    sheaf_output_text(out, "Usage: sheaf COMMAND [ARGUMENT...]\n\n"
+                           "Bundles short tasks into the jobs that finish soonest, and runs them "
+                           "here or on a cluster.\n\nCommands:\n");
+    for (const struct command *const *command = commands; *command; command++)
+        if ((*command)->summary)
+            sheaf_output_printf(out, "  %-9s %s\n", (*command)->name, (*command)->summary);
+    sheaf_output_text(out, "\nExamples:\n"
+                           "  sheaf run commands.txt\n"
+                           "  sheaf run commands.txt --executor slurm\n"
+                           "  sheaf run files.txt --command 'gzip -9 {}'\n\n"
+                           "sheaf COMMAND --help says more; sheaf --version gives the version.\n");
+}
+
+static void write_wrapped(struct sheaf_output *out, const char *text)
+{
+    while (strlen(text) > WIDTH - HELP_COLUMN) {
+        const char *space = memrchr(text, ' ', WIDTH - HELP_COLUMN + 1);
+        if (!space)
+            break;
+        sheaf_output_printf(out, "%.*s\n%*s", (int)(space - text), text, HELP_COLUMN, "");
+        text = space + 1;
+    }
+    sheaf_output_printf(out, "%s\n", text);
+}
+
+static void write_flag(struct sheaf_output *out, const struct flag *flag)
+{
+    uint64_t start = sheaf_output_offset(out);
+    if (flag->letter)
+        sheaf_output_printf(out, "  -%c, --%s", flag->letter, flag->name);
+    else
+        sheaf_output_printf(out, "      --%s", flag->name);
+    if (flag->value)
+        sheaf_output_printf(out, " %s", flag->value);
+    int used = (int)(sheaf_output_offset(out) - start);
+    bool fits = used + 2 <= HELP_COLUMN;
+    sheaf_output_printf(out, "%s%*s", fits ? "" : "\n", HELP_COLUMN - (fits ? used : 0), "");
+    write_wrapped(out, flag->help);
+}
+
+void write_help(struct sheaf_output *out, const struct command *command)
+{
+    struct flag_set set;
+    flags_of(command, &set);
+    const char *operands = command->operands ? command->operands : "";
+    sheaf_output_printf(out, "Usage: sheaf %s [FLAG...]%s%s\n\n", command->name,
+                        *operands ? " " : "", operands);
+    if (command->summary)
+        sheaf_output_printf(out, "%s.\n\n", command->summary);
+    sheaf_output_text(out, "Flags:\n");
+    for (size_t i = 0; i < set.count; i++)
+        write_flag(out, &set.at[i].flag);
+    if (!command->examples)
+        return;
+    sheaf_output_text(out, "\nExamples:\n");
+    for (const char *line = command->examples; *(line += strspn(line, " \n"));) {
+        int length = (int)strcspn(line, "\n");
+        sheaf_output_printf(out, "  %.*s\n", length, line);
+        line += length;
+    }
+}

@@ -1,0 +1,55 @@
+/* Writing a directory with a working plugin and its Makefile. */
+#include "cli/plugins.h"
+#include "core/base/system.h"
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+
+static const char *starter(const char *stem)
+{
+    size_t i = 0;
+    while (strcmp(starters[i].stem, stem) != 0)
+        i++;
+    return starters[i].text;
+}
+
+static int write_starter(struct sheaf_ctx *ctx, const char *path, const char *text,
+                         enum sheaf_kind kind, const char *name)
+{
+    static const char name_mark[] = "@NAME@", kind_mark[] = "@KIND@";
+    const size_t mark_length = strlen(name_mark);
+    struct sheaf_output *out = path ? sheaf_output_open(ctx, path) : NULL;
+    if (!out)
+        return -1;
+    while (*text) {
+        const char *value = strncmp(text, name_mark, mark_length) == 0   ? name
+                            : strncmp(text, kind_mark, mark_length) == 0 ? kind_name(kind)
+                                                                         : NULL;
+        sheaf_output_write(out, value ? value : text, value ? strlen(value) : 1);
+        text += value ? mark_length : 1;
+    }
+    return sheaf_output_close(out);
+}
+
+int plugins_new(struct sheaf_ctx *ctx, struct sheaf_output *out, enum sheaf_kind kind,
+                const char *name)
+{
+    if (*name < 'a' || *name > 'z' || name[strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789_-")])
+        return sheaf_fail(ctx,
+                          "\"%s\" cannot name a plugin: begin with a lower-case letter, and use "
+                          "only those, digits, - and _",
+                          name);
+    if (mkdir(name, 0777) < 0)
+        return errno == EEXIST ? sheaf_fail(ctx, "%s is already there; choose another name", name)
+                               : sheaf_fail_system(ctx, errno, "cannot make %s", name);
+    SHEAF_AUTOFREE char *source = sheaf_asprintf(ctx, "%s/%s.c", name, name);
+    SHEAF_AUTOFREE char *makefile = sheaf_asprintf(ctx, "%s/Makefile", name);
+    if (write_starter(ctx, source, starter(kind_name(kind)), kind, name) < 0 ||
+        write_starter(ctx, makefile, starter("plugin"), kind, name) < 0) {
+        remove_tree(name);
+        return -1;
+    }
+    sheaf_output_printf(out, "Wrote %s and %s. To build and check it:\n  make -C %s check\n",
+                        source, makefile, name);
+    return 0;
+}

@@ -1,0 +1,111 @@
+#include "core/kinds/executor.h"
+#include "core/host/host.h"
+#include <signal.h>
+#include <string.h>
+
+static const struct sheaf_executor *ops_of(const struct sheaf_ctx *executor)
+{
+    return plugin_ops(executor);
+}
+
+static bool is_seconds(double value)
+{
+    return value >= 0 && value < 1e12;
+}
+
+int executor_describe(struct sheaf_ctx *executor, struct sheaf_site *site)
+{
+    *site = (struct sheaf_site){0};
+    if (plugin_result(executor, ops_of(executor)->describe(executor, site)) < 0)
+        return -1;
+    if (!is_seconds(site->overhead) || !is_seconds(site->job_time) || !(site->time_limit >= 0) ||
+        site->memory < 0)
+        return plugin_invalid(executor, "its site has a time or a memory that is out of range");
+    return 0;
+}
+
+bool executor_has_workers(const struct sheaf_ctx *executor)
+{
+    return ops_of(executor)->submit != NULL;
+}
+
+int64_t executor_submit(struct sheaf_ctx *executor, const struct sheaf_campaign *campaign,
+                        const struct sheaf_batch *batch)
+{
+    int64_t taken = ops_of(executor)->submit(executor, campaign, batch);
+    if (taken > batch->count)
+        return plugin_invalid(executor, "it took more requests than there were");
+    return taken < 0 ? plugin_result(executor, -1) : taken;
+}
+
+struct listing {
+    struct sheaf_listing public;
+    struct sheaf_ctx *ctx;
+    struct worker_list *list;
+};
+
+static struct sheaf_worker *add_worker(struct sheaf_listing *public)
+{
+    struct listing *listing = (struct listing *)public;
+    struct worker_list *list = listing->list;
+    if (SHEAF_RESERVE(listing->ctx, list->at, list->capacity, list->count + 1) < 0)
+        return NULL;
+    return memset(&list->at[list->count++], 0, sizeof *list->at);
+}
+
+static int by_number(const void *left, const void *right)
+{
+    const struct sheaf_worker *a = left, *b = right;
+    return (a->number > b->number) - (a->number < b->number);
+}
+
+int executor_list(struct sheaf_ctx *executor, const struct sheaf_campaign *campaign,
+                  struct worker_list *list)
+{
+    struct listing listing = {{add_worker}, executor, list};
+    list->count = 0;
+    if (plugin_result(executor, ops_of(executor)->list(executor, campaign, &listing.public)) < 0)
+        return -1;
+    for (size_t i = 0; i < list->count; i++) {
+        struct sheaf_worker *worker = &list->at[i];
+        if (worker->state < SHEAF_WORKER_QUEUED || worker->state > SHEAF_WORKER_ENDED)
+            return plugin_invalid(executor, "worker %u has no state", worker->number);
+        worker->id[sizeof worker->id - 1] = worker->reason[sizeof worker->reason - 1] = '\0';
+    }
+    if (list->count > 0)
+        qsort(list->at, list->count, sizeof *list->at, by_number);
+    return 0;
+}
+
+int executor_cancel(struct sheaf_ctx *executor, const struct sheaf_campaign *campaign,
+                    const char *const *ids, size_t count)
+{
+    return plugin_result(executor, ops_of(executor)->cancel(executor, campaign, ids, count));
+}
+
+int executor_identify(struct sheaf_ctx *executor, const struct sheaf_campaign *campaign,
+                      struct sheaf_self *self)
+{
+    /* ABI 1 had no way to state this signal, and gave it to every executor. */
+    *self = (struct sheaf_self){.warning_signal = plugin_entry(executor)->abi == 1 ? SIGCONT : 0};
+    if (plugin_result(executor, ops_of(executor)->identify(executor, campaign, self)) < 0)
+        return -1;
+    if (!self->id || !*self->id || strchr(self->id, ' '))
+        return plugin_invalid(executor, "a worker's id must be one word");
+    if (self->warning_signal < 0 || self->warning_signal >= NSIG || self->stop_signal < 0 ||
+        self->stop_signal >= NSIG)
+        return plugin_invalid(executor, "it states a signal that does not exist");
+    return 0;
+}
+
+bool executor_needs_successor(struct sheaf_ctx *executor)
+{
+    return ops_of(executor)->needs_successor && ops_of(executor)->needs_successor(executor);
+}
+
+int executor_hosts(struct sheaf_ctx *executor, struct sheaf_names *hosts)
+{
+    if (!ops_of(executor)->hosts)
+        return 0;
+    return plugin_result(executor, ops_of(executor)->hosts(executor, hosts)) < 0 ? -1 : 1;
+}

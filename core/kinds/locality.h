@@ -1,0 +1,39 @@
+/* Asking a locality plugin, and checking each block that it gives. */
+#ifndef CORE_KINDS_LOCALITY_H
+#define CORE_KINDS_LOCALITY_H
+
+#include <sheaf/collections.h>
+#include <sheaf/locality.h>
+
+struct given_block {
+    int64_t length;
+    uint32_t first_replica, replicas;
+};
+
+struct sheaf_blocks {
+    struct sheaf_ctx *locality;
+    const char *const *paths;
+    uint32_t files;
+
+    /* Blocks as they came. Files and offsets are columns, to be grouped and sorted by. */
+    struct given_block *given;
+    uint32_t *file;
+    int64_t *offset;
+    size_t count, given_capacity, file_capacity, offset_capacity;
+
+    uint32_t *replicas; /* codes in `hosts` */
+    size_t replica_count, replica_capacity;
+    struct sheaf_names *hosts;
+};
+
+/* Whether an open locality plugin can locate anything. */
+bool locality_knows_hosts(const struct sheaf_ctx *locality);
+/* Asks such a plugin about distinct paths. Free the blocks even on failure. */
+int locality_ask(struct sheaf_ctx *locality, const char *const *paths, uint32_t count,
+                 struct sheaf_blocks *blocks);
+void blocks_free(struct sheaf_blocks *blocks);
+
+/* Refuses what could not stand as one name in a list of hosts. */
+int node_check_name(struct sheaf_ctx *ctx, const char *name, size_t length);
+
+#endif

@@ -1,0 +1,10 @@
+/* A writer over a serializer that is already open. */
+#ifndef CORE_KINDS_SERIALIZER_SERIALIZER_H
+#define CORE_KINDS_SERIALIZER_SERIALIZER_H
+
+#include <sheaf/serializer.h>
+
+/* Takes `plugin`, even on failure, and passes on a NULL. */
+struct sheaf_writer *writer_new(struct sheaf_ctx *plugin, struct sheaf_output *out);
+
+#endif

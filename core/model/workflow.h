@@ -1,0 +1,101 @@
+/* The inside of a workflow. */
+#ifndef CORE_MODEL_WORKFLOW_H
+#define CORE_MODEL_WORKFLOW_H
+
+#include "core/model/graph.h"
+#include <sheaf/host.h>
+#include <sheaf/text.h>
+#include <sheaf/workflow.h>
+
+enum {
+    TEXT_FIELDS = SHEAF_TASK_OBSTACLE + 1,
+    NUMBER_FIELDS = SHEAF_TASK_PEAK_MEMORY + 1,
+    LIST_FIELDS = SHEAF_TASK_HOSTS + 1,
+};
+
+/* Columns are NULL until first set, and then have room for `capacity` tasks. */
+struct text_column {
+    uint32_t *code; /* 1 + the code in `names`; 0 if unset */
+    struct sheaf_names *names;
+};
+
+struct list_column {
+    struct pairs added; /* until workflow_finish() */
+    struct sheaf_groups lists;
+    struct sheaf_names *names;
+};
+
+/* What sheaf_task_bind() gathers for the command template. */
+struct bindings {
+    const char *command;      /* the template or NULL, borrowed while the input is read */
+    bool wanted;              /* there is a --command or a --with */
+    bool replace_commands;    /* there is a --command */
+    struct list_column items; /* "name\x1Fvalue" */
+};
+#define BINDING_SEPARATOR '\x1F'
+
+/* Splits are shared, with their owner, by the workflows derived from it. */
+struct split_table {
+    struct sheaf_split **at;
+    size_t count, capacity;
+    unsigned references;
+    void (*release)(struct sheaf_split *split);
+};
+
+struct named_edge {
+    uint32_t parent, child; /* codes in `edge_ids` */
+    uint64_t line;
+};
+
+struct sheaf_workflow {
+    struct sheaf_ctx *ctx;
+    bool failed;
+    char *name, *source;
+    uint32_t count, capacity;
+
+    struct sheaf_names *ids; /* a task's code is its index */
+    uint32_t *line;
+    bool ids_are_rising_lines; /* so a new one needs no lookup */
+    struct text_column text[TEXT_FIELDS];
+    double *number[NUMBER_FIELDS]; /* NaN if unset */
+    struct list_column list[LIST_FIELDS];
+    uint32_t *split; /* 1 + the index in `splits`; 0 if unset */
+    struct split_table *splits;
+    struct bindings bindings;
+    struct sheaf_text scratch;
+
+    /* Edges wait here until workflow_finish(). */
+    struct pairs edges;
+    struct named_edge *named_edges;
+    size_t named_count, named_capacity;
+    struct sheaf_names *edge_ids;
+
+    struct graph graph;
+};
+
+struct sheaf_workflow *workflow_new(struct sheaf_ctx *ctx, const char *source);
+/* Adds a task whose id is known to be new. */
+uint32_t workflow_add_unique(struct sheaf_workflow *flow, const char *id, uint64_t line);
+/* Resolves edges, refuses a cycle and seals the lists. Texts and numbers can still be set. */
+int workflow_finish(struct sheaf_workflow *flow);
+/* Adds a task's id to a path shown as "a -> b -> c". The middle of a long one is left out. */
+void workflow_show_step(const struct sheaf_workflow *flow, struct sheaf_text *path, uint32_t task,
+                        uint32_t step, uint32_t steps);
+/* Makes a failure stick. Returns -1 if this or any earlier call failed. */
+int workflow_result(struct sheaf_workflow *flow, int result);
+/* Refuses a task, or a field out of `fields`, that a plugin names but that does not exist. */
+int workflow_check_target(struct sheaf_workflow *flow, uint32_t task, unsigned field,
+                          unsigned fields);
+/* Sets a task's entry in a column of codes, which is made if need be. */
+int workflow_set_code(struct sheaf_workflow *flow, uint32_t **column, uint32_t task, uint32_t code);
+void list_column_free(struct list_column *column);
+/* Whether every task has a runtime. */
+bool workflow_has_runtimes(const struct sheaf_workflow *flow);
+
+/* An empty workflow that shares the strings and splits of `from`, and may outlive it. */
+struct sheaf_workflow *workflow_derive(struct sheaf_ctx *ctx, const struct sheaf_workflow *from);
+/* Adds to a derived workflow a copy of a task without its edges, under an id known to be new. */
+uint32_t workflow_copy_task(struct sheaf_workflow *flow, const struct sheaf_workflow *from,
+                            uint32_t task, const char *id);
+
+#endif

@@ -1,0 +1,40 @@
+/* Making the batch of requests that an executor submits. */
+#ifndef ENGINE_DISPATCH_BATCH_H
+#define ENGINE_DISPATCH_BATCH_H
+
+#include "engine/dispatch/staffing.h"
+
+struct order {
+    struct sheaf_request request;
+    struct recruit recruit;
+    /* What orders are sorted by. */
+    uint32_t job, level;
+    uint64_t parents_hash;
+};
+
+/* Start from zeroes. */
+struct batch {
+    struct sheaf_batch view; /* the caller sets `first` and `preview` */
+    struct order *orders;    /* as in the view */
+    const struct sheaf_request **requests;
+    uint32_t *after;
+    struct sheaf_text prologue, epilogue;
+};
+
+/* One request for each job that `staffing` wants. */
+int batch_build(struct batch *batch, struct campaign *campaign, const struct board *board,
+                const struct needs *needs, const struct staffing *staffing);
+/* Returns how many requests the scheduler took. */
+int64_t batch_submit(struct batch *batch, struct campaign *campaign);
+void batch_free(struct batch *batch);
+
+struct preview {
+    struct sheaf_text text; /* what the executor would submit; the caller frees it */
+    uint32_t workers;
+    double core_seconds; /* requested; 0 if without limit */
+};
+/* The first batch of a plan, without touching any file. */
+int batch_preview(struct sheaf_ctx *executor, const char *allocation, const struct sheaf_plan *plan,
+                  const char *run_path, struct preview *preview);
+
+#endif

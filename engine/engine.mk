@@ -1,0 +1,77 @@
+engine_sources = engine/dispatch/batch.c engine/dispatch/batch.h engine/dispatch/board.c \
+	engine/dispatch/board.h engine/dispatch/campaign.c engine/dispatch/campaign.h \
+	engine/dispatch/census.c engine/dispatch/census.h engine/dispatch/files.c \
+	engine/dispatch/files.h engine/dispatch/handover.c engine/dispatch/handover.h \
+	engine/dispatch/picker.c engine/dispatch/picker.h engine/dispatch/request.c \
+	engine/dispatch/request.h engine/dispatch/roster.c engine/dispatch/roster.h \
+	engine/dispatch/source.c engine/dispatch/source.h engine/dispatch/staffing.c \
+	engine/dispatch/staffing.h engine/dispatch/steward.c engine/dispatch/steward.h \
+	engine/dispatch/turn.c engine/dispatch/turn.h engine/dispatch/worker.c \
+	engine/dispatch/worker.h
+engine_sources += engine/exec/attempt.c engine/exec/capture.c engine/exec/jobs.c \
+	engine/exec/launch.c engine/exec/launch.h engine/exec/queue.c engine/exec/resources.c \
+	engine/exec/runner.c engine/exec/runner.h engine/exec/shepherd.c engine/exec/shepherd.h \
+	engine/exec/shepherd_client.c engine/exec/state.h
+engine_sources += engine/learn/learner.c engine/learn/learner.h engine/learn/sample.c
+engine_sources += engine/plan/cluster.c engine/plan/cluster.h engine/plan/formats.c \
+	engine/plan/formats.h engine/plan/planner.c engine/plan/planner.h
+engine_sources += engine/plan/cost/bound.c engine/plan/cost/cost.h engine/plan/cost/predict.c \
+	engine/plan/cost/simulate.c
+engine_sources += engine/plan/placement/blocks.c engine/plan/placement/blocks.h \
+	engine/plan/placement/nodes.c engine/plan/placement/nodes.h engine/plan/placement/placement.c \
+	engine/plan/placement/placement.h engine/plan/placement/readings.c \
+	engine/plan/placement/readings.h engine/plan/placement/vote.c engine/plan/placement/vote.h
+engine_sources += engine/plan/template/commands.c engine/plan/template/documents.c \
+	engine/plan/template/fill.c engine/plan/template/pattern.h engine/plan/template/placeholder.c \
+	engine/plan/template/placeholder.h engine/plan/template/scanner.h \
+	engine/plan/template/template.c engine/plan/template/template.h engine/plan/template/with.c \
+	engine/plan/template/with.h engine/plan/template/words.c
+engine_sources += engine/report/advice.c engine/report/figures.c engine/report/labels.c \
+	engine/report/slot_time.c engine/report/timeline.c engine/report/timeline.h \
+	engine/report/trace.c engine/report/trace.h
+engine_sources += engine/rundir/adopt.c engine/rundir/bytes.h engine/rundir/checkpoint.c \
+	engine/rundir/checkpoint.h engine/rundir/chunk.h engine/rundir/describe.c \
+	engine/rundir/frame.c engine/rundir/frame.h engine/rundir/journal.c engine/rundir/journal.h \
+	engine/rundir/keys.c engine/rundir/keys.h engine/rundir/kinds.c engine/rundir/kinds.h \
+	engine/rundir/layout.c engine/rundir/layout.h engine/rundir/open.c engine/rundir/output.h \
+	engine/rundir/output_read.c engine/rundir/output_write.c engine/rundir/owner.c \
+	engine/rundir/owner.h engine/rundir/plan_file.c engine/rundir/process.c \
+	engine/rundir/process.h engine/rundir/replay.c engine/rundir/run.c engine/rundir/run.h \
+	engine/rundir/settle.c engine/rundir/snapshot.c engine/rundir/snapshot.h \
+	engine/rundir/survivors.c engine/rundir/survivors.h
+engine_sources += engine/rundir/store/columns.c engine/rundir/store/columns.h \
+	engine/rundir/store/container.h engine/rundir/store/plan.c engine/rundir/store/read.c \
+	engine/rundir/store/stored.h engine/rundir/store/workflow.c engine/rundir/store/write.c
+engine_sources += engine/settings/installation.h engine/settings/sections.c \
+	engine/settings/settings.h
+
+noinst_LTLIBRARIES += engine/libengine.la
+engine_libengine_la_SOURCES = $(engine_sources)
+engine_libengine_la_CPPFLAGS = $(core_cppflags)
+engine_libengine_la_LDFLAGS =
+
+# Where sheaf's other parts are, once installed and in the build tree.
+noinst_LTLIBRARIES += engine/libinstalled.la engine/libuninstalled.la
+engine_libinstalled_la_SOURCES = engine/settings/installation.c
+engine_libinstalled_la_CPPFLAGS = $(core_cppflags) -DPLUGIN_DIRECTORY='"$(plugindir)"' \
+	-DHELPER_DIRECTORY='"$(pkglibexecdir)"' -DCOMMAND='"$(bindir)/sheaf"'
+engine_libinstalled_la_LDFLAGS =
+engine_libuninstalled_la_SOURCES = engine/settings/installation.c
+engine_libuninstalled_la_CPPFLAGS = $(core_cppflags) \
+	-DPLUGIN_DIRECTORY='"$(abs_builddir)/built-plugins"' \
+	-DHELPER_DIRECTORY='"$(abs_builddir)/libexec"' -DCOMMAND='"$(abs_builddir)/sheaf"'
+engine_libuninstalled_la_LDFLAGS =
+
+lib_LTLIBRARIES = libsheaf.la
+libsheaf_la_SOURCES =
+libsheaf_la_LIBADD = engine/libengine.la engine/libinstalled.la core/libcore.la
+libsheaf_la_LDFLAGS = -version-info 2:0:1 -no-undefined $(core_exports)
+pkgconfig_DATA = sheaf.pc
+
+# A program that holds its own copy of the library, and exports the public part to plugins. That
+# keeps private functions out of libsheaf's ABI, and lets build/sheaf run without a wrapper. The
+# archives are whole, because plugins call functions that the program itself does not.
+host_ldflags = -export-dynamic $(core_exports) \
+	-Wl,--whole-archive,core/.libs/libcore.a,engine/.libs/libengine.a,--no-whole-archive
+installed_ldadd = engine/libengine.la engine/libinstalled.la core/libcore.la
+uninstalled_ldadd = engine/libengine.la engine/libuninstalled.la core/libcore.la

@@ -1,0 +1,30 @@
+/* What the owner does to a run directory: recover it, give it a plan, and write snapshots. All of
+ * it assumes that no runner is alive. */
+#ifndef ENGINE_RUNDIR_CHECKPOINT_H
+#define ENGINE_RUNDIR_CHECKPOINT_H
+
+#include "engine/rundir/journal.h"
+
+/* The newest whole snapshot and the journals after it, without the plan; an empty run if there is
+ * none. Ends any task that survived its runner on this host. Damage is a warning. */
+struct run *run_recover(struct sheaf_ctx *ctx, const char *path);
+/* Reads the rest of every journal into an open run, and closes every runner. */
+int run_fold_journals(struct run *run);
+/* Ends what any runner with a journal in the directory has left running on this host. */
+int end_all_survivors(const struct run *run);
+/* An empty run, for --fresh. What earlier runs left stays until its first checkpoint. */
+struct run *run_start_over(struct sheaf_ctx *ctx, const char *path);
+
+/* Whether these are the run's tasks, in its order. */
+bool run_has_keys(const struct run *run, const struct key *keys, uint32_t count);
+/* Makes `flow` the run's workflow, taking it and its `keys` even on failure. Results follow their
+ * keys, and failed tasks become pending. Returns 0 if the stored plan is whole and has the same
+ * tasks and ids, else 1. */
+int run_adopt(struct run *run, struct sheaf_workflow *flow, struct key *keys);
+/* Takes the plan, even on failure, stores it with the workflow, and writes a snapshot. */
+int run_set_plan(struct run *run, struct sheaf_plan *plan);
+/* A major checkpoint: writes the next epoch's snapshot, then prunes what it replaces. `needed` may
+ * be NULL. */
+int run_checkpoint(struct run *run, struct byte_range *needed);
+
+#endif

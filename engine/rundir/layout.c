@@ -1,0 +1,89 @@
+#include "engine/rundir/layout.h"
+#include "engine/rundir/run.h"
+#include <dirent.h>
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+struct sheaf_names *list_directory(struct sheaf_ctx *ctx, const char *path)
+{
+    struct sheaf_names *names = sheaf_names_new(ctx);
+    DIR *directory = names ? opendir(path) : NULL;
+    bool good = names && (directory || errno == ENOENT);
+    while (good && directory) {
+        errno = 0;
+        const struct dirent *entry = readdir(directory);
+        if (!entry) {
+            good = errno == 0;
+            break;
+        }
+        good = sheaf_names_add(names, entry->d_name, strlen(entry->d_name)) != SHEAF_NONE;
+    }
+    if (!good && errno == ENOTDIR)
+        sheaf_fail(ctx, "%s is not a directory", path);
+    else if (!good)
+        sheaf_fail_system(ctx, errno, "cannot list %s", path);
+    if (directory)
+        closedir(directory);
+    if (good)
+        return names;
+    sheaf_names_free(names);
+    return NULL;
+}
+
+/* A dot, a number in hexadecimal, and ".tmp". */
+static bool is_temporary_suffix(const char *suffix)
+{
+    size_t digits = *suffix == '.' ? strspn(suffix + 1, "0123456789abcdef") : 0;
+    return digits >= 8 && strcmp(suffix + 1 + digits, ".tmp") == 0;
+}
+
+uint64_t number_in_name(const char *name, const char *prefix, bool leftovers)
+{
+    if (strncmp(name, prefix, strlen(prefix)) != 0)
+        return 0;
+    const char *digits = name + strlen(prefix);
+    size_t length = strspn(digits, "0123456789");
+    bool temporary = leftovers && is_temporary_suffix(digits + length);
+    if (*digits == '0' || length > 18 || (digits[length] && !temporary))
+        return 0;
+    return strtoull(digits, NULL, 10);
+}
+
+int64_t highest_numbered(struct sheaf_ctx *ctx, const char *path, const char *prefix,
+                         uint64_t limit)
+{
+    struct sheaf_names *names = list_directory(ctx, path);
+    if (!names)
+        return -1;
+    uint64_t highest = 0;
+    for (uint32_t i = 0; i < sheaf_names_count(names); i++) {
+        uint64_t number = number_in_name(sheaf_names_text(names, i), prefix, false);
+        if (number > highest && number < limit)
+            highest = number;
+    }
+    sheaf_names_free(names);
+    return (int64_t)highest;
+}
+
+int remove_numbered(struct sheaf_ctx *ctx, const char *path, const char *prefix, uint64_t kept,
+                    uint64_t limit, is_ours_fn *is_ours)
+{
+    struct sheaf_names *names = list_directory(ctx, path);
+    for (uint32_t i = 0; i < sheaf_names_count(names); i++) {
+        const char *name = sheaf_names_text(names, i);
+        uint64_t number = number_in_name(name, prefix, true);
+        if (number == 0 || number >= limit || (kept && number_in_name(name, prefix, false) == kept))
+            continue;
+        SHEAF_AUTOFREE char *file = sheaf_asprintf(ctx, "%s/%s", path, name);
+        if (file && is_ours(file))
+            unlink(file);
+    }
+    sheaf_names_free(names);
+    return sheaf_fault(ctx) ? -1 : 0;
+}
+
+bool is_runner_name(const char *name)
+{
+    return strspn(name, "0123456789abcdef") == RUNNER_NAME_SIZE - 1 && !name[RUNNER_NAME_SIZE - 1];
+}

@@ -1,0 +1,33 @@
+/* The names in a run directory. */
+#ifndef ENGINE_RUNDIR_LAYOUT_H
+#define ENGINE_RUNDIR_LAYOUT_H
+
+#include <sheaf/collections.h>
+
+/* Each of these is followed by a number. */
+#define OWNER_PREFIX "owner."
+#define CANCEL_PREFIX "cancel."
+#define PLAN_PREFIX "plan."
+#define SNAPSHOT_PREFIX "snapshot."
+/* These two hold a file for each runner. */
+#define JOURNALS "journals"
+#define OUTPUTS "outputs"
+
+/* The names in a directory; none if it does not exist. */
+struct sheaf_names *list_directory(struct sheaf_ctx *ctx, const char *path);
+/* The N of a name that is PREFIX and N, else 0. With `leftovers`, the temporary name of an
+ * unfinished write counts too. */
+uint64_t number_in_name(const char *name, const char *prefix, bool leftovers);
+/* The highest such N below `limit`; 0 if there is none, -1 on failure. */
+int64_t highest_numbered(struct sheaf_ctx *ctx, const char *path, const char *prefix,
+                         uint64_t limit);
+/* Whether a file's content proves that sheaf wrote it. A name never does, since -d may be any
+ * directory. */
+typedef bool is_ours_fn(const char *path);
+/* Removes our files of a series, and what unfinished writes left of them, except number `kept` and
+ * those from `limit` up. One that will not go does no harm, and stays. */
+int remove_numbered(struct sheaf_ctx *ctx, const char *path, const char *prefix, uint64_t kept,
+                    uint64_t limit, is_ours_fn *is_ours);
+bool is_runner_name(const char *name);
+
+#endif

@@ -1,0 +1,122 @@
+/* Loading a run directory, as a reader or as its owner. */
+#include "engine/rundir/checkpoint.h"
+#include "engine/rundir/layout.h"
+#include "engine/rundir/snapshot.h"
+
+/* The newest whole snapshot, else an empty run. Sets *newest to the highest epoch there is. */
+static struct run *load_snapshot(struct sheaf_ctx *ctx, const char *path, int64_t *newest)
+{
+    int64_t epoch = *newest = highest_numbered(ctx, path, SNAPSHOT_PREFIX, UINT64_MAX);
+    while (epoch >= 0) {
+        struct run *run = run_new(ctx, path);
+        if (!run || epoch == 0)
+            return run;
+        enum stored_result result = snapshot_read(run, (uint64_t)epoch);
+        if (result == STORED_OK)
+            return run;
+        run_free(run);
+        if (result != STORED_DAMAGED && result != STORED_MISSING)
+            return NULL;
+        if (result == STORED_DAMAGED)
+            sheaf_warn(ctx, "%s; tasks that only it recorded will run again", sheaf_error(ctx));
+        sheaf_recover(ctx);
+        epoch = highest_numbered(ctx, path, SNAPSHOT_PREFIX, (uint64_t)epoch);
+    }
+    return NULL;
+}
+
+static int load_parts(struct run *run, unsigned parts, int64_t newest)
+{
+    if (newest == 0)
+        return sheaf_fail(run->ctx, "%s holds no run", run->path);
+    if (run->epoch == 0)
+        return sheaf_fail_system(run->ctx, 0, "%s has no whole snapshot; sheaf run starts it over",
+                                 run->path);
+    enum stored_result plan = parts & RUN_PLAN ? plan_file_read(run) : STORED_OK;
+    if (plan == STORED_DAMAGED || plan == STORED_MISSING) {
+        SHEAF_AUTOFREE char *cause = sheaf_strdup(run->ctx, sheaf_error(run->ctx));
+        sheaf_recover(run->ctx);
+        return sheaf_fail_system(run->ctx, 0, "%s; sheaf run writes it anew, and loses nothing",
+                                 cause ? cause : run->path);
+    }
+    return plan != STORED_OK || (parts & RUN_JOURNALS && run_salvage_journals(run) < 0) ? -1 : 0;
+}
+
+struct run *run_open(struct sheaf_ctx *ctx, const char *path, unsigned parts)
+{
+    /* A checkpoint may prune what is being read. It also raises the epoch, so then read again. */
+    for (;;) {
+        int64_t newest;
+        struct run *run = load_snapshot(ctx, path, &newest);
+        if (!run)
+            return NULL;
+        int result = load_parts(run, parts, newest);
+        int64_t now = highest_numbered(ctx, path, SNAPSHOT_PREFIX, UINT64_MAX);
+        if (now == newest && result == 0)
+            return run;
+        run_free(run);
+        if (now == newest || now < 0)
+            return NULL;
+        sheaf_recover(ctx);
+    }
+}
+
+static int take_results(struct run *run, const struct run *newer)
+{
+    for (uint32_t task = 0; task < run->count; task++) {
+        struct result result = newer->results[task];
+        const struct result *known = &run->results[task];
+        if (result.attempt < known->attempt ||
+            (result.attempt == known->attempt && known->state != TASK_RUNNING))
+            continue;
+        result.runner = run_add_runner(run, &newer->runners[result.runner]);
+        if (result.runner == SHEAF_NONE || run_apply(run, task, &result) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+int run_catch_up(struct run *run)
+{
+    int64_t newest = highest_numbered(run->ctx, run->path, SNAPSHOT_PREFIX, UINT64_MAX);
+    if (newest <= (int64_t)run->epoch)
+        return newest < 0 ? -1 : 0;
+    struct run *newer = run_open(run->ctx, run->path, 0);
+    bool same_plan = newer && newer->plan_id == run->plan_id && newer->count == run->count;
+    int result = same_plan ? take_results(run, newer) : newer ? 0 : -1;
+    run_free(newer);
+    return result;
+}
+
+struct run *run_recover(struct sheaf_ctx *ctx, const char *path)
+{
+    int64_t newest;
+    struct run *run = load_snapshot(ctx, path, &newest);
+    if (!run || end_all_survivors(run) < 0 || (run->epoch && run_fold_journals(run) < 0)) {
+        run_free(run);
+        return NULL;
+    }
+    run->epoch = (uint64_t)newest;
+    return run;
+}
+
+struct run *run_start_over(struct sheaf_ctx *ctx, const char *path)
+{
+    int64_t newest = highest_numbered(ctx, path, SNAPSHOT_PREFIX, UINT64_MAX);
+    struct run *run = newest < 0 ? NULL : run_new(ctx, path);
+    if (!run || end_all_survivors(run) < 0) {
+        run_free(run);
+        return NULL;
+    }
+    run->epoch = (uint64_t)newest;
+    return run;
+}
+
+int run_fold_journals(struct run *run)
+{
+    if (run_salvage_journals(run) < 0)
+        return -1;
+    for (uint32_t runner = 0; runner < run->runner_count; runner++)
+        run_close_runner(run, runner);
+    return 0;
+}

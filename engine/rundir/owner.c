@@ -1,0 +1,278 @@
+/* Ownership is the highest-numbered owner file. It passes by linking the next number, which only
+ * one contender can do, and which says LEFT once its owner has. */
+#include "engine/rundir/owner.h"
+#include "core/base/context.h"
+#include "core/base/system.h"
+#include "engine/rundir/layout.h"
+#include "engine/rundir/process.h"
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define LEFT "sheaf has left\n"
+#define CANCEL "sheaf cancel\n"
+
+enum field { HOST, BOOT, NAMESPACE, PID, BIRTH, DIRECTORY, FIELDS };
+enum { FIELD_SIZE = 128 };
+
+/* An owner file has a line for each field. */
+struct identity {
+    char field[FIELDS][FIELD_SIZE];
+};
+
+struct ownership {
+    char *file, *cancel_file;
+    int fd;
+};
+
+static void identify_self(const char *path, struct identity *self)
+{
+    struct stat namespace = {0}, directory = {0};
+    struct process process = {0};
+    *self = (struct identity){0};
+    gethostname(self->field[HOST], FIELD_SIZE - 1);
+    AUTOCLOSE_FD int boot = open("/proc/sys/kernel/random/boot_id", O_RDONLY | O_CLOEXEC);
+    read_at(boot, self->field[BOOT], FIELD_SIZE - 1, 0);
+    self->field[BOOT][strcspn(self->field[BOOT], "\n")] = '\0';
+    stat("/proc/self/ns/pid", &namespace);
+    stat(path, &directory);
+    process_look_up(getpid(), &process);
+    snprintf(self->field[NAMESPACE], FIELD_SIZE, "%ju", (uintmax_t) namespace.st_ino);
+    snprintf(self->field[PID], FIELD_SIZE, "%d", (int)getpid());
+    snprintf(self->field[BIRTH], FIELD_SIZE, "%" PRIu64, process.birth);
+    /* Not the device, whose number differs between NFS clients. */
+    snprintf(self->field[DIRECTORY], FIELD_SIZE, "%ju", (uintmax_t)directory.st_ino);
+}
+
+static bool parse_identity(const char *text, struct identity *identity)
+{
+    for (int field = 0; field < FIELDS; field++) {
+        const char *end = strchr(text, '\n');
+        if (!end)
+            return false;
+        snprintf(identity->field[field], FIELD_SIZE, "%.*s", (int)(end - text), text);
+        text = end + 1;
+    }
+    int64_t number;
+    for (int field = NAMESPACE; field < DIRECTORY; field++)
+        if (!sheaf_parse_integer(identity->field[field], &number))
+            return false;
+    return true;
+}
+
+/* Returns 1 if the file names an owner, 0 if it does not, or -1 with errno. */
+static int read_identity(const char *file, struct identity *identity)
+{
+    char text[sizeof *identity] = "";
+    AUTOCLOSE_FD int fd = open(file, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (fd < 0)
+        return errno == ENOENT ? 0 : -1;
+    if (read_at(fd, text, sizeof text - 1, 0) < 0)
+        return errno == EISDIR ? 0 : -1;
+    return parse_identity(text, identity);
+}
+
+static bool is_owner_file(const char *file)
+{
+    struct identity identity;
+    return file_begins_with(file, LEFT) || read_identity(file, &identity) > 0;
+}
+
+static bool is_cancel_file(const char *file)
+{
+    return file_begins_with(file, CANCEL);
+}
+
+static bool agree(const struct identity *a, const struct identity *b, enum field field)
+{
+    return strcmp(a->field[field], b->field[field]) == 0;
+}
+
+static enum owner_state judge(const struct identity *owner, const struct identity *self)
+{
+    if (!agree(owner, self, DIRECTORY))
+        return OWNER_NONE; /* this is a copy */
+    if (!agree(owner, self, BOOT))
+        return agree(owner, self, HOST) ? OWNER_NONE : OWNER_UNSEEN;
+    if (!agree(owner, self, NAMESPACE))
+        return OWNER_UNSEEN;
+    struct process process;
+    bool alive = process_look_up((pid_t)strtol(owner->field[PID], NULL, 10), &process) &&
+                 process.birth == strtoull(owner->field[BIRTH], NULL, 10);
+    return alive ? OWNER_ALIVE : OWNER_NONE;
+}
+
+int owner_find(struct sheaf_ctx *ctx, const char *path, struct owner *owner)
+{
+    *owner = (struct owner){0};
+    /* Files of the series that name no owner are passed over: they may be the user's own. */
+    int64_t number = highest_numbered(ctx, path, OWNER_PREFIX, UINT64_MAX);
+    for (owner->latest = (uint64_t)number; number > 0;
+         number = highest_numbered(ctx, path, OWNER_PREFIX, (uint64_t)number)) {
+        SHEAF_AUTOFREE char *file =
+            sheaf_asprintf(ctx, "%s/" OWNER_PREFIX "%" PRId64, path, number);
+        struct identity identity, self;
+        int found = file ? read_identity(file, &identity) : -1;
+        if (found < 0)
+            return sheaf_fail_system(ctx, errno, "cannot read %s", file ? file : path);
+        if (found == 0)
+            continue;
+        identify_self(path, &self);
+        owner->generation = (uint64_t)number;
+        owner->state = judge(&identity, &self);
+        owner->pid = strtol(identity.field[PID], NULL, 10);
+        snprintf(owner->host, sizeof owner->host, "%s", identity.field[HOST]);
+        return 0;
+    }
+    return (int)number;
+}
+
+static int write_identity(int fd, const char *path)
+{
+    struct identity self;
+    char text[sizeof self], *end = text;
+    identify_self(path, &self);
+    for (int field = 0; field < FIELDS; field++) {
+        end = stpcpy(end, self.field[field]);
+        *end++ = '\n';
+    }
+    /* Synced so that another NFS client never sees it empty. */
+    return write_all(fd, text, (size_t)(end - text)) < 0 ? -1 : fdatasync(fd);
+}
+
+/* Returns 1 if this generation is now ours, or 0 if another contender was faster. */
+static int try_generation(struct sheaf_ctx *ctx, const char *path, uint64_t generation,
+                          struct ownership *self)
+{
+    SHEAF_AUTOFREE char *temporary = NULL;
+    if (!(self->file = sheaf_asprintf(ctx, "%s/" OWNER_PREFIX "%" PRIu64, path, generation)) ||
+        !(self->cancel_file =
+              sheaf_asprintf(ctx, "%s/" CANCEL_PREFIX "%" PRIu64, path, generation)) ||
+        !(temporary = sheaf_asprintf(ctx, "%s.%" PRIx64 ".tmp", self->file, unique_number())))
+        return -1;
+    self->fd = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    bool written = self->fd >= 0 && write_identity(self->fd, path) == 0;
+    bool linked = written && link(temporary, self->file) == 0;
+    int error = errno;
+    /* Over NFS a link can report failure and yet be made. */
+    struct stat status;
+    linked = linked || (written && stat(temporary, &status) == 0 && status.st_nlink == 2);
+    unlink(temporary);
+    if (!linked && !(written && (error == EEXIST || error == ENOENT)))
+        return sheaf_fail_system(ctx, error, "cannot write %s", self->file);
+    if (!linked)
+        return 0;
+    /* A slow contender can link a number that has been passed and pruned. */
+    int64_t highest = highest_numbered(ctx, path, OWNER_PREFIX, UINT64_MAX);
+    return highest < 0 ? -1 : (uint64_t)highest <= generation;
+}
+
+static int refuse(struct sheaf_ctx *ctx, const char *path, const struct owner *owner)
+{
+    return sheaf_fail_system(
+        ctx, 0, "%s is in use by pid %ld on host %s; %s", path, owner->pid, owner->host,
+        owner->state == OWNER_ALIVE ? "wait for it, or stop it with sheaf cancel"
+                                    : "if you know that it has gone, add --take-over");
+}
+
+/* A directory that holds no run, but names that sheaf uses, is most likely a slip. */
+static int check_not_foreign(struct sheaf_ctx *ctx, const char *path)
+{
+    static const char *const prefixes[] = {PLAN_PREFIX, SNAPSHOT_PREFIX};
+    SHEAF_AUTOFREE char *journals = sheaf_asprintf(ctx, "%s/" JOURNALS, path);
+    for (size_t i = 0; journals && i < COUNT_OF(prefixes); i++) {
+        int64_t number = highest_numbered(ctx, path, prefixes[i], UINT64_MAX);
+        if (number < 0)
+            return -1;
+        if (number > 0 && access(journals, F_OK) < 0)
+            return sheaf_fail(
+                ctx,
+                "%s/%s%" PRId64
+                " is not part of a run, but has a name that sheaf uses; give another -d",
+                path, prefixes[i], number);
+    }
+    return journals ? 0 : -1;
+}
+
+/* One that a file of the user's would not seem to cancel. */
+static uint64_t unused_generation(const char *path, uint64_t latest)
+{
+    char file[PATH_MAX];
+    do
+        snprintf(file, sizeof file, "%s/" CANCEL_PREFIX "%" PRIu64, path, ++latest);
+    while (access(file, F_OK) == 0 && !is_cancel_file(file));
+    return latest;
+}
+
+struct ownership *owner_claim(struct sheaf_ctx *ctx, const char *path, bool take_over)
+{
+    if (make_directories(path) < 0) {
+        sheaf_fail_system(ctx, errno, "cannot make the run directory %s", path);
+        return NULL;
+    }
+    for (int won = 0; won == 0;) {
+        struct owner owner;
+        if (check_not_foreign(ctx, path) < 0 || owner_find(ctx, path, &owner) < 0)
+            return NULL;
+        if (owner.state == OWNER_ALIVE || (owner.state == OWNER_UNSEEN && !take_over)) {
+            refuse(ctx, path, &owner);
+            return NULL;
+        }
+        struct ownership *self = sheaf_alloc(ctx, 1, sizeof *self);
+        if (!self)
+            return NULL;
+        self->fd = -1;
+        uint64_t generation = unused_generation(path, owner.latest);
+        won = try_generation(ctx, path, generation, self);
+        if (won > 0 &&
+            remove_numbered(ctx, path, OWNER_PREFIX, 0, generation, is_owner_file) == 0 &&
+            remove_numbered(ctx, path, CANCEL_PREFIX, 0, generation, is_cancel_file) == 0)
+            return self;
+        owner_release(self);
+    }
+    return NULL;
+}
+
+void owner_release(struct ownership *ownership)
+{
+    if (!ownership)
+        return;
+    /* If this fails, the owner is still seen to be dead from its own host. */
+    if (ownership->fd >= 0 && pwrite(ownership->fd, LEFT, strlen(LEFT), 0) > 0)
+        (void)!ftruncate(ownership->fd, strlen(LEFT));
+    close_fd(&ownership->fd);
+    free(ownership->file);
+    free(ownership->cancel_file);
+    free(ownership);
+}
+
+bool owner_is_deposed(const struct ownership *ownership)
+{
+    return access(ownership->file, F_OK) < 0 && errno == ENOENT;
+}
+
+bool owner_must_stop(const struct ownership *ownership)
+{
+    return access(ownership->cancel_file, F_OK) == 0 || owner_is_deposed(ownership);
+}
+
+int owner_ask_to_stop(struct sheaf_ctx *ctx, const char *path, const struct owner *owner)
+{
+    SHEAF_AUTOFREE char *file =
+        sheaf_asprintf(ctx, "%s/" CANCEL_PREFIX "%" PRIu64, path, owner->generation);
+    if (!file)
+        return -1;
+    AUTOCLOSE_FD int fd = open(file, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (fd < 0 && errno == EEXIST)
+        return 0;
+    if (fd < 0)
+        return sheaf_fail_system(ctx, errno, "cannot write %s", file);
+    /* On a full disk the name alone must do. */
+    write_all(fd, CANCEL, strlen(CANCEL));
+    return 0;
+}

@@ -1,0 +1,32 @@
+/* Owning a run directory. Only the owner changes the plan and writes snapshots. */
+#ifndef ENGINE_RUNDIR_OWNER_H
+#define ENGINE_RUNDIR_OWNER_H
+
+#include <sheaf/context.h>
+
+struct ownership;
+
+/* Makes the directory if need be, and claims it by link(). An owner that is provably dead, or whose
+ * directory this is a copy of, gives way by itself; one that cannot be seen from here gives way
+ * only to `take_over`. */
+struct ownership *owner_claim(struct sheaf_ctx *ctx, const char *path, bool take_over);
+/* Accepts NULL. */
+void owner_release(struct ownership *ownership);
+/* Whether `sheaf cancel` has asked the owner to stop, or another has taken over. */
+bool owner_must_stop(const struct ownership *ownership);
+/* Whether another has taken over, so that this process must change nothing more. */
+bool owner_is_deposed(const struct ownership *ownership);
+
+enum owner_state { OWNER_NONE, OWNER_ALIVE, OWNER_UNSEEN };
+struct owner {
+    enum owner_state state;
+    uint64_t generation; /* of its file */
+    uint64_t latest;     /* the highest of any owner file; 0 if there never was an owner */
+    char host[128];
+    long pid;
+};
+int owner_find(struct sheaf_ctx *ctx, const char *path, struct owner *owner);
+/* Leaves a request that the owner sees within a second, from any host. */
+int owner_ask_to_stop(struct sheaf_ctx *ctx, const char *path, const struct owner *owner);
+
+#endif

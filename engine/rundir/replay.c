@@ -1,0 +1,142 @@
+/* Reading journals into a run. */
+#include "core/base/system.h"
+#include "engine/rundir/frame.h"
+#include "engine/rundir/layout.h"
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <string.h>
+
+enum { FRAMES_AT_ONCE = 1024 };
+
+struct replay {
+    struct run *run;
+    const char *name, *path;
+    int fd;
+    uint32_t runner;
+    bool thorough;    /* go on past damage, rather than wait for it to become whole */
+    uint64_t damaged; /* the first bad frame's offset since the last good one; 0 if none */
+};
+
+/* Returns 1 once the journal has a runner, or 0 if it is not one to read. */
+static int read_header(struct replay *self)
+{
+    struct run *run = self->run;
+    unsigned char bytes[JOURNAL_HEADER_SIZE];
+    ssize_t got = read_at(self->fd, bytes, sizeof bytes, 0);
+    if (got < 0)
+        return sheaf_fail_system(run->ctx, errno, "cannot read %s", self->path);
+    if (got < JOURNAL_HEADER_SIZE)
+        return 0;
+    struct runner_record record = {.consumed = JOURNAL_HEADER_SIZE};
+    uint64_t plan_id = run->plan_id;
+    uint32_t version = header_decode(bytes, &plan_id, &record);
+    if (version > JOURNAL_VERSION)
+        return sheaf_fail(run->ctx, "%s has format version %u, which needs a newer sheaf",
+                          self->path, version);
+    if (plan_id != run->plan_id || (version == 0 && !self->thorough))
+        return 0;
+    /* Its frames may still vouch for themselves. */
+    if (version == 0)
+        sheaf_warn(run->ctx, "%s is damaged in its header", self->path);
+    memcpy(record.name, self->name, RUNNER_NAME_SIZE);
+    self->runner = run_add_runner(run, &record);
+    return self->runner == SHEAF_NONE ? -1 : 1;
+}
+
+/* Returns 1 to go on, 0 to stop here, or -1. */
+static int take_frame(struct replay *self, const unsigned char *bytes, uint64_t salt,
+                      uint64_t offset)
+{
+    struct run *run = self->run;
+    struct runner_record *runner = &run->runners[self->runner];
+    struct attempt attempt = {.result.runner = self->runner};
+    enum frame_type type = frame_decode(bytes, salt, offset, &attempt);
+    if (type == FRAME_DAMAGED || (type == FRAME_RESULT && attempt.task >= run->count)) {
+        self->damaged = self->damaged ? self->damaged : offset;
+        return self->thorough;
+    }
+    /* Bad frames with none good after them are only a torn tail. */
+    if (self->damaged)
+        sheaf_warn(run->ctx,
+                   "%s is damaged from byte %" PRIu64 " to %" PRIu64
+                   "; a task recorded there will run again",
+                   self->path, self->damaged, offset);
+    self->damaged = 0;
+    runner->consumed = offset + FRAME_SIZE;
+    if (type == FRAME_RESULT)
+        return run_apply(run, attempt.task, &attempt.result) < 0 ? -1 : 1;
+    if (attempt.result.start > runner->ended)
+        runner->ended = attempt.result.start;
+    runner->closed = true;
+    return 0;
+}
+
+static int read_frames(struct replay *self)
+{
+    unsigned char bytes[FRAMES_AT_ONCE * FRAME_SIZE];
+    uint64_t salt = journal_salt(self->run->plan_id, self->name);
+    for (uint64_t offset = self->run->runners[self->runner].consumed;; offset += sizeof bytes) {
+        ssize_t got = read_at(self->fd, bytes, sizeof bytes, offset);
+        if (got < 0)
+            return sheaf_fail_system(self->run->ctx, errno, "cannot read %s", self->path);
+        for (size_t at = 0; at + FRAME_SIZE <= (size_t)got; at += FRAME_SIZE) {
+            int more = take_frame(self, bytes + at, salt, offset + at);
+            if (more <= 0)
+                return more;
+        }
+        if ((size_t)got < sizeof bytes)
+            return 0;
+    }
+}
+
+static int replay(struct run *run, const char *name, bool thorough)
+{
+    if (!is_runner_name(name))
+        return 0;
+    uint32_t runner = run_find_runner(run, name);
+    if (runner != SHEAF_NONE && run->runners[runner].folded)
+        return 1;
+    SHEAF_AUTOFREE char *path = run_path(run, JOURNALS "/%s", name);
+    if (!path || sheaf_fault(run->ctx))
+        return -1;
+    /* Opened anew each time: that is when NFS shows what another host has written. */
+    AUTOCLOSE_FD int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (fd < 0)
+        return errno == ENOENT || errno == ESTALE
+                   ? 0
+                   : sheaf_fail_system(run->ctx, errno, "cannot read %s", path);
+    struct replay self = {run, name, path, fd, runner, thorough, 0};
+    int found = runner == SHEAF_NONE ? read_header(&self) : 1;
+    return found <= 0 ? found : read_frames(&self) < 0 ? -1 : 1;
+}
+
+int run_read_journal(struct run *run, const char *name)
+{
+    return replay(run, name, false);
+}
+
+static int replay_all(struct run *run, bool thorough)
+{
+    SHEAF_AUTOFREE char *directory = run_path(run, JOURNALS);
+    struct sheaf_names *names = directory ? list_directory(run->ctx, directory) : NULL;
+    int result = names ? 0 : -1;
+    for (uint32_t i = 0; result >= 0 && i < sheaf_names_count(names); i++) {
+        const char *name = sheaf_names_text(names, i);
+        uint32_t runner = run_find_runner(run, name);
+        if (thorough || runner == SHEAF_NONE || !run->runners[runner].closed)
+            result = replay(run, name, thorough);
+    }
+    sheaf_names_free(names);
+    return result < 0 ? -1 : 0;
+}
+
+int run_read_journals(struct run *run)
+{
+    return replay_all(run, false);
+}
+
+int run_salvage_journals(struct run *run)
+{
+    return replay_all(run, true);
+}

@@ -1,0 +1,101 @@
+/* A run in memory, and how a record changes it. */
+#include "engine/rundir/run.h"
+#include "core/base/context.h"
+#include <stdio.h>
+#include <string.h>
+
+struct run *run_new(struct sheaf_ctx *ctx, const char *path)
+{
+    struct run *run = sheaf_alloc(ctx, 1, sizeof *run);
+    if (!run)
+        return NULL;
+    run->ctx = ctx;
+    if ((run->path = sheaf_strdup(ctx, path)) && (run->runner_names = sheaf_names_new(ctx)))
+        return run;
+    run_free(run);
+    return NULL;
+}
+
+void run_free(struct run *run)
+{
+    if (!run)
+        return;
+    sheaf_plan_free(run->plan);
+    sheaf_workflow_free(run->flow);
+    sheaf_names_free(run->runner_names);
+    free(run->keys);
+    free(run->results);
+    free(run->earlier);
+    free(run->retired);
+    free(run->runners);
+    free(run->path);
+    free(run);
+}
+
+char *run_path(const struct run *run, const char *format, ...)
+{
+    char name[512];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(name, sizeof name, format, arguments);
+    va_end(arguments);
+    return sheaf_asprintf(run->ctx, "%s/%s", run->path, name);
+}
+
+uint32_t run_add_runner(struct run *run, const struct runner_record *record)
+{
+    if (SHEAF_RESERVE(run->ctx, run->runners, run->runner_capacity, run->runner_count + 1) < 0)
+        return SHEAF_NONE;
+    uint32_t runner = sheaf_names_add(run->runner_names, record->name, strlen(record->name));
+    if (runner == run->runner_count)
+        run->runners[run->runner_count++] = *record;
+    return runner;
+}
+
+uint32_t run_find_runner(const struct run *run, const char *name)
+{
+    return sheaf_names_find(run->runner_names, name, strlen(name));
+}
+
+void run_close_runner(struct run *run, uint32_t runner)
+{
+    run->runners[runner].closed = true;
+}
+
+static int keep_earlier(struct run *run, uint32_t task, const struct result *result)
+{
+    if (SHEAF_RESERVE(run->ctx, run->earlier, run->earlier_capacity, run->earlier_count + 1) < 0)
+        return -1;
+    struct attempt *attempt = &run->earlier[run->earlier_count++];
+    *attempt = (struct attempt){task, *result};
+    if (result->state == TASK_RUNNING) {
+        attempt->result.state = TASK_PENDING;
+        attempt->result.ending = ENDING_LOST;
+    }
+    return 0;
+}
+
+/* Attempts are ordered by their numbers, never by clocks. Two share a number only if the later
+ * runner could not see the earlier one's record; then a success is what counts. */
+static bool supersedes(const struct result *result, const struct result *current)
+{
+    if (result->attempt != current->attempt)
+        return result->attempt > current->attempt;
+    return current->state != TASK_DONE && result->state != TASK_PENDING &&
+           (current->state != TASK_FAILED || result->state == TASK_DONE);
+}
+
+int run_apply(struct run *run, uint32_t task, const struct result *result)
+{
+    struct result *current = &run->results[task];
+    struct runner_record *runner = &run->runners[result->runner];
+    if (result->start + result->wall > runner->ended)
+        runner->ended = result->start + result->wall;
+    bool continues = result->attempt == current->attempt && result->runner == current->runner;
+    if (!continues && !supersedes(result, current))
+        return result->state == TASK_RUNNING ? 0 : keep_earlier(run, task, result);
+    if (!continues && current->attempt && keep_earlier(run, task, current) < 0)
+        return -1;
+    *current = *result;
+    return result->state != TASK_RUNNING && run->on_end ? run->on_end(run->listener, task) : 0;
+}

@@ -1,0 +1,150 @@
+/* A run directory in memory: its plan, and what has happened to each task.
+ * doc/run-directory.md describes the files. */
+#ifndef ENGINE_RUNDIR_RUN_H
+#define ENGINE_RUNDIR_RUN_H
+
+#include "core/model/plan.h"
+
+/* The values of these two are stored. */
+enum task_state {
+    TASK_PENDING, /* to be run, perhaps again */
+    TASK_RUNNING, /* started, with no end on record */
+    TASK_DONE,
+    TASK_FAILED,  /* for good, under this plan */
+    TASK_BLOCKED, /* waits on a failed task; only ever set by run_settle() */
+};
+enum ending {
+    ENDING_NONE,        /* not started, or still running */
+    ENDING_EXIT,        /* with `status` */
+    ENDING_SIGNAL,      /* by signal `status` */
+    ENDING_TIMEOUT,     /* it outlasted the `timeout` setting */
+    ENDING_MEMORY,      /* killed, probably for lack of memory */
+    ENDING_INTERRUPTED, /* its runner was told to stop, or ran out of time */
+    ENDING_LOST,        /* its runner died; `wall` is a lower bound */
+    ENDING_UNRUNNABLE,  /* sheaf could not run it, and its output says why */
+};
+
+/* A task's latest attempt. All zeroes if there has been none. */
+struct result {
+    int64_t start;     /* microseconds since 1970, on the runner's host */
+    int64_t wall, cpu; /* microseconds */
+    uint64_t output;   /* its last chunk in the runner's output file; 0 if it wrote nothing */
+    uint32_t peak_kib; /* of its largest process */
+    uint32_t basis;    /* which completions of its parents it ran against */
+    uint32_t attempt;  /* from 1, over the life of the run */
+    uint32_t runner;   /* index in `runners` */
+    uint16_t slot;     /* from 0, within the runner */
+    uint8_t state, ending, status;
+};
+
+struct attempt {
+    uint32_t task;
+    struct result result;
+};
+
+/* A task's identity. */
+struct key {
+    uint64_t low, high;
+};
+
+/* A task that the input no longer has, finished or not. */
+struct retired {
+    struct key key;
+    struct result result;
+};
+
+enum { RUNNER_NAME_SIZE = 17, RUNNER_TEXT_SIZE = 128 };
+
+/* A process that ran tasks: a local run, or a worker. Its journal and output file bear its name. */
+struct runner_record {
+    char name[RUNNER_NAME_SIZE];
+    char host[RUNNER_TEXT_SIZE];
+    char job[RUNNER_TEXT_SIZE]; /* the scheduler's name for the worker; "" for a local run */
+    uint32_t cores;
+    /* Microseconds since 1970. `queued` is 0 if it was not; `ended` is the last sign of life. */
+    int64_t queued, started, ended;
+    bool closed;       /* it is known to have gone, so its journal will not grow */
+    bool folded;       /* the snapshot has all of its journal */
+    uint64_t consumed; /* bytes of its journal that have been read */
+};
+
+struct run {
+    struct sheaf_ctx *ctx;
+    char *path;
+    uint64_t epoch;      /* of the snapshot; 0 if there is none */
+    uint64_t plan_epoch; /* of the plan that it goes with */
+    uint64_t plan_id;    /* ties journals to that plan */
+    uint64_t ids_digest; /* of the tasks' ids, which keys leave out */
+    int64_t planned_at; /* when `sheaf run` stored the plan; runners started since then follow it */
+
+    /* Owned by the run. The plan covers the tasks that were not done when it was made. */
+    struct sheaf_workflow *flow;
+    struct sheaf_plan *plan;
+
+    uint32_t count;
+    struct key *keys;
+    struct result *results;
+    struct attempt *earlier; /* those that a later attempt has replaced */
+    size_t earlier_count, earlier_capacity;
+    struct retired *retired;
+    size_t retired_count, retired_capacity;
+    struct runner_record *runners;
+    size_t runner_count, runner_capacity;
+    struct sheaf_names *runner_names; /* a runner's code is its index */
+
+    /* Optional. Told when an attempt's end becomes a task's result, whoever ran it. */
+    int (*on_end)(void *listener, uint32_t task);
+    void *listener;
+};
+
+/* Reading, for anyone at any time. None of it changes the directory. */
+
+enum {
+    RUN_PLAN = 1,     /* load the workflow and plan; without it both are NULL */
+    RUN_JOURNALS = 2, /* read every journal; without it results are as of the snapshot */
+};
+/* Fails if `path` holds no run. */
+struct run *run_open(struct sheaf_ctx *ctx, const char *path, unsigned parts);
+void run_free(struct run *run);
+/* "PATH/name", which the caller frees. */
+char *run_path(const struct run *run, const char *format, ...) SHEAF_PRINTF(2, 3);
+
+/* Applies what is new in one journal, up to the first frame that is not whole yet. Journals may be
+ * read in any order. Returns 1, or 0 if there is no such journal (yet). */
+int run_read_journal(struct run *run, const char *name);
+/* The same for every journal in the directory that is not closed. */
+int run_read_journals(struct run *run);
+/* The same for every journal, going on past damage with a warning. A frame that a live writer on
+ * another host has not made visible yet may be missed for good, so this is for a last reading. */
+int run_salvage_journals(struct run *run);
+/* Takes in results whose journals another process has meanwhile folded into a snapshot. */
+int run_catch_up(struct run *run);
+/* Declares that a runner has gone. What it left running becomes pending at run_settle(). */
+void run_close_runner(struct run *run, uint32_t runner);
+/* The index of the runner with this name, or SHEAF_NONE if its journal has not been read. */
+uint32_t run_find_runner(const struct run *run, const char *name);
+
+struct tally {
+    uint32_t total, done, failed, blocked, running, pending;
+};
+/* Works out what follows from the records, and counts: a task of a closed runner is not running,
+ * one whose parents have run since is not done, and one below a failure is blocked. Call it only
+ * after reading every journal. */
+struct tally run_settle(struct run *run);
+
+/* Whether all of a task's parents are done, and if so against which completions it would run. */
+bool run_parents_done(const struct run *run, uint32_t task, uint32_t *basis);
+/* "exit status 3", "killed by signal 9 (Killed)", "timed out after 10 s"... */
+void describe_ending(const struct result *result, struct sheaf_text *text);
+/* "done", "failed"... */
+const char *state_name(enum task_state state);
+
+/* For the files of this folder. */
+
+struct run *run_new(struct sheaf_ctx *ctx, const char *path);
+/* Returns the new runner's index, or SHEAF_NONE. */
+uint32_t run_add_runner(struct run *run, const struct runner_record *record);
+/* Takes in a record of an attempt, which may be older than the task's result. */
+int run_apply(struct run *run, uint32_t task, const struct result *result);
+
+#endif

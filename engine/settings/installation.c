@@ -1,0 +1,9 @@
+/* Compiled twice: for the installed copy, and for the build tree. */
+#include "engine/settings/installation.h"
+
+const struct installation installation = {
+    .plugins = PLUGIN_DIRECTORY,
+    .helpers = HELPER_DIRECTORY,
+    .command = COMMAND,
+    .config = SYSCONFDIR "/sheaf/sheaf.ini",
+};

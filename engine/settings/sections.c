@@ -1,0 +1,70 @@
+/* The tables of settings. Outside cli/, only these defaults name a plugin. */
+#include "engine/settings/installation.h"
+#include "engine/settings/settings.h"
+
+static const struct sheaf_option plugins_options[] = {
+    {"clusterer", SHEAF_TEXT, "auto", "How tasks are bundled into jobs; A+B chains two"},
+    {"packer", SHEAF_TEXT, NULL, "The bin packer, for clusterers that use one"},
+    {"executor", SHEAF_TEXT, "local", "Where jobs run"},
+    {"locality", SHEAF_TEXT, "none", "What says which hosts hold a file"},
+    {"serializer", SHEAF_TEXT, "binary", "How the plan and snapshots are stored"},
+    {"codec", SHEAF_TEXT, DEFAULT_CODEC, "How stored files and task output are compressed"},
+    {"path", SHEAF_TEXT, NULL, "Directories to search first for plugins, separated by colons"},
+    {0},
+};
+
+static const struct sheaf_option run_options[] = {
+    {"slots", SHEAF_COUNT, NULL, "Jobs at once; by default the executor chooses"},
+    {"overhead", SHEAF_DURATION, NULL,
+     "What starting a job costs; by default the executor's guess"},
+    {"job_time", SHEAF_DURATION, NULL, "The longest that a job may last"},
+    {"job_cores", SHEAF_COUNT, "1", "Cores that a job's tasks share, side by side"},
+    {"dispatch", SHEAF_CHOICE, "auto|fixed|pull",
+     "On a cluster: a worker for each job, or workers that take job after job"},
+    {"retries", SHEAF_INTEGER, "0", "Further attempts at a task that fails"},
+    {"timeout", SHEAF_DURATION, NULL, "End a task, and all that it started, after this long"},
+    {"fail_fast", SHEAF_BOOL, "no", "Stop everything at the first failure"},
+    {"keep_order", SHEAF_BOOL, "no", "Print output in task order, not as tasks end"},
+    {"shell", SHEAF_TEXT, NULL, "The shell for commands; by default bash if present, else sh"},
+    {"cores", SHEAF_COUNT, NULL, "Cores for a task that states none"},
+    {"memory", SHEAF_SIZE, NULL, "Memory for a task that states none"},
+    {"gpus", SHEAF_INTEGER, NULL, "GPUs for a task that states none"},
+    {"runtime", SHEAF_DURATION, NULL, "Runtime for a task that states none"},
+    {"history", SHEAF_TEXT, NULL,
+     "Earlier run directories to learn runtimes from, colon-separated"},
+    {"sample", SHEAF_INTEGER, "0", "Run this many tasks first, and plan the rest from their times"},
+    {0},
+};
+
+static const struct sheaf_option dispatch_options[] = {
+    {"attempts", SHEAF_COUNT, "3",
+     "Scheduler jobs in a row that may finish nothing before sheaf gives up"},
+    {"poll", SHEAF_DURATION, "30s", "The longest wait between questions to the scheduler"},
+    {"margin", SHEAF_REAL, "0.25", "Share of a job's predicted time that is added to its request"},
+    {0},
+};
+
+static const struct sheaf_option placement_options[] = {
+    {"rule", SHEAF_CHOICE, "prefer|demand", "Whether a job may run away from its hosts"},
+    {"weigh", SHEAF_CHOICE, "blocks|bytes", "What a replica's vote counts: 1, or the bytes read"},
+    {"if_down", SHEAF_CHOICE, "fail|ignore",
+     "When the locality service is down: stop, or plan without placement"},
+    {"if_missing", SHEAF_CHOICE, "fail|ignore",
+     "When the locality plugin does not know a file: stop, or give it no vote"},
+    {"names", SHEAF_TEXT, NULL,
+     "A file like /etc/hosts: on each line addresses and long names, then the scheduler's name"},
+    {"short_names", SHEAF_BOOL, "no", "Cut the domain and port from hosts that `names` lacks"},
+    {0},
+};
+
+const struct section sections[SECTION_COUNT + 1] = {
+    [SECTION_PLUGINS] = {"plugins", plugins_options},
+    [SECTION_RUN] = {"run", run_options},
+    [SECTION_DISPATCH] = {"dispatch", dispatch_options},
+    [SECTION_PLACEMENT] = {"placement", placement_options},
+};
+
+struct sheaf_ctx *sheaf_host_new(const char *plugin_directory)
+{
+    return host_new(sections, plugin_directory ? plugin_directory : installation.plugins);
+}
