@@ -1,5 +1,7 @@
 """sheaf plugins check: every shipped plugin passes, and each kind of mistake is caught."""
 
+import re
+
 import pytest
 from support import BUILD, FIXTURES, SANITIZED
 from support.plugins import CHECK_FLAGS, build_starter
@@ -18,6 +20,34 @@ if SANITIZED:
     FLAGS["packer/tight"] = ["-s", "packer.tight.effort=0.1"]
     FLAGS["clusterer/auto"] = ["-s", "clusterer.auto.effort=0.1"]
 
+NO_SAMPLE = ["reads a sample"]
+NO_TRACE = ["reads a sample, alike on one thread and on several"]
+NO_PATH = ["locates samples, alike in a batch and alone", "does not locate a missing file"]
+NO_SUBMIT = ["starts, lists and cancels two workers"]
+NO_COMMANDS = ["writes independent tasks", "writes tasks that have only a command",
+               "writes a graph", "writes text that looks like syntax"]
+
+# The checks that each plugin skips. Any other skips none.
+SKIPS = {
+    "clusterer/runtime": ["plans tasks without runtimes"],
+    "executor/htcondor": NO_SUBMIT,
+    "executor/slurm": NO_SUBMIT,
+    "format/angel": NO_COMMANDS + NO_SAMPLE,
+    "format/dax": NO_SAMPLE,
+    "format/parfor": NO_COMMANDS + NO_SAMPLE,
+    "format/pegasus": NO_SAMPLE,
+    "format/pmc": NO_SAMPLE,
+    "format/seqexec": ["writes a graph"] + NO_SAMPLE,
+    "format/wfformat": NO_SAMPLE,
+    "locality/command": NO_PATH,
+    "locality/hdfs-fsck": NO_PATH,
+    "locality/webhdfs": NO_PATH,
+    "trace/hpctrace": NO_TRACE,
+    "trace/native": NO_TRACE,
+    "trace/packets": NO_TRACE,
+    "trace/tracedb": NO_TRACE,
+}
+
 
 @pytest.mark.parametrize("plugin", SHIPPED)
 def test_a_shipped_plugin_passes(sheaf, plugin):
@@ -28,8 +58,9 @@ def test_a_shipped_plugin_passes(sheaf, plugin):
     done = sheaf("plugins", "check", BUILD / f"built-plugins/{plugin}.so", *FLAGS.get(plugin, []),
                  status=None, env={"PATH": str(FIXTURES)})
     assert done.returncode == 0, done.stdout + done.stderr
-    if plugin in FLAGS or plugin.startswith(("serializer/", "codec/", "packer/", "split/")):
-        assert done.stdout.endswith(" 0 failed, 0 skipped\n"), done.stdout
+    skips = SKIPS.get(plugin, [])
+    assert re.findall(r"^skipped (.*?): ", done.stdout, flags=re.M) == skips, done.stdout
+    assert done.stdout.endswith(f" 0 failed, {len(skips)} skipped\n")
 
 
 PACKER_START = "uint32_t current = 0;"

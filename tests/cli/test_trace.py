@@ -9,7 +9,7 @@ import subprocess
 import zlib
 
 import pytest
-from support import FIXTURES, compile_plugin
+from support import BUILD, FIXTURES, compile_plugin
 from support.traces import hpctrace, packet, packets, parse_packets, tracedb, tsv
 
 VECTORS = FIXTURES / "hpctoolkit"
@@ -19,11 +19,11 @@ SMALL = [(3, [(NOW, 5), (NOW + 1000, 5), (NOW + 2500, 0), (NOW + 4000, 7), (NOW 
          (1, []), (2, [(NOW - 500, 9), (NOW, 9)])]
 
 
-def codecs(sheaf, *wanted):
-    """Those of these codecs that were built."""
-    sheaf.write("none.bin", b"HERE")
-    return [name for name in wanted
-            if sheaf("trace", "none.bin", "--codec", name, status=None).returncode == 0]
+def built_codecs(*wanted):
+    """Those of these that were built, which the first must have been."""
+    built = [name for name in wanted if (BUILD / f"built-plugins/codec/{name}.so").exists()]
+    assert wanted[0] in built
+    return built
 
 
 @pytest.mark.parametrize("row", MANIFEST, ids=lambda row: row["file"])
@@ -147,7 +147,7 @@ def test_the_ini_file_picks_among_codecs_of_one_type(sheaf):
     """An impostor for type 1 shows which codec was used."""
     compile_plugin(CODEC, sheaf.dir / "p/codec/zz.so", "-DTYPE=1", '-DNAME="zz"')
     sheaf.env["SHEAF_PLUGIN_PATH"] = str(sheaf.dir / "p")
-    for name in codecs(sheaf, "zlib", "libdeflate", "zz"):
+    for name in *built_codecs("zlib", "libdeflate"), "zz":
         sheaf.write("t", packets(SMALL, flip if name == "zz" else zlib.compress))
         sheaf.write("site.ini", f"[plugins]\ncodec = {name}\n")
         assert sheaf("trace", "t", "-c", "site.ini").stdout == tsv(SMALL)
@@ -185,7 +185,7 @@ def random_trace(seed):
 
 
 def test_native_keeps_every_record_under_every_codec(sheaf):
-    for seed, codec in enumerate(codecs(sheaf, "raw", "zlib", "libdeflate", "zstd", "lz4")):
+    for seed, codec in enumerate(built_codecs("raw", "zlib", "libdeflate", "zstd", "lz4")):
         trace = random_trace(seed)
         sheaf.write("t", tracedb(trace))
         sheaf("trace", "t", "--to", "native", "--codec", codec, "-o", "n")
