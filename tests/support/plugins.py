@@ -7,16 +7,21 @@ from support import ROOT
 KINDS = "format serializer clusterer packer split locality codec trace executor".split()
 
 # What lets every check of a starter run, in its own directory.
-CHECK_FLAGS = {"locality": ["--sample", "mine/Makefile"], "executor": ["--submit"]}
+CHECK_FLAGS = {"locality": ["--sample", "mine/mine.c"], "executor": ["--submit"]}
 
 
-def build_starter(sheaf, kind, *edits, include=ROOT / "include"):
+def build_starter(sheaf, kind, *edits):
     """Build mine/mine.so, after replacing each (old, new) in its source."""
     sheaf("plugins", "new", kind, "mine")
     source = sheaf.read("mine/mine.c")
     for old, new in edits:
         assert old in source, old
         source = source.replace(old, new)
+    return build_plugin(sheaf, source)
+
+
+def build_plugin(sheaf, source, include=ROOT / "include"):
+    """Build mine/mine.so from this text."""
     sheaf.write("mine/mine.c", source)
     command = ["cc", "-shared", "-fPIC", f"-I{include}", "mine/mine.c", "-o", "mine/mine.so"]
     subprocess.run(command, cwd=sheaf.dir, check=True)
