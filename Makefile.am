@@ -16,6 +16,7 @@ core_exports = -Wl,--version-script=$(srcdir)/core/libsheaf.map
 
 check_PROGRAMS =
 noinst_PROGRAMS =
+pkglibexec_PROGRAMS =
 noinst_LTLIBRARIES =
 BUILT_SOURCES =
 CLEANFILES =

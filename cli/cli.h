@@ -31,6 +31,8 @@ struct command {
     int least_operands, most_operands; /* -1 for any number */
     unsigned takes;
     const struct flag *flags;
+    /* Optional. Names the program in installation.helpers that takes this call over, or NULL. */
+    const char *(*helper)(const struct call *call);
     /* Returns the exit status, or -1 to print the failure in `ctx` and exit with its fault. */
     int (*run)(struct sheaf_ctx *ctx, const struct call *call);
 };

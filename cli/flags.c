@@ -1,6 +1,5 @@
 /* Parsing a command's flags. */
 #include "cli/flags.h"
-#include "core/host/state.h"
 #include "engine/settings/settings.h"
 #include <stdio.h>
 #include <string.h>
@@ -32,58 +31,77 @@ static const struct flag *find_flag(const struct flag_set *set, const char *name
     return NULL;
 }
 
-/* Returns NULL if an earlier flag has the name. */
-static struct known_flag *add_flag(struct flag_set *set, const struct flag *flag)
+/* Of two flags with one name, the first stands. */
+static int add_flag(struct sheaf_ctx *ctx, struct flag_set *set, struct known_flag known)
 {
-    struct known_flag *known = &set->at[set->count];
-    *known = (struct known_flag){.flag = *flag};
-    snprintf(known->name, sizeof known->name, "%s", flag->name);
-    for (char *at = known->name; (at = strchr(at, '_'));)
-        *at = '-';
-    if (find_flag(set, known->name, strlen(known->name)))
-        return NULL;
-    known->flag.name = known->name;
-    set->count++;
-    return known;
+    if (strlen(known.flag.name) >= sizeof known.name)
+        return sheaf_fail_system(ctx, 0, "the name of the flag --%s is too long", known.flag.name);
+    for (size_t i = 0; known.flag.name[i]; i++)
+        known.name[i] = (char)(known.flag.name[i] == '_' ? '-' : known.flag.name[i]);
+    if (find_flag(set, known.name, strlen(known.name)))
+        return 0;
+    if (SHEAF_RESERVE(ctx, set->at, set->capacity, set->count + 1) < 0)
+        return -1;
+    set->at[set->count++] = known;
+    return 0;
 }
 
-static void add_flags(struct flag_set *set, const struct flag *flags)
+static int add_flags(struct sheaf_ctx *ctx, struct flag_set *set, const struct flag *flags)
 {
     for (; flags && flags->name; flags++)
-        add_flag(set, flags);
+        if (add_flag(ctx, set, (struct known_flag){.flag = *flags}) < 0)
+            return -1;
+    return 0;
 }
 
-static void add_settings(struct flag_set *set, size_t section, const char *only)
+static struct known_flag flag_for_setting(size_t section, const struct sheaf_option *option)
 {
-    for (const struct sheaf_option *option = sections[section].options; option->key; option++) {
-        const char *key = option->key;
-        if ((only && strcmp(key, only) != 0) || (section == SECTION_PLUGINS && !kind_named(key)))
-            continue;
-        struct flag flag = {.name = key, .help = option->help};
-        if (option->type != SHEAF_BOOL)
-            flag.value = section == SECTION_PLUGINS ? "NAME" : option_placeholder(option);
-        if (strcmp(key, "slots") == 0 || strcmp(key, "keep_order") == 0)
-            flag.letter = flag.value ? 'j' : 'k';
-        struct known_flag *known = add_flag(set, &flag);
-        if (known) {
-            known->section = sections[section].name;
-            known->key = key;
-        }
-    }
+    struct flag flag = {.name = option->key, .help = option->help};
+    if (section == SECTION_PLUGINS)
+        flag.value = "NAME";
+    else if (option->type != SHEAF_BOOL)
+        flag.value = option_placeholder(option);
+    if (strcmp(option->key, "slots") == 0)
+        flag.letter = 'j';
+    if (strcmp(option->key, "keep_order") == 0)
+        flag.letter = 'k';
+    return (struct known_flag){.flag = flag, .section = sections[section].name, .key = option->key};
 }
 
-void flags_of(const struct command *command, struct flag_set *set)
+static bool has_flag(const struct command *command, size_t section, const char *key)
 {
-    set->count = 0;
-    add_flags(set, command->flags);
-    if (command->takes & TAKES_INPUT)
-        add_flags(set, input_flags);
-    if (command->takes & TAKES_DIRECTORY)
-        add_flags(set, directory_flags);
-    if (command->takes & TAKES_SETTINGS)
-        add_settings(set, SECTION_RUN, NULL);
-    add_settings(set, SECTION_PLUGINS, command->takes & TAKES_SETTINGS ? NULL : "codec");
-    add_flags(set, common_flags);
+    if (section == SECTION_PLUGINS && !kind_named(key))
+        return false;
+    return (command->takes & TAKES_SETTINGS) || kind_named(key) == SHEAF_KIND_CODEC;
+}
+
+static int add_settings(struct sheaf_ctx *ctx, struct flag_set *set, const struct command *command,
+                        size_t section)
+{
+    for (const struct sheaf_option *option = sections[section].options; option->key; option++)
+        if (has_flag(command, section, option->key) &&
+            add_flag(ctx, set, flag_for_setting(section, option)) < 0)
+            return -1;
+    return 0;
+}
+
+int flags_of(struct sheaf_ctx *ctx, const struct command *command, struct flag_set *set)
+{
+    *set = (struct flag_set){0};
+    if (add_flags(ctx, set, command->flags) < 0)
+        return -1;
+    if ((command->takes & TAKES_INPUT) && add_flags(ctx, set, input_flags) < 0)
+        return -1;
+    if ((command->takes & TAKES_DIRECTORY) && add_flags(ctx, set, directory_flags) < 0)
+        return -1;
+    if (add_settings(ctx, set, command, SECTION_RUN) < 0 ||
+        add_settings(ctx, set, command, SECTION_PLUGINS) < 0 ||
+        add_flags(ctx, set, common_flags) < 0)
+        return -1;
+    /* Only now has the array stopped moving. */
+    for (size_t i = 0; i < set->count; i++)
+        set->at[i].flag.name = set->at[i].name;
+    return 0;
 }
 
 struct parser {
@@ -96,7 +114,10 @@ struct parser {
 
 static int refuse_flag(const struct parser *parser, const char *argument)
 {
-    const char *names[MOST_FLAGS], *command = parser->call->command->name;
+    const char *command = parser->call->command->name;
+    SHEAF_AUTOFREE const char **names = sheaf_alloc(parser->ctx, parser->set->count, sizeof *names);
+    if (!names)
+        return -1;
     char given[64];
     snprintf(given, sizeof given, "%.*s", (int)strcspn(argument, "="), argument);
     for (size_t i = 0; i < parser->set->count; i++)
@@ -115,13 +136,14 @@ static int take_flag(struct parser *parser, const struct flag *flag, const char 
     struct call *call = parser->call;
     if (attached && !flag->value)
         return sheaf_fail(parser->ctx, "--%s takes no value", flag->name);
-    if (flag->value && !attached && !*parser->next)
-        return sheaf_fail(parser->ctx, "--%s needs a value: %s", flag->name, flag->value);
+    const char *value = "";
+    if (flag->value) {
+        value = attached ? attached : *parser->next++;
+        if (!value || (flag->letter && !*value))
+            return sheaf_fail(parser->ctx, "--%s needs a value: %s", flag->name, flag->value);
+    }
     if (SHEAF_RESERVE(parser->ctx, call->given, parser->capacity, call->given_count + 1) < 0)
         return -1;
-    const char *value = !flag->value ? "" : attached ? attached : *parser->next++;
-    if (flag->letter && flag->value && !*value)
-        return sheaf_fail(parser->ctx, "--%s needs a value: %s", flag->name, flag->value);
     call->given[call->given_count++] = (struct given_flag){flag, value};
     return 0;
 }
@@ -130,8 +152,9 @@ static int take_long(struct parser *parser, const char *argument)
 {
     const char *name = argument + 2, *equals = strchr(name, '=');
     const struct flag *flag = find_flag(parser->set, name, strcspn(name, "="));
-    return flag ? take_flag(parser, flag, equals ? equals + 1 : NULL)
-                : refuse_flag(parser, argument);
+    if (!flag)
+        return refuse_flag(parser, argument);
+    return take_flag(parser, flag, equals ? equals + 1 : NULL);
 }
 
 static int take_letters(struct parser *parser, const char *argument)
@@ -155,17 +178,20 @@ int parse_call(struct sheaf_ctx *ctx, const struct flag_set *set, int argc, char
     struct parser parser = {.ctx = ctx, .set = set, .call = call, .next = argv};
     if (!(call->operands = sheaf_alloc(ctx, (size_t)argc + 1, sizeof *call->operands)))
         return -1;
-    for (bool flags_ended = false; *parser.next;) {
+    int result = 0;
+    for (bool flags_ended = false; result == 0 && *parser.next;) {
         char *argument = *parser.next++;
         /* No flag is a digit, so a range may start below zero. */
         if (flags_ended || argument[0] != '-' || strchr("0123456789", argument[1]))
             call->operands[call->operand_count++] = argument;
         else if (strcmp(argument, "--") == 0)
             flags_ended = true;
-        else if ((argument[1] == '-' ? take_long : take_letters)(&parser, argument) < 0)
-            return -1;
+        else if (argument[1] == '-')
+            result = take_long(&parser, argument);
+        else
+            result = take_letters(&parser, argument);
     }
-    return 0;
+    return result;
 }
 
 void call_free(struct call *call)

@@ -4,20 +4,19 @@
 
 #include "cli/cli.h"
 
-enum { MOST_FLAGS = 64 };
-
 struct known_flag {
     struct flag flag;
     const char *section, *key; /* the setting that it stands for, if any */
-    char name[32];
+    char name[32];             /* what flag.name points to */
 };
 
 struct flag_set {
-    struct known_flag at[MOST_FLAGS];
-    size_t count;
+    struct known_flag *at;
+    size_t count, capacity;
 };
 
-void flags_of(const struct command *command, struct flag_set *set);
+/* The caller frees set->at, whatever the result. */
+int flags_of(struct sheaf_ctx *ctx, const struct command *command, struct flag_set *set);
 
 /* Fills in `call`, which borrows `set` and `argv`. Free it with call_free() whatever the result. */
 int parse_call(struct sheaf_ctx *ctx, const struct flag_set *set, int argc, char **argv,
@@ -28,10 +27,11 @@ void call_free(struct call *call);
 int configure(struct sheaf_ctx *ctx, const char *system_file, const struct flag_set *set,
               const struct call *call);
 
-/* Every command, then NULL. */
-extern const struct command *const commands[];
+/* All of main(), for a program with the commands in `table`, which ends with NULL. */
+int run_program(const struct command *const *table, int argc, char **argv);
 
-void write_overview(struct sheaf_output *out);
-void write_help(struct sheaf_output *out, const struct command *command);
+int print_version(struct sheaf_ctx *ctx);
+int print_overview(struct sheaf_ctx *ctx, const struct command *const *table);
+int print_help(struct sheaf_ctx *ctx, const struct command *command);
 
 #endif

@@ -4,12 +4,24 @@
 
 enum { HELP_COLUMN = 27, WIDTH = 100 };
 
-void write_overview(struct sheaf_output *out)
+int print_version(struct sheaf_ctx *ctx)
 {
+    struct sheaf_output *out = sheaf_output_open(ctx, "-");
+    if (!out)
+        return -1;
+    sheaf_output_printf(out, "sheaf %s\n", sheaf_version());
+    return sheaf_output_close(out);
+}
+
+int print_overview(struct sheaf_ctx *ctx, const struct command *const *table)
+{
+    struct sheaf_output *out = sheaf_output_open(ctx, "-");
+    if (!out)
+        return -1;
     sheaf_output_text(out, "Usage: sheaf COMMAND [ARGUMENT...]\n\n"
                            "Bundles short tasks into the jobs that finish soonest, and runs them "
                            "here or on a cluster.\n\nCommands:\n");
-    for (const struct command *const *command = commands; *command; command++)
+    for (const struct command *const *command = table; *command; command++)
         if ((*command)->summary)
             sheaf_output_printf(out, "  %-9s %s\n", (*command)->name, (*command)->summary);
     sheaf_output_text(out, "\nExamples:\n"
@@ -17,6 +29,7 @@ void write_overview(struct sheaf_output *out)
                            "  sheaf run commands.txt --executor slurm\n"
                            "  sheaf run files.txt --command 'gzip -9 {}'\n\n"
                            "sheaf COMMAND --help says more; sheaf --version gives the version.\n");
+    return sheaf_output_close(out);
 }
 
 static void write_wrapped(struct sheaf_output *out, const char *text)
@@ -41,23 +54,24 @@ static void write_flag(struct sheaf_output *out, const struct flag *flag)
     if (flag->value)
         sheaf_output_printf(out, " %s", flag->value);
     int used = (int)(sheaf_output_offset(out) - start);
-    bool fits = used + 2 <= HELP_COLUMN;
-    sheaf_output_printf(out, "%s%*s", fits ? "" : "\n", HELP_COLUMN - (fits ? used : 0), "");
+    if (used + 2 <= HELP_COLUMN)
+        sheaf_output_printf(out, "%*s", HELP_COLUMN - used, "");
+    else
+        sheaf_output_printf(out, "\n%*s", HELP_COLUMN, "");
     write_wrapped(out, flag->help);
 }
 
-void write_help(struct sheaf_output *out, const struct command *command)
+static void write_help(struct sheaf_output *out, const struct command *command,
+                       const struct flag_set *set)
 {
-    struct flag_set set;
-    flags_of(command, &set);
     const char *operands = command->operands ? command->operands : "";
     sheaf_output_printf(out, "Usage: sheaf %s [FLAG...]%s%s\n\n", command->name,
                         *operands ? " " : "", operands);
     if (command->summary)
         sheaf_output_printf(out, "%s.\n\n", command->summary);
     sheaf_output_text(out, "Flags:\n");
-    for (size_t i = 0; i < set.count; i++)
-        write_flag(out, &set.at[i].flag);
+    for (size_t i = 0; i < set->count; i++)
+        write_flag(out, &set->at[i].flag);
     if (!command->examples)
         return;
     sheaf_output_text(out, "\nExamples:\n");
@@ -66,4 +80,14 @@ void write_help(struct sheaf_output *out, const struct command *command)
         sheaf_output_printf(out, "  %.*s\n", length, line);
         line += length;
     }
+}
+
+int print_help(struct sheaf_ctx *ctx, const struct command *command)
+{
+    struct flag_set set;
+    struct sheaf_output *out = NULL;
+    if (flags_of(ctx, command, &set) == 0 && (out = sheaf_output_open(ctx, "-")))
+        write_help(out, command, &set);
+    free(set.at);
+    return out ? sheaf_output_close(out) : -1;
 }

@@ -1,21 +1,13 @@
-/* The three things that `sheaf plugins` does. Each returns an exit status, or -1. */
+/* What `sheaf plugins` shares with the program in kit/. */
 #ifndef CLI_PLUGINS_H
 #define CLI_PLUGINS_H
 
 #include "cli/cli.h"
+#include "core/host/host.h"
 
-/* A kind of 0 lists all kinds, and a NULL name all of one kind. */
-int plugins_list(struct sheaf_ctx *ctx, struct sheaf_output *out, enum sheaf_kind kind,
-                 const char *name, bool json);
-int plugins_new(struct sheaf_ctx *ctx, struct sheaf_output *out, enum sheaf_kind kind,
-                const char *name);
-/* `samples` ends with NULL. */
-int plugins_check(struct sheaf_ctx *ctx, struct sheaf_output *out, const char *file,
-                  const char *const *samples, bool may_submit);
+extern const struct command plugins_command;
 
-/* The files of starters/, which the build turns into strings: one for each kind, and "plugin". */
-extern const struct starter {
-    const char *stem, *text;
-} starters[];
+/* The kind that a user named, or 0 with a failure that lists the kinds. */
+enum sheaf_kind parse_kind(struct sheaf_ctx *ctx, const char *word);
 
 #endif

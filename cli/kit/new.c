@@ -1,5 +1,5 @@
 /* Writing a directory with a working plugin and its Makefile. */
-#include "cli/plugins.h"
+#include "cli/kit/kit.h"
 #include "core/base/system.h"
 #include <errno.h>
 #include <string.h>

@@ -1,6 +1,7 @@
 /* Running the checks, each in a child process, so that a crash or a hang is one more verdict. */
+#include "cli/cli.h"
 #include "cli/kit/check/check.h"
-#include "cli/plugins.h"
+#include "cli/kit/kit.h"
 #include "core/base/system.h"
 #include "core/host/state.h"
 #include <errno.h>
