@@ -48,9 +48,8 @@ pegasus_yaml = plugins/format/pegasus-common/catalog_yaml.c \
 
 plugins_format_dax_la_SOURCES = plugins/format/dax/dax.c plugins/format/dax/dax.h \
 	plugins/format/dax/document.h plugins/format/dax/read.c plugins/format/dax/values.c \
-	plugins/format/dax/write.c plugins/format/dax/xml_parser.c plugins/format/dax/xml_parser.h \
-	plugins/format/dax/xml_reader.c plugins/format/dax/xml_reader.h $(pegasus_workflows) \
-	$(pegasus_xml)
+	plugins/format/dax/write.c plugins/format/dax/xml_reader.c plugins/format/dax/xml_reader.h \
+	$(pegasus_workflows) $(pegasus_xml)
 plugins_format_dax_la_LIBADD = $(XML_LIBS) $(YAML_LIBS) -lm
 
 plugins_format_pmc_la_SOURCES = plugins/format/pmc/pmc.c plugins/format/pmc/pmc.h \

@@ -209,7 +209,7 @@ def test_bad_xml(sheaf, text, cause):
 
 
 def test_a_dax_of_many_chunks(sheaf):
-    """Such a file is parsed on a second thread. Faults on either side keep their line."""
+    """Faults keep their line, whether libxml2 or the grammar finds them."""
     count = 4000
     text = as_dax(*(job(f"t{i}", "/x", f"é{i}", reads=[f"f{i}"], writes=[f"f{i + 1}"])
                     for i in range(count)))

@@ -1,127 +1,210 @@
-/* Building tasks costs about as much as parsing them, so a large file is parsed on a second thread,
- * a few chunks ahead of this one. */
-#include "xml_parser.h"
+/* libxml2's SAX2 push parser, calling a grammar's functions as elements go by. */
+#include "xml_reader.h"
+#include "../../common/xml_errors.h"
 #include <errno.h>
-#include <pthread.h>
-#include <semaphore.h>
-#include <stdatomic.h>
+#include <libxml/SAX2.h>
+#include <libxml/parser.h>
 #include <string.h>
 
-enum { RING = 8, MOST_SIBLINGS = 16 };
+enum { CHUNK = 1 << 16, MOST_SIBLINGS = 16 };
 
-/* Each chunk goes round: filled here, parsed there, and its events handled here. */
-struct pipeline {
-    struct xml_parser *parser;
-    struct xml_chunk ring[RING];
-    size_t filled;
-    bool all_filled;
-    sem_t to_parse, to_handle;
-    bool threaded;
-    atomic_bool stopping;
-    pthread_t thread;
+/* How SAX2 lays out each attribute. */
+enum { LOCAL_NAME, PREFIX, URI, VALUE, VALUE_END, ATTRIBUTE_SIZE };
+
+#if LIBXML_VERSION >= 21200
+typedef const xmlError *xml_error;
+#else
+typedef xmlError *xml_error;
+#endif
+
+struct parser {
+    struct xml_reader reader;
+    xmlParserCtxt *sax;
+    struct element roots[2], document;
+    const struct element *open[SHEAF_MAX_DEPTH + 1]; /* NULL inside what is passed over */
+    unsigned depth;
+    bool failed;
+    bool complained; /* libxml2 did, whatever it returned */
 };
 
 int read_attribute(struct xml_reader *reader, const char *name, struct sheaf_text *value)
 {
+    const char **attribute = reader->attributes;
     sheaf_text_clear(value);
-    for (const struct xml_event *event = xml_event_next(reader->start);
-         event != reader->end && event->type == XML_ATTRIBUTE; event = xml_event_next(event))
-        if (same_word(name, event->name))
-            return source_expand(&reader->source, value, xml_event_bytes(event), event->length) < 0
-                       ? -1
-                       : 1;
+    for (int i = 0; i < reader->attribute_count; i++, attribute += ATTRIBUTE_SIZE) {
+        if (attribute[PREFIX] || !same_word(name, attribute[LOCAL_NAME]))
+            continue;
+        size_t length = (size_t)(attribute[VALUE_END] - attribute[VALUE]);
+        return source_expand(&reader->source, value, attribute[VALUE], length) < 0 ? -1 : 1;
+    }
     return 0;
 }
 
-static int pass_unknown(struct xml_reader *reader, const struct element *known, const char *name)
+/* The source, at the line that libxml2 has reached. */
+static struct source *here(struct parser *self)
 {
+    self->reader.source.line = (uint64_t)xmlSAX2GetLineNumber(self->sax);
+    return &self->reader.source;
+}
+
+static void stop_on_failure(struct parser *self, int result)
+{
+    if (result >= 0)
+        return;
+    self->failed = true;
+    xmlStopParser(self->sax);
+}
+
+static int pass_unknown(struct parser *self, const struct element *parent, const char *name)
+{
+    if (parent == &self->document)
+        return source_fail(here(self), "the root element is <%.40s>, not <%s>", name,
+                           self->roots->name);
     const char *names[MOST_SIBLINGS];
     size_t count = 0;
-    for (; known[count].name && count < MOST_SIBLINGS; count++)
-        names[count] = known[count].name;
-    return source_unknown(&reader->source, "element", name, names, count);
+    for (; parent->children[count].name && count < MOST_SIBLINGS; count++)
+        names[count] = parent->children[count].name;
+    return source_unknown(here(self), "element", name, names, count);
 }
 
-static int handle_event(struct xml_reader *reader, const struct xml_event *event)
+static int open_element(struct parser *self, const char *name)
 {
-    __builtin_prefetch((const char *)event + 512); /* the events are in the other core's cache */
-    reader->source.line = event->line;
-    switch (event->type) {
-    case XML_START:
-        reader->start = event;
-        return event->element->start(reader);
-    case XML_TEXT:
-        return source_append(&reader->source, &reader->text, xml_event_bytes(event), event->length);
-    case XML_END:
-        return event->element->end(reader);
-    case XML_UNKNOWN:
-        return pass_unknown(reader, event->element->children, xml_event_bytes(event));
-    default:
+    struct source *source = here(self);
+    if (self->depth == SHEAF_MAX_DEPTH)
+        return source_fail(source, "nested deeper than the limit of %d levels", SHEAF_MAX_DEPTH);
+    const struct element *parent = self->open[self->depth];
+    self->open[++self->depth] = NULL;
+    if (!parent || !parent->children)
         return 0;
+    for (const struct element *child = parent->children; child->name; child++) {
+        if (same_word(child->name, name)) {
+            self->open[self->depth] = child;
+            return child->start ? child->start(&self->reader) : 0;
+        }
+    }
+    return pass_unknown(self, parent, name);
+}
+
+static void on_start(void *data, const xmlChar *name, const xmlChar *prefix, const xmlChar *uri,
+                     int namespace_count, const xmlChar **namespaces, int attribute_count,
+                     int defaulted_count, const xmlChar **attributes)
+{
+    (void)prefix, (void)uri, (void)namespace_count, (void)namespaces, (void)defaulted_count;
+    struct parser *self = data;
+    self->reader.attributes = (const char **)attributes;
+    self->reader.attribute_count = attribute_count;
+    if (!self->failed)
+        stop_on_failure(self, open_element(self, (const char *)name));
+}
+
+static void on_end(void *data, const xmlChar *name, const xmlChar *prefix, const xmlChar *uri)
+{
+    (void)name, (void)prefix, (void)uri;
+    struct parser *self = data;
+    if (self->failed)
+        return;
+    const struct element *element = self->open[self->depth--];
+    if (element && element->end) {
+        here(self);
+        stop_on_failure(self, element->end(&self->reader));
     }
 }
 
-static int handle_chunk(struct xml_reader *reader, const struct xml_chunk *chunk)
+static void on_text(void *data, const xmlChar *text, int length)
 {
-    struct source *source = &reader->source;
-    if (chunk->fault == SHEAF_FAULT_SYSTEM) /* and events may be missing */
-        return sheaf_fail_system(source->ctx, 0, "%s: %s", source->name, chunk->error);
-    if (chunk->length > 0) {
-        reader->end = (const struct xml_event *)(chunk->events + chunk->length);
-        for (const struct xml_event *event = (const struct xml_event *)chunk->events;
-             event != reader->end; event = xml_event_next(event))
-            if (handle_event(reader, event) < 0)
-                return -1;
-    }
-    if (chunk->fault)
-        return sheaf_fail_at(source->ctx, source->name, chunk->error_line, "%s", chunk->error);
+    struct parser *self = data;
+    const struct element *element = self->open[self->depth];
+    if (!self->failed && element && element->has_text)
+        stop_on_failure(self, source_append(here(self), &self->reader.text, (const char *)text,
+                                            (size_t)length));
+}
+
+static void on_doctype(void *data, const xmlChar *name, const xmlChar *public,
+                       const xmlChar *system)
+{
+    (void)name, (void)public, (void)system;
+    struct parser *self = data;
+    if (!self->failed)
+        stop_on_failure(self, source_fail(here(self), "a DOCTYPE is not allowed; remove it"));
+}
+
+/* Returns 0 for an error that is not fatal. Those concern namespaces, which are ignored. */
+static int report(struct parser *self, xml_error error)
+{
+    struct source *source = here(self);
+    bool ended_early = error->code == XML_ERR_DOCUMENT_END;
+    if (error->code == XML_ERR_NO_MEMORY || !error->message)
+        return sheaf_fail_system(source->ctx, ENOMEM, "%s", source->name);
+    if (ended_early && self->depth > 0)
+        return source_fail(source, "the file ends inside an element; it may be truncated");
+    if (error->code == XML_ERR_DOCUMENT_EMPTY || (ended_early && !self->open[1]))
+        return source_fail(source, "this is not XML: no element starts here");
+    if (error->level == XML_ERR_FATAL)
+        return source_fail(source, "invalid XML: %.*s", (int)strcspn(error->message, "\n"),
+                           error->message);
     return 0;
 }
 
-static void await(sem_t *semaphore)
+/* libxml2 stops by itself after a fatal error. */
+static void on_error(void *data, xml_error error)
 {
-    while (sem_wait(semaphore) < 0 && errno == EINTR)
-        continue;
+    struct parser *self = data;
+    if (!self->failed)
+        self->failed = report(self, error) < 0;
 }
 
-static void *parse_ahead(void *data)
+static int start_parser(struct parser *self)
 {
-    struct pipeline *self = data;
-    for (size_t next = 0;; next++) {
-        await(&self->to_parse);
-        if (self->stopping)
-            return NULL;
-        xml_parse(self->parser, &self->ring[next % RING]);
-        sem_post(&self->to_handle);
-    }
+    xmlSAXHandler handler = {
+        .initialized = XML_SAX2_MAGIC,
+        .startElementNs = on_start,
+        .endElementNs = on_end,
+        .characters = on_text,
+        .ignorableWhitespace = on_text,
+        .cdataBlock = on_text,
+        .internalSubset = on_doctype,
+    };
+    struct xml_handlers outer = swap_xml_handlers(
+        (struct xml_handlers){.generic = flag_xml_error, .generic_data = &self->complained});
+    xmlInitParser();
+    self->sax = xmlCreatePushParserCtxt(&handler, self, NULL, 0, NULL);
+    swap_xml_handlers(outer);
+    if (!self->sax || self->complained)
+        return sheaf_fail_system(self->reader.source.ctx, ENOMEM, "%s", self->reader.source.name);
+    /* Without NOENT, &amp; in an attribute would arrive as &#38;. */
+    xmlCtxtUseOptions(self->sax, XML_PARSE_NOENT | XML_PARSE_NONET);
+    return 0;
 }
 
-static int fill_next(struct pipeline *self, struct sheaf_input *in)
+/* A chunk that is not full is the last. */
+static int parse_chunk(struct parser *self, const char *chunk, int length)
 {
-    struct xml_chunk *chunk = &self->ring[self->filled++ % RING];
-    ssize_t length = sheaf_input_read(in, chunk->input, XML_CHUNK);
-    if (length < 0)
+    struct xml_handlers outer =
+        swap_xml_handlers((struct xml_handlers){on_error, flag_xml_error, self, &self->complained});
+    int error = xmlParseChunk(self->sax, chunk, length, 0);
+    if (!self->failed && length < CHUNK)
+        error = xmlParseChunk(self->sax, NULL, 0, 1);
+    swap_xml_handlers(outer);
+
+    if (self->failed)
         return -1;
-    chunk->input_length = (size_t)length;
-    self->all_filled = length < XML_CHUNK;
-    if (self->filled == 1 && !self->all_filled)
-        self->threaded = pthread_create(&self->thread, NULL, parse_ahead, self) == 0;
-    if (self->threaded)
-        sem_post(&self->to_parse);
-    else
-        xml_parse(self->parser, chunk);
+    if (self->complained || (error && (!self->sax->wellFormed || self->sax->disableSAX)))
+        return source_fail(here(self), "invalid XML, or text in another encoding");
+    /* libxml2 holds a tag or a comment until it ends, and scans it again with each chunk. */
+    if (self->sax->input->end - self->sax->input->cur > SHEAF_MAX_LINE)
+        return source_fail(here(self), "a tag or comment is longer than the limit of %s",
+                           sheaf_show_size(SHEAF_MAX_LINE).text);
     return 0;
 }
 
-static int run_pipeline(struct pipeline *self, struct xml_reader *reader, struct sheaf_input *in)
+static int parse(struct parser *self, struct sheaf_input *in)
 {
-    for (size_t next = 0; !self->all_filled || next < self->filled; next++) {
-        while (!self->all_filled && self->filled < next + RING)
-            if (fill_next(self, in) < 0)
-                return -1;
-        if (self->threaded)
-            await(&self->to_handle);
-        if (handle_chunk(reader, &self->ring[next % RING]) < 0)
+    SHEAF_AUTOFREE char *chunk = sheaf_alloc(self->reader.source.ctx, CHUNK, 1);
+    if (!chunk || sheaf_input_expect_text(in) < 0 || start_parser(self) < 0)
+        return -1;
+    for (ssize_t length = CHUNK; length == CHUNK;) {
+        length = sheaf_input_read(in, chunk, CHUNK);
+        if (length < 0 || parse_chunk(self, chunk, (int)length) < 0)
             return -1;
     }
     return 0;
@@ -129,26 +212,13 @@ static int run_pipeline(struct pipeline *self, struct xml_reader *reader, struct
 
 int read_xml(struct sheaf_ctx *ctx, struct sheaf_input *in, const struct element *root, void *data)
 {
-    struct xml_reader reader = {.source = {.ctx = ctx, .name = sheaf_input_name(in)}, .data = data};
-    SHEAF_AUTOFREE struct pipeline *self = sheaf_alloc(ctx, 1, sizeof *self);
-    if (!self || sheaf_input_expect_text(in) < 0)
-        return -1;
-    if (!(self->parser = xml_parser_new(root)))
-        return sheaf_fail_system(ctx, ENOMEM, "%s", reader.source.name);
-    sem_init(&self->to_parse, 0, 0);
-    sem_init(&self->to_handle, 0, 0);
-
-    int result = run_pipeline(self, &reader, in);
-    if (self->threaded) {
-        self->stopping = true;
-        sem_post(&self->to_parse);
-        pthread_join(self->thread, NULL);
-    }
-    sem_destroy(&self->to_parse);
-    sem_destroy(&self->to_handle);
-    xml_parser_free(self->parser);
-    for (size_t i = 0; i < RING; i++)
-        free(self->ring[i].events);
-    sheaf_text_free(&reader.text);
+    struct parser self = {
+        .reader = {.source = {.ctx = ctx, .name = sheaf_input_name(in)}, .data = data},
+        .roots = {*root},
+        .document = {.children = self.roots},
+        .open = {&self.document}};
+    int result = parse(&self, in);
+    xmlFreeParserCtxt(self.sax);
+    sheaf_text_free(&self.reader.text);
     return result;
 }

@@ -10,7 +10,9 @@ struct xml_reader {
     struct source source;
     void *data;
     struct sheaf_text text;
-    const struct xml_event *start, *end; /* private: of this element, and of its chunk */
+    /* Private: those of the element that is starting. */
+    const char **attributes;
+    int attribute_count;
 };
 
 /* One element that may appear inside another. A list of these ends with {0}. Whatever is inside an
@@ -23,7 +25,7 @@ struct element {
     bool has_text; /* which is gathered in the reader's `text` */
 };
 
-/* `root` is the one element that the document may be. Its functions run on the caller's thread. */
+/* `root` is the one element that the document may be. */
 int read_xml(struct sheaf_ctx *ctx, struct sheaf_input *in, const struct element *root, void *data);
 
 /* For `start`: replaces `value` with an attribute, whose variables are expanded. Returns 1, or 0
