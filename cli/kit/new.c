@@ -17,16 +17,19 @@ static int write_starter(struct sheaf_ctx *ctx, const char *path, const char *te
                          enum sheaf_kind kind, const char *name)
 {
     static const char name_mark[] = "@NAME@", kind_mark[] = "@KIND@";
-    const size_t mark_length = strlen(name_mark);
     struct sheaf_output *out = path ? sheaf_output_open(ctx, path) : NULL;
     if (!out)
         return -1;
     while (*text) {
-        const char *value = strncmp(text, name_mark, mark_length) == 0   ? name
-                            : strncmp(text, kind_mark, mark_length) == 0 ? kind_name(kind)
-                                                                         : NULL;
-        sheaf_output_write(out, value ? value : text, value ? strlen(value) : 1);
-        text += value ? mark_length : 1;
+        if (strncmp(text, name_mark, strlen(name_mark)) == 0) {
+            sheaf_output_text(out, name);
+            text += strlen(name_mark);
+        } else if (strncmp(text, kind_mark, strlen(kind_mark)) == 0) {
+            sheaf_output_text(out, kind_name(kind));
+            text += strlen(kind_mark);
+        } else {
+            sheaf_output_write(out, text++, 1);
+        }
     }
     return sheaf_output_close(out);
 }
@@ -39,9 +42,11 @@ int plugins_new(struct sheaf_ctx *ctx, struct sheaf_output *out, enum sheaf_kind
                           "\"%s\" cannot name a plugin: begin with a lower-case letter, and use "
                           "only those, digits, - and _",
                           name);
-    if (mkdir(name, 0777) < 0)
-        return errno == EEXIST ? sheaf_fail(ctx, "%s is already there; choose another name", name)
-                               : sheaf_fail_system(ctx, errno, "cannot make %s", name);
+    if (mkdir(name, 0777) < 0) {
+        if (errno == EEXIST)
+            return sheaf_fail(ctx, "%s is already there; choose another name", name);
+        return sheaf_fail_system(ctx, errno, "cannot make %s", name);
+    }
     SHEAF_AUTOFREE char *source = sheaf_asprintf(ctx, "%s/%s.c", name, name);
     SHEAF_AUTOFREE char *makefile = sheaf_asprintf(ctx, "%s/Makefile", name);
     if (write_starter(ctx, source, starter(kind_name(kind)), kind, name) < 0 ||

@@ -21,6 +21,7 @@ int context_adopt_failure(struct sheaf_ctx *ctx, struct sheaf_ctx *from)
         return -1;
     if (!sheaf_fault(ctx)) {
         ctx->diagnostics->fault = sheaf_fault(from);
+        ctx->diagnostics->plugin_misbehaved = from->diagnostics->plugin_misbehaved;
         memcpy(ctx->diagnostics->error, sheaf_error(from), strlen(sheaf_error(from)) + 1);
     }
     sheaf_recover(from);
@@ -112,6 +113,7 @@ const char *sheaf_error(const struct sheaf_ctx *ctx)
 void sheaf_recover(struct sheaf_ctx *ctx)
 {
     ctx->diagnostics->fault = SHEAF_FAULT_NONE;
+    ctx->diagnostics->plugin_misbehaved = false;
     ctx->diagnostics->error[0] = '\0';
 }
 

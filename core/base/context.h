@@ -15,6 +15,7 @@ typedef void listener_fn(void *data, bool warning, const char *text);
 /* Shared by a context and the plugin instances opened from it. */
 struct diagnostics {
     enum sheaf_fault fault;
+    bool plugin_misbehaved; /* the failure is the host's verdict on a plugin, not its refusal */
     char error[MESSAGE_SIZE];
     listener_fn *listener;
     void *listener_data;

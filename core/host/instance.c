@@ -146,14 +146,20 @@ const void *plugin_ops(const struct sheaf_ctx *plugin)
 
 int plugin_result(struct sheaf_ctx *plugin, int result)
 {
-    if (result >= 0 && !sheaf_fault(plugin))
+    if (sheaf_fault(plugin))
+        return -1;
+    if (result >= 0)
         return 0;
+    plugin->diagnostics->plugin_misbehaved = true;
     return sheaf_fail(plugin, "%s \"%s\" failed without saying why",
                       kind_name(plugin_entry(plugin)->kind), sheaf_name(plugin));
 }
 
 int plugin_invalid(struct sheaf_ctx *plugin, const char *format, ...)
 {
+    if (sheaf_fault(plugin))
+        return -1;
+    plugin->diagnostics->plugin_misbehaved = true;
     char prefix[MESSAGE_SIZE];
     snprintf(prefix, sizeof prefix,
              "%s \"%s\" gave an invalid result: ", kind_name(plugin_entry(plugin)->kind),

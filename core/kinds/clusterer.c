@@ -15,6 +15,7 @@ static int check_plan(struct sheaf_ctx *clusterer, struct sheaf_plan *plan, int 
         return 0;
     if (sheaf_fault(clusterer) == SHEAF_FAULT_SYSTEM)
         return -1;
+    clusterer->diagnostics->plugin_misbehaved = true;
     return sheaf_fail_within(clusterer, "clusterer \"%s\" gave an invalid result",
                              sheaf_name(clusterer));
 }

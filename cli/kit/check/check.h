@@ -16,14 +16,27 @@ struct subject {
     int variant;
 };
 
-enum { CHECK_SKIPPED = 1, CHECK_NOT_APPLICABLE = 2 };
+/* A check's result, if not 0 or -1. The first two have their reason recorded as a failure, and are
+ * shown as skipped. */
+enum {
+    CHECK_SKIPPED = 1,   /* the plugin was not asked */
+    CHECK_REFUSED,       /* it was, and said why it would not */
+    CHECK_NOT_APPLICABLE /* it lacks the operation */
+};
 
-/* Each check runs in a process of its own. It returns 0, -1 or CHECK_SKIPPED with the reason
- * recorded as a failure, or CHECK_NOT_APPLICABLE for an operation that the plugin lacks. */
+/* What a pass shows. */
+enum evidence {
+    OF_CONDUCT,     /* nothing that a plugin which refuses all work could not do too */
+    OF_WORK,        /* that the plugin does its job */
+    OF_WORK_AT_LAST /* the same, but it is tried only on one that has refused all work so far */
+};
+
+/* Each runs in a process of its own. */
 struct check {
     const char *title;
     int (*run)(const struct subject *subject);
     int variant;
+    enum evidence evidence;
 };
 
 /* Each ends with {0}. */
@@ -33,10 +46,11 @@ extern const struct check format_checks[], serializer_checks[], clusterer_checks
 /* support.c */
 
 int skip(struct sheaf_ctx *ctx, const char *reason);
-/* After a failure: CHECK_SKIPPED if the plugin refused its input and said why, else -1. */
-int skip_if_declined(struct sheaf_ctx *ctx);
-/* After feeding a plugin bad input: forgets such a refusal, and returns -1 for any other failure.
- */
+/* Whether the failure is that the plugin refused its input, and said why. */
+bool was_refusal(const struct sheaf_ctx *ctx);
+/* A check's result after a failure: CHECK_REFUSED or -1. */
+int refused_or_failed(const struct sheaf_ctx *ctx);
+/* After feeding a plugin bad input: forgets a refusal, and returns -1 for any other failure. */
 int forgive_refusal(struct sheaf_ctx *ctx);
 
 uint64_t random_below(uint64_t *seed, uint64_t limit);
@@ -66,6 +80,7 @@ enum shape {
     SHAPE_FAN,
     SHAPE_TANGLE,  /* children come before their parents in the input */
     SHAPE_AWKWARD, /* ids and commands that look like markup and shell syntax */
+    SHAPE_PIECES,  /* numbered tasks, each with a split of one file */
 };
 struct sheaf_workflow *sample_workflow(struct sheaf_ctx *ctx, enum shape shape);
 

@@ -23,36 +23,37 @@ static int plan_twice(const struct subject *subject, const struct sheaf_workflow
 {
     struct sheaf_plan *first = plan_cluster(subject->ctx, flow, goal, subject->name);
     if (!first)
-        return skip_if_declined(subject->ctx);
+        return refused_or_failed(subject->ctx);
     struct sheaf_plan *second = plan_cluster(subject->ctx, flow, goal, subject->name);
-    int result = second && same_plan(first, second)
-                     ? 0
-                     : sheaf_fail(subject->ctx, "the same input gave two different plans");
+    int result = 0;
+    if (!second || !same_plan(first, second))
+        result = sheaf_fail(subject->ctx, "the same input gave two different plans");
     sheaf_plan_free(first);
     sheaf_plan_free(second);
     return result;
 }
 
-/* A clusterer may decline some goals, such as those with no time limit. */
+/* A clusterer may refuse some goals, such as those with no time limit. */
 static int plans(const struct subject *subject)
 {
     struct sheaf_workflow *flow = sample_workflow(subject->ctx, (enum shape)subject->variant);
-    int result = flow ? CHECK_SKIPPED : -1;
+    int result = flow ? CHECK_REFUSED : -1;
     for (size_t i = 0; i < COUNT_OF(goals) && result >= 0; i++) {
         sheaf_recover(subject->ctx);
         int outcome = plan_twice(subject, flow, &goals[i]);
-        result = outcome == CHECK_SKIPPED ? result : outcome;
+        if (outcome != CHECK_REFUSED)
+            result = outcome;
     }
     sheaf_workflow_free(flow);
     return result;
 }
 
 const struct check clusterer_checks[] = {
-    {"plans a single task", plans, SHAPE_SINGLE},
-    {"plans independent tasks", plans, SHAPE_BAG},
-    {"plans tasks without runtimes", plans, SHAPE_BARE_BAG},
-    {"plans a chain", plans, SHAPE_CHAIN},
-    {"plans a fan-out and fan-in", plans, SHAPE_FAN},
-    {"plans a graph whose children come before their parents", plans, SHAPE_TANGLE},
+    {"plans a single task", plans, SHAPE_SINGLE, OF_WORK},
+    {"plans independent tasks", plans, SHAPE_BAG, OF_WORK},
+    {"plans tasks without runtimes", plans, SHAPE_BARE_BAG, OF_WORK},
+    {"plans a chain", plans, SHAPE_CHAIN, OF_WORK},
+    {"plans a fan-out and fan-in", plans, SHAPE_FAN, OF_WORK},
+    {"plans a graph whose children come before their parents", plans, SHAPE_TANGLE, OF_WORK},
     {0},
 };

@@ -161,10 +161,10 @@ static int works_on_threads(const struct subject *subject)
 }
 
 const struct check codec_checks[] = {
-    {"gives back what it packed, within its bound", round_trips, 0},
-    {"refuses data of another size than announced", refuses_wrong_sizes, 0},
-    {"survives damaged data", survives_damage, 0},
-    {"agrees with the other codecs of its wire type", keeps_to_its_wire_type, 0},
-    {"works on two threads at once", works_on_threads, 0},
+    {"gives back what it packed, within its bound", round_trips, 0, OF_WORK},
+    {"refuses data of another size than announced", refuses_wrong_sizes, 0, OF_WORK},
+    {"survives damaged data", survives_damage, 0, OF_WORK},
+    {"agrees with the other codecs of its wire type", keeps_to_its_wire_type, 0, OF_WORK},
+    {"works on two threads at once", works_on_threads, 0, OF_WORK},
     {0},
 };

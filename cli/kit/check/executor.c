@@ -1,49 +1,35 @@
 /* Nothing is submitted to a scheduler unless the user asks for it. */
+#include "core/kinds/executor.h"
 #include "cli/kit/check/check.h"
 #include "core/base/system.h"
 #include <errno.h>
 #include <inttypes.h>
-#include <sheaf/executor.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { WORKERS = 2, POLL_MICROSECONDS = 200000 };
+enum { WORKERS = 2, MOST_LISTED = 4 * WORKERS, POLL_MICROSECONDS = 200000 };
 
 /* A campaign of the check's own, and what was last listed of it. */
 struct trial {
-    struct sheaf_listing listing; /* first, so that add_worker() can find the rest */
     const struct subject *subject;
-    const struct sheaf_executor *ops;
     struct sheaf_campaign campaign;
-    struct sheaf_worker workers[4 * WORKERS];
-    size_t count;
+    struct worker_list workers;
 };
 
-static int describe(const struct subject *subject, struct sheaf_site *site)
-{
-    const struct sheaf_executor *ops = plugin_ops(subject->plugin);
-    *site = (struct sheaf_site){0};
-    return plugin_result(subject->plugin, ops->describe(subject->plugin, site));
-}
-
 /* A fault of the system here means that the scheduler is not on this machine. */
-static int skip_if_absent(struct sheaf_ctx *ctx)
+static int absent_or_failed(const struct sheaf_ctx *ctx)
 {
-    return sheaf_fault(ctx) == SHEAF_FAULT_SYSTEM ? CHECK_SKIPPED : skip_if_declined(ctx);
+    return sheaf_fault(ctx) == SHEAF_FAULT_SYSTEM ? CHECK_REFUSED : refused_or_failed(ctx);
 }
 
 static int describes_a_site(const struct subject *subject)
 {
     struct sheaf_site site;
-    if (describe(subject, &site) < 0)
-        return skip_if_absent(subject->ctx);
-    if (site.slots == 0)
-        return sheaf_fail(subject->ctx, "it offers no slots");
-    if (!(site.overhead >= 0 && site.job_time >= 0 && site.time_limit >= 0 && site.memory >= 0))
-        return sheaf_fail(subject->ctx, "a time or the memory is not 0 or more");
-    return 0;
+    if (executor_describe(subject->plugin, &site) < 0)
+        return absent_or_failed(subject->ctx);
+    return site.slots ? 0 : sheaf_fail(subject->ctx, "it offers no slots");
 }
 
 static int submit(struct trial *trial, const char *prologue, const char *epilogue,
@@ -60,18 +46,18 @@ static int submit(struct trial *trial, const char *prologue, const char *epilogu
         .preview = preview,
     };
     struct sheaf_ctx *plugin = trial->subject->plugin;
-    int64_t taken = trial->ops->submit(plugin, &trial->campaign, &batch);
+    int64_t taken = executor_submit(plugin, &trial->campaign, &batch);
     if (taken >= 0 && taken != WORKERS)
         return plugin_invalid(plugin, "it took %" PRId64 " of %d requests", taken, WORKERS);
-    return plugin_result(plugin, taken < 0 ? -1 : 0);
+    return plugin_result(plugin, (int)taken);
 }
 
-static int previews(struct trial *trial)
+static int preview_batch(struct trial *trial)
 {
     struct sheaf_ctx *ctx = trial->subject->ctx;
     SHEAF_AUTOTEXT struct sheaf_text preview = {0};
     if (submit(trial, ": prologue\n", ": epilogue\n", &preview) < 0)
-        return skip_if_absent(ctx);
+        return absent_or_failed(ctx);
     const char *text = sheaf_text_get(ctx, &preview);
     const char *prologue = text ? strstr(text, ": prologue") : NULL;
     if (!prologue || !strstr(prologue, ": epilogue"))
@@ -81,27 +67,18 @@ static int previews(struct trial *trial)
     return 0;
 }
 
-static struct sheaf_worker *add_worker(struct sheaf_listing *listing)
-{
-    struct trial *trial = (struct trial *)listing;
-    if (trial->count == COUNT_OF(trial->workers)) {
-        plugin_invalid(trial->subject->plugin, "it lists workers that were never submitted");
-        return NULL;
-    }
-    return memset(&trial->workers[trial->count++], 0, sizeof *trial->workers);
-}
-
 /* Returns how many workers are in a state from `least` to RUNNING, or -1. */
 static int count_workers(struct trial *trial, enum sheaf_worker_state least)
 {
     struct sheaf_ctx *plugin = trial->subject->plugin;
-    trial->count = 0;
-    if (plugin_result(plugin, trial->ops->list(plugin, &trial->campaign, &trial->listing)) < 0)
+    if (executor_list(plugin, &trial->campaign, &trial->workers) < 0)
         return -1;
+    if (trial->workers.count > MOST_LISTED)
+        return plugin_invalid(plugin, "it lists workers that were never submitted");
     int count = 0;
-    for (size_t i = 0; i < trial->count; i++) {
-        const struct sheaf_worker *worker = &trial->workers[i];
-        if (worker->number >= WORKERS || !worker->state || worker->state > SHEAF_WORKER_ENDED)
+    for (size_t i = 0; i < trial->workers.count; i++) {
+        const struct sheaf_worker *worker = &trial->workers.at[i];
+        if (worker->number >= WORKERS)
             return plugin_invalid(plugin, "worker %u in state %d", worker->number, worker->state);
         count += worker->state >= least && worker->state != SHEAF_WORKER_ENDED;
     }
@@ -128,7 +105,7 @@ static int see_running(struct trial *trial)
     return 0;
 }
 
-static int runs_workers(struct trial *trial)
+static int run_workers(struct trial *trial)
 {
     struct sheaf_ctx *plugin = trial->subject->plugin;
     SHEAF_AUTOTEXT struct sheaf_text prologue = {0};
@@ -141,38 +118,55 @@ static int runs_workers(struct trial *trial)
     int result = submit(trial, prologue.data, ": >\"started-$sheaf_worker\"\nsleep 150\n", NULL);
     if (result == 0)
         result = see_running(trial);
-    if (plugin_result(plugin, trial->ops->cancel(plugin, &trial->campaign, NULL, 0)) < 0)
+    if (executor_cancel(plugin, &trial->campaign, NULL, 0) < 0)
         return -1;
     while (result == 0 && count_workers(trial, SHEAF_WORKER_QUEUED) > 0)
         usleep(POLL_MICROSECONDS);
     return sheaf_fault(plugin) ? -1 : 0;
 }
 
-enum { PREVIEW, SUBMIT };
-
-static int with_a_campaign(const struct subject *subject)
+static int with_a_campaign(const struct subject *subject, const struct sheaf_site *site,
+                           int (*use)(struct trial *trial))
 {
-    struct trial trial = {.listing = {add_worker}, subject, plugin_ops(subject->plugin)};
-    struct sheaf_site site;
-    if (!trial.ops->submit)
-        return CHECK_NOT_APPLICABLE;
-    if (subject->variant == SUBMIT && !subject->may_submit)
-        return skip(subject->ctx, "allow it with --submit");
-    if (describe(subject, &site) < 0)
-        return subject->variant == SUBMIT ? -1 : skip_if_absent(subject->ctx);
     char name[32];
     snprintf(name, sizeof name, "sheaf-check-%08" PRIx32, (uint32_t)unique_number());
     SHEAF_AUTOFREE char *directory = scratch_file(subject, name, NULL, 0);
     if (!directory || mkdir(directory, 0777) < 0)
         return sheaf_fail_system(subject->ctx, errno, "cannot make a temporary directory");
-    trial.campaign = (struct sheaf_campaign){
-        .name = name, .directory = directory, .allocation = site.allocation};
-    return subject->variant == SUBMIT ? runs_workers(&trial) : previews(&trial);
+    struct trial trial = {
+        .subject = subject,
+        .campaign = {.name = name, .directory = directory, .allocation = site->allocation},
+    };
+    int result = use(&trial);
+    free(trial.workers.at);
+    return result;
+}
+
+static int previews(const struct subject *subject)
+{
+    struct sheaf_site site;
+    if (!executor_has_workers(subject->plugin))
+        return CHECK_NOT_APPLICABLE;
+    if (executor_describe(subject->plugin, &site) < 0)
+        return absent_or_failed(subject->ctx);
+    return with_a_campaign(subject, &site, preview_batch);
+}
+
+static int submits(const struct subject *subject)
+{
+    struct sheaf_site site;
+    if (!executor_has_workers(subject->plugin))
+        return CHECK_NOT_APPLICABLE;
+    if (!subject->may_submit)
+        return skip(subject->ctx, "allow it with --submit");
+    if (executor_describe(subject->plugin, &site) < 0)
+        return -1;
+    return with_a_campaign(subject, &site, run_workers);
 }
 
 const struct check executor_checks[] = {
-    {"describes what it offers", describes_a_site, 0},
-    {"previews a batch without writing anything", with_a_campaign, PREVIEW},
-    {"starts, lists and cancels two workers", with_a_campaign, SUBMIT},
+    {"describes what it offers", describes_a_site, 0, OF_CONDUCT},
+    {"previews a batch without writing anything", previews, 0, OF_WORK},
+    {"starts, lists and cancels two workers", submits, 0, OF_WORK},
     {0},
 };

@@ -53,7 +53,7 @@ static int write_and_read(const struct subject *subject, const struct sheaf_work
     SHEAF_AUTOTEXT struct sheaf_text first = {0};
     SHEAF_AUTOTEXT struct sheaf_text second = {0};
     if (write_flow(subject, flow, &first) < 0)
-        return skip_if_declined(subject->ctx);
+        return refused_or_failed(subject->ctx);
     if (!first.length)
         return sheaf_fail(subject->ctx, "it wrote nothing");
     if (write_flow(subject, flow, &second) < 0 || !same_text(&first, &second))
@@ -116,17 +116,19 @@ static int survives_damage(const struct subject *subject)
     }
     if (!good.length)
         sheaf_text_add(&good, "id,command\n1: echo \"a\" <b> {c}\n\n[1,2]\n");
-    return forgive_refusal(subject->ctx) < 0 ? -1
-                                             : attempt_damaged(subject, &good, attempt_reading);
+    if (forgive_refusal(subject->ctx) < 0)
+        return -1;
+    return attempt_damaged(subject, &good, attempt_reading);
 }
 
 const struct check format_checks[] = {
-    {"leaves other formats' files alone", matches, 0},
-    {"writes independent tasks", writes, SHAPE_BAG},
-    {"writes tasks that have only a command", writes, SHAPE_BARE_BAG},
-    {"writes a graph", writes, SHAPE_TANGLE},
-    {"writes text that looks like syntax", writes, SHAPE_AWKWARD},
-    {"reads a sample", reads_samples, 0},
-    {"reads damaged input, or says why not", survives_damage, 0},
+    {"leaves other formats' files alone", matches, 0, OF_CONDUCT},
+    {"writes independent tasks", writes, SHAPE_BAG, OF_WORK},
+    {"writes tasks that have only a command", writes, SHAPE_BARE_BAG, OF_WORK},
+    {"writes a graph", writes, SHAPE_TANGLE, OF_WORK},
+    {"writes text that looks like syntax", writes, SHAPE_AWKWARD, OF_WORK},
+    {"reads a sample", reads_samples, 0, OF_WORK},
+    {"writes numbered pieces of a file", writes, SHAPE_PIECES, OF_WORK_AT_LAST},
+    {"reads damaged input, or says why not", survives_damage, 0, OF_CONDUCT},
     {0},
 };

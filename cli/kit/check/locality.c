@@ -58,7 +58,7 @@ static int invents_nothing(const struct subject *subject)
 }
 
 const struct check locality_checks[] = {
-    {"locates samples, alike in a batch and alone", locates, 0},
-    {"does not locate a missing file", invents_nothing, 0},
+    {"locates samples, alike in a batch and alone", locates, 0, OF_WORK},
+    {"does not locate a missing file", invents_nothing, 0, OF_CONDUCT},
     {0},
 };

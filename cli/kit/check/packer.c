@@ -38,19 +38,22 @@ static int packs(const struct subject *subject)
     /* The last catches arithmetic that overflows or rounds. */
     static const int64_t capacities[] = {1, 10, 3600000000, INT64_MAX / MOST_ITEMS};
     const struct sheaf_packer *ops = plugin_ops(subject->plugin);
-    if (subject->variant == FILL ? !ops->fill : !ops->balance)
+    bool offered = subject->variant == FILL ? ops->fill != NULL : ops->balance != NULL;
+    if (!offered)
         return CHECK_NOT_APPLICABLE;
     uint64_t seed = 1;
-    for (size_t i = 0; i < COUNT_OF(capacities); i++)
-        for (size_t round = 0; round < ROUNDS; round++)
-            if (pack_twice(subject, &seed, capacities[i],
-                           1 + (round < 3 ? round : random_below(&seed, MOST_ITEMS))) < 0)
+    for (size_t i = 0; i < COUNT_OF(capacities); i++) {
+        for (size_t round = 0; round < ROUNDS; round++) {
+            size_t count = 1 + (round < 3 ? round : random_below(&seed, MOST_ITEMS));
+            if (pack_twice(subject, &seed, capacities[i], count) < 0)
                 return -1;
+        }
+    }
     return 0;
 }
 
 const struct check packer_checks[] = {
-    {"fills bins, the same way each time", packs, FILL},
-    {"balances bins, the same way each time", packs, BALANCE},
+    {"fills bins, the same way each time", packs, FILL, OF_WORK},
+    {"balances bins, the same way each time", packs, BALANCE, OF_WORK},
     {0},
 };

@@ -36,6 +36,7 @@ struct session {
     struct sheaf_output *out;
     struct verdict *verdict;
     unsigned passed, failed, skipped;
+    bool refused, worked; /* in any check */
 };
 
 static int describes_itself(const struct subject *subject)
@@ -68,8 +69,8 @@ static int opens_twice(const struct subject *subject)
 }
 
 static const struct check common_checks[] = {
-    {"describes itself and its options", describes_itself, 0},
-    {"can be open twice at once", opens_twice, 0},
+    {"describes itself and its options", describes_itself, 0, OF_CONDUCT},
+    {"can be open twice at once", opens_twice, 0, OF_CONDUCT},
     {0},
 };
 
@@ -79,10 +80,21 @@ static int explain_unopened(struct sheaf_ctx *ctx, const struct module *module)
     const struct sheaf_option *option = module->options;
     while (option->key && option->preset)
         option++;
-    if (!option->key || skip_if_declined(ctx) < 0)
+    if (!option->key || !was_refusal(ctx))
         return -1;
     sheaf_fail_within(ctx, "it needs -s %s.KEY=VALUE", module->section);
-    return CHECK_SKIPPED;
+    return CHECK_REFUSED;
+}
+
+static int run_with_instance(struct subject *subject, const struct module *module,
+                             const struct check *check)
+{
+    subject->plugin = sheaf_open_named(subject->ctx, subject->kind, subject->name);
+    if (!subject->plugin)
+        return explain_unopened(subject->ctx, module);
+    int result = check->run(subject);
+    sheaf_close(subject->plugin);
+    return result;
 }
 
 static void run_in_child(const struct session *session, const struct check *check, int output)
@@ -96,11 +108,11 @@ static void run_in_child(const struct session *session, const struct check *chec
     signal(SIGPIPE, SIG_IGN);
     alarm(PATIENCE_SECONDS);
 
-    bool needs_instance = check->run != describes_itself;
-    subject.plugin = needs_instance ? sheaf_open_named(ctx, subject.kind, subject.name) : NULL;
-    int result = subject.plugin || !needs_instance ? check->run(&subject)
-                                                   : explain_unopened(ctx, session->module);
-    sheaf_close(subject.plugin);
+    int result;
+    if (check->run == describes_itself)
+        result = describes_itself(&subject);
+    else
+        result = run_with_instance(&subject, session->module, check);
     *session->verdict = (struct verdict){.finished = true, .result = result};
     snprintf(session->verdict->reason, MESSAGE_SIZE, "%s", sheaf_error(ctx));
     exit(EXIT_SUCCESS);
@@ -124,25 +136,46 @@ static void judge_conduct(struct verdict *verdict, int status, int output)
     verdict->result = -1;
 }
 
+/* `reason` is NULL for a pass. */
+static void write_line(struct sheaf_output *out, const char *word, const char *title,
+                       const char *reason)
+{
+    sheaf_output_printf(out, "%-8s%s", word, title);
+    if (reason) {
+        sheaf_output_text(out, ": ");
+        write_printable(out, reason);
+    }
+    sheaf_output_text(out, "\n");
+}
+
 static void report(struct session *session, const struct check *check)
 {
-    int result = session->verdict->result;
-    if (result == CHECK_NOT_APPLICABLE)
-        return;
-    *(result < 0 ? &session->failed : result ? &session->skipped : &session->passed) += 1;
-    sheaf_output_printf(session->out, "%-8s%s%s",
-                        result < 0 ? "FAILED"
-                        : result   ? "skipped"
-                                   : "ok",
-                        check->title, result ? ": " : "");
-    write_printable(session->out, result ? session->verdict->reason : "");
-    sheaf_output_text(session->out, "\n");
+    const struct verdict *verdict = session->verdict;
+    if (verdict->result < 0) {
+        session->failed++;
+        write_line(session->out, "FAILED", check->title, verdict->reason);
+    } else if (verdict->result == 0) {
+        session->passed++;
+        session->worked |= check->evidence != OF_CONDUCT;
+        write_line(session->out, "ok", check->title, NULL);
+    } else if (verdict->result != CHECK_NOT_APPLICABLE) {
+        session->skipped++;
+        session->refused |= verdict->result == CHECK_REFUSED;
+        write_line(session->out, "skipped", check->title, verdict->reason);
+    }
+}
+
+static bool has_only_refused(const struct session *session)
+{
+    return session->refused && !session->worked;
 }
 
 static int run_checks(struct session *session, const struct check *check)
 {
     struct sheaf_ctx *ctx = session->subject.ctx;
     for (; check->title; check++) {
+        if (check->evidence == OF_WORK_AT_LAST && !has_only_refused(session))
+            continue;
         *session->verdict = (struct verdict){0};
         AUTOCLOSE_FD int output = memfd_create("output", MFD_CLOEXEC);
         pid_t child = output < 0 ? -1 : fork();
@@ -179,6 +212,11 @@ static int check_in_scratch(struct session *session, const char *file)
     if (put_first(subject, file) < 0 || run_checks(session, common_checks) < 0 ||
         run_checks(session, checks_of[subject->kind]) < 0)
         return -1;
+    if (has_only_refused(session)) {
+        session->failed++;
+        write_line(session->out, "FAILED", "does some work",
+                   "it refused all that it was asked; give it what it needs with --sample or -s");
+    }
     sheaf_output_printf(session->out, "%s/%s: %u passed, %u failed, %u skipped\n",
                         kind_name(subject->kind), subject->name, session->passed, session->failed,
                         session->skipped);
@@ -203,8 +241,9 @@ int plugins_check(struct sheaf_ctx *ctx, struct sheaf_output *out, const char *f
                           name);
 
     const char *temporary = getenv("TMPDIR");
-    SHEAF_AUTOFREE char *scratch = sheaf_asprintf(
-        ctx, "%s/sheaf-check-XXXXXX", temporary && *temporary == '/' ? temporary : "/tmp");
+    if (!temporary || *temporary != '/')
+        temporary = "/tmp";
+    SHEAF_AUTOFREE char *scratch = sheaf_asprintf(ctx, "%s/sheaf-check-XXXXXX", temporary);
     if (!scratch || !mkdtemp(scratch))
         return sheaf_fail_system(ctx, errno, "cannot make a temporary directory");
     struct session session = {
@@ -214,10 +253,13 @@ int plugins_check(struct sheaf_ctx *ctx, struct sheaf_output *out, const char *f
         .verdict = mmap(NULL, sizeof(struct verdict), PROT_READ | PROT_WRITE,
                         MAP_SHARED | MAP_ANONYMOUS, -1, 0),
     };
-    int status =
-        session.verdict == MAP_FAILED ? fail_memory(ctx) : check_in_scratch(&session, file);
-    if (session.verdict != MAP_FAILED)
+    int status = -1;
+    if (session.verdict == MAP_FAILED) {
+        fail_memory(ctx);
+    } else {
+        status = check_in_scratch(&session, file);
         munmap(session.verdict, sizeof(struct verdict));
+    }
     remove_tree(scratch);
     return status;
 }

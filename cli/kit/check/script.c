@@ -158,7 +158,11 @@ static void play_group(struct player *player, int depth, const char *type)
     enum group group = (enum group)random_below(&player->seed, GROUPS);
     size_t count = random_below(&player->seed, 4);
     play_begin(player, group, count, type);
-    size_t items = group == PAIR ? 2 : group == DICTIONARY || group == SEQUENCE ? 2 * count : count;
+    size_t items = count;
+    if (group == PAIR)
+        items = 2;
+    else if (group == DICTIONARY || group == SEQUENCE)
+        items = 2 * count;
     for (size_t i = 0; i < items; i++) {
         if (group == SEQUENCE && i % 2 == 0)
             play_segment(player, 2);

@@ -39,7 +39,8 @@ static int read_bytes(const struct subject *subject, enum script script, uint64_
 static int round_trips(const struct subject *subject)
 {
     enum script script = (enum script)subject->variant;
-    for (unsigned seed = 0; seed < (script == SCRIPT_RANDOM ? RANDOM_STREAMS : 1); seed++) {
+    unsigned streams = script == SCRIPT_RANDOM ? RANDOM_STREAMS : 1;
+    for (unsigned seed = 0; seed < streams; seed++) {
         SHEAF_AUTOTEXT struct sheaf_text bytes = {0};
         if (write_script(subject, script, seed, &bytes) < 0 ||
             read_bytes(subject, script, seed, bytes.data, bytes.length) != 0)
@@ -103,13 +104,13 @@ static int survives_damage(const struct subject *subject)
 }
 
 const struct check serializer_checks[] = {
-    {"keeps numbers at every boundary", round_trips, SCRIPT_NUMBERS},
-    {"keeps any string, and absent apart from empty", round_trips, SCRIPT_STRINGS},
-    {"keeps arrays of several segments", round_trips, SCRIPT_ARRAYS},
-    {"keeps the deepest nesting", round_trips, SCRIPT_DEEP},
-    {"keeps random streams", round_trips, SCRIPT_RANDOM},
-    {"reads a stream that arrives byte by byte", reads_a_trickle, 0},
-    {"invents no value for a stream that is cut short", notices_a_cut, 0},
-    {"survives damaged data", survives_damage, 0},
+    {"keeps numbers at every boundary", round_trips, SCRIPT_NUMBERS, OF_WORK},
+    {"keeps any string, and absent apart from empty", round_trips, SCRIPT_STRINGS, OF_WORK},
+    {"keeps arrays of several segments", round_trips, SCRIPT_ARRAYS, OF_WORK},
+    {"keeps the deepest nesting", round_trips, SCRIPT_DEEP, OF_WORK},
+    {"keeps random streams", round_trips, SCRIPT_RANDOM, OF_WORK},
+    {"reads a stream that arrives byte by byte", reads_a_trickle, 0, OF_WORK},
+    {"invents no value for a stream that is cut short", notices_a_cut, 0, OF_WORK},
+    {"survives damaged data", survives_damage, 0, OF_WORK},
     {0},
 };

@@ -129,18 +129,24 @@ static int with_a_split(const struct subject *subject)
 {
     static int (*const uses[])(const struct subject *, const struct sheaf_split *) = {
         [KEEPS_ITSELF] = keeps_itself, [SURVIVES_DAMAGE] = survives_damage, [FEEDS] = feeds};
+    const struct sheaf_split_type *ops = plugin_ops(subject->plugin);
+    if (!ops->create) {
+        sheaf_fail(subject->ctx, "a split of type \"%s\" can be read, but not created",
+                   subject->name);
+        return CHECK_SKIPPED;
+    }
     SHEAF_AUTOFREE char *path = scratch_file(subject, "some <data>", content, strlen(content));
     struct sheaf_split_types *types = path ? sheaf_split_types_new(subject->ctx) : NULL;
     struct sheaf_split *split = types ? create(subject, types, path) : NULL;
-    int result = split ? uses[subject->variant](subject, split) : skip_if_declined(subject->ctx);
+    int result = split ? uses[subject->variant](subject, split) : refused_or_failed(subject->ctx);
     sheaf_split_free(split);
     sheaf_split_types_free(types);
     return result;
 }
 
 const struct check split_checks[] = {
-    {"comes back from each serializer", with_a_split, KEEPS_ITSELF},
-    {"survives damaged data", with_a_split, SURVIVES_DAMAGE},
-    {"feeds the same bytes once it has been stored", with_a_split, FEEDS},
+    {"comes back from each serializer", with_a_split, KEEPS_ITSELF, OF_WORK},
+    {"survives damaged data", with_a_split, SURVIVES_DAMAGE, OF_WORK},
+    {"feeds the same bytes once it has been stored", with_a_split, FEEDS, OF_WORK},
     {0},
 };

@@ -7,18 +7,19 @@ int skip(struct sheaf_ctx *ctx, const char *reason)
     return CHECK_SKIPPED;
 }
 
-/* The host words a plugin's own faults in these two ways: see plugin_invalid(), plugin_result(). */
-int skip_if_declined(struct sheaf_ctx *ctx)
+bool was_refusal(const struct sheaf_ctx *ctx)
 {
-    bool declined = sheaf_fault(ctx) == SHEAF_FAULT_INPUT &&
-                    !strstr(sheaf_error(ctx), "gave an invalid result") &&
-                    !strstr(sheaf_error(ctx), "failed without saying why");
-    return declined ? CHECK_SKIPPED : -1;
+    return sheaf_fault(ctx) == SHEAF_FAULT_INPUT && !ctx->diagnostics->plugin_misbehaved;
+}
+
+int refused_or_failed(const struct sheaf_ctx *ctx)
+{
+    return was_refusal(ctx) ? CHECK_REFUSED : -1;
 }
 
 int forgive_refusal(struct sheaf_ctx *ctx)
 {
-    if (sheaf_fault(ctx) && skip_if_declined(ctx) < 0)
+    if (sheaf_fault(ctx) && !was_refusal(ctx))
         return -1;
     sheaf_recover(ctx);
     return 0;

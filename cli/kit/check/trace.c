@@ -158,17 +158,19 @@ static int survives_damage(const struct subject *subject)
         return CHECK_NOT_APPLICABLE;
     SHEAF_AUTOFREE char *path = scratch_file(subject, "trace", NULL, 0);
     SHEAF_AUTOTEXT struct sheaf_text good = {0};
-    if (*subject->samples ? load(subject->ctx, *subject->samples, &good) < 0
-                          : ops_of(subject)->write && write_trace(subject, path, RANKS, &good) < 0)
-        return -1;
-    return attempt_damaged(subject, &good, attempt_reading);
+    int result = 0;
+    if (*subject->samples)
+        result = load(subject->ctx, *subject->samples, &good);
+    else if (ops_of(subject)->write)
+        result = write_trace(subject, path, RANKS, &good);
+    return result < 0 ? -1 : attempt_damaged(subject, &good, attempt_reading);
 }
 
 const struct check trace_checks[] = {
-    {"leaves other formats' files alone", matches, 0},
-    {"writes a trace, the same way each time", writes, 0},
-    {"reads back what it wrote", reads_its_own, 0},
-    {"reads a sample, alike on one thread and on several", reads_samples, 0},
-    {"reads damaged input, or says why not", survives_damage, 0},
+    {"leaves other formats' files alone", matches, 0, OF_CONDUCT},
+    {"writes a trace, the same way each time", writes, 0, OF_WORK},
+    {"reads back what it wrote", reads_its_own, 0, OF_WORK},
+    {"reads a sample, alike on one thread and on several", reads_samples, 0, OF_WORK},
+    {"reads damaged input, or says why not", survives_damage, 0, OF_CONDUCT},
     {0},
 };

@@ -40,6 +40,8 @@ static bool is_running(int record)
 /* The worker inherits the lock with its standard input. Returns 0 or an error number. */
 static int start(const char *script, char *const *environment, int record)
 {
+    if (flock(record, LOCK_EX) < 0)
+        return errno;
     posix_spawn_file_actions_t actions;
     posix_spawnattr_t attributes;
     posix_spawn_file_actions_init(&actions);
@@ -50,12 +52,12 @@ static int start(const char *script, char *const *environment, int record)
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
     pid_t pid;
     char *arguments[] = {(char *)"bash", (char *)"-c", (char *)script, NULL};
-    int error = flock(record, LOCK_EX) < 0
-                    ? errno
-                    : posix_spawnp(&pid, "bash", &actions, &attributes, arguments, environment);
+    int error = posix_spawnp(&pid, "bash", &actions, &attributes, arguments, environment);
     posix_spawn_file_actions_destroy(&actions);
     posix_spawnattr_destroy(&attributes);
-    return error ? error : pwrite(record, &pid, sizeof pid, 0) < 0 ? errno : 0;
+    if (!error && pwrite(record, &pid, sizeof pid, 0) < 0)
+        error = errno;
+    return error;
 }
 
 static int64_t submit(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign,
