@@ -36,10 +36,13 @@ pegasus_nodes = plugins/format/pegasus-common/node_words.c \
 pegasus_workflows = plugins/format/pegasus-common/catalog.c \
 	plugins/format/pegasus-common/catalog.h plugins/format/pegasus-common/catalog_text.c \
 	plugins/format/pegasus-common/draft.c plugins/format/pegasus-common/draft.h \
-	plugins/format/pegasus-common/record_files.c plugins/format/pegasus-common/records.c \
+	plugins/format/pegasus-common/origin.c plugins/format/pegasus-common/origin.h \
+	plugins/format/pegasus-common/packed.c plugins/format/pegasus-common/packed.h \
+	plugins/format/pegasus-common/record_command.c plugins/format/pegasus-common/records.c \
 	plugins/format/pegasus-common/records.h plugins/format/pegasus-common/resolve.c \
 	plugins/format/pegasus-common/settings.c plugins/format/pegasus-common/source.c \
-	plugins/format/pegasus-common/source.h $(pegasus_nodes)
+	plugins/format/pegasus-common/source.h plugins/format/pegasus-common/staging.c \
+	plugins/format/pegasus-common/staging.h $(pegasus_nodes)
 pegasus_xml = plugins/common/xml_errors.h \
 	plugins/format/pegasus-common/xml_writer.c plugins/format/pegasus-common/xml_writer.h
 pegasus_yaml = plugins/format/pegasus-common/catalog_yaml.c \

@@ -102,7 +102,7 @@ static int write_jobs(struct sheaf_ctx *ctx, const struct sheaf_plan *plan,
 {
     SHEAF_AUTOTEXT struct sheaf_text line = {0};
     struct nodes nodes;
-    int result = nodes_start(&nodes, ctx, plan, false);
+    int result = nodes_start(&nodes, ctx, plan);
     for (uint32_t job = 0; result == 0 && job < sheaf_job_count(plan); job++)
         result = write_job(&nodes, job, &line, out);
     nodes_free(&nodes);

@@ -1,4 +1,4 @@
-"""Reading dax, pegasus, pmc and seqexec. What was read is seen by writing it out as a DAX."""
+"""Reading dax, pegasus, pmc and seqexec."""
 
 import gzip
 import shlex
@@ -6,19 +6,22 @@ import xml.etree.ElementTree as ElementTree
 
 import pytest
 from support.pegasus import SYNTAXES, as_dax, as_yaml, job, task_graph
+from support.reading import read_tasks
 
 both_syntaxes = pytest.mark.parametrize("syntax", SYNTAXES)
 
 
-def read(sheaf, text, *args, **options):
-    """Each task's words and its profiles, as NAMESPACE.KEY."""
+def read(sheaf, text, *args, env=None):
+    """Each task's words, and as NAMESPACE.KEY its variables and the profiles of a written DAX."""
+    sheaf.env |= env or {}
     path = sheaf.write("input", text)
-    written = sheaf("plan", path, *args, "--clusterer", "none", "--to", "dax", **options).stdout
+    written = sheaf("plan", path, *args, "--clusterer", "none", "--to", "dax").stdout
+    nodes = ElementTree.fromstring(written).findall("{*}job")
     tasks = []
-    for node in ElementTree.fromstring(written).findall("{*}job"):
+    for node, fields in zip(nodes, read_tasks(sheaf, path, *args), strict=True):
         task = {f"{p.get('namespace')}.{p.get('key')}": p.text for p in node.findall("{*}profile")}
-        task["words"] = [task["hints.pfn"], *shlex.split(node.findtext("{*}argument", ""))]
-        tasks.append(task)
+        task |= dict(f"env.{pair}".split("=", 1) for pair in fields.get("env", []))
+        tasks.append(task | {"words": shlex.split(fields["command"])})
     return tasks
 
 
@@ -115,10 +118,10 @@ def test_a_separate_catalog_and_the_choice_of_site(sheaf, syntax, catalog):
                             job("d", "/own", name="demo::fit:1.0"))
     choice = f"{syntax},catalog={catalog}"
     tasks = read(sheaf, text, "--from", choice, env={"PREFIX": "/opt"})
-    assert [(task["hints.pfn"], task["hints.execution.site"]) for task in tasks] == [
+    assert [(task["words"][0], task["hints.execution.site"]) for task in tasks] == [
         ("/opt/fit", "local"), ("/far/other", "far"), ("/far/fit", "far"), ("/own", "local")]
     assert tasks[0]["env.A"] == 'x "y"'
-    assert read(sheaf, text, "--from", choice + ",site=far")[0]["hints.pfn"] == "/far/fit"
+    assert read(sheaf, text, "--from", choice + ",site=far")[0]["words"] == ["/far/fit"]
 
 
 @pytest.mark.parametrize("catalog", [
@@ -150,7 +153,7 @@ def test_bad_catalogs(sheaf, catalog, cause):
 def test_variables_are_expanded_as_text(sheaf, syntax):
     text = SYNTAXES[syntax](job("a", "${DIR}/x", "${WORD}${WORD}", "${}", "${"))
     assert read(sheaf, text, env={"DIR": "/d", "WORD": "<&:"})[0]["words"] == [
-        "/d/x", "<&:<&:", r"\${}", r"\${"]  # escaped again by the writer
+        "/d/x", "<&:<&:", "${}", "${"]
 
 
 @both_syntaxes
@@ -329,3 +332,20 @@ def test_seqexec(sheaf):
 def test_a_file_saved_on_windows_and_gzipped(sheaf, text):
     saved = gzip.compress(text.replace("\n", "\r\n").encode("utf-8-sig"))
     assert read(sheaf, saved)[0]["words"] == ["/x", "1", "2"]
+
+
+@pytest.mark.parametrize("syntax", SYNTAXES)
+@pytest.mark.parametrize("profiles, catalog, sizes", [
+    ({"collapse": 4}, "", [4, 2]),
+    ({"bundle": 3}, "", [2, 2, 2]),
+    ({"clusters.size": 5, "collapse": 4}, "", [5, 1]),
+    ({"bundle": 3, "clusters.num": 2}, "", [3, 3]),
+    ({"collapse": 4}, 'profile pegasus "collapse" "3"', [3, 3]),
+    ({"clusters.size": 5}, 'profile pegasus "collapse" "3"', [5, 1])])
+def test_collapse_and_bundle_count_where_the_newer_names_are_absent(sheaf, syntax, profiles,
+                                                                    catalog, sizes):
+    sheaf.write("tc.txt", f"tr work {{ {catalog} }}")
+    jobs = [job(f"t{n}", profiles={"pegasus": profiles}) for n in range(6)]
+    planned = sheaf.jobs(sheaf.write("w", SYNTAXES[syntax](*jobs)), "--clusterer", "horizontal",
+                         "--from", f"{syntax},catalog=tc.txt")
+    assert sorted(map(len, planned), reverse=True) == sizes

@@ -1,11 +1,10 @@
 """Writing dax, pegasus, pmc, seqexec and provenance."""
 
-import errno
-import itertools
 import xml.etree.ElementTree as ElementTree
 
 import pytest
-from support import FIXTURES, ROOT, SANITIZED, compile_plugin
+from support import FIXTURES, SANITIZED
+from support.allocations import runs_with_a_failed_allocation
 from support.pegasus import as_dax, as_yaml, job, job_edges, task_graph
 
 GOLDEN = FIXTURES / "pegasus"
@@ -51,7 +50,7 @@ def test_files_that_would_change_the_graph_are_left_out_with_a_warning(sheaf, fo
                                         job("b", "/x", reads=["f"], writes=["g"])))
     args = path, "--from", "pegasus,infer=no", "--clusterer", "none"
     check_round_trip(sheaf, format, *args)
-    assert 'does not list "g"' in sheaf("plan", *args, "--to", format).stderr
+    assert 'cannot list "g"' in sheaf("plan", *args, "--to", format).stderr
 
 
 def test_a_merged_node_sums_runtimes_and_takes_the_largest_requests(sheaf):
@@ -62,7 +61,7 @@ def test_a_merged_node_sums_runtimes_and_takes_the_largest_requests(sheaf):
             profiles={"pegasus": {"runtime": 0.05, "cores": 2, "memory": 48, "pmc_priority": 7},
                       "dagman": {"retry": 1}})))
     args = "plan", path, "--clusterer", "whole", "--to"
-    node, = ElementTree.fromstring(sheaf(*args, "dax").stdout)
+    node, = ElementTree.fromstring(sheaf(*args, "dax").stdout).findall("{*}job")
     profiles = {profile.get("key"): profile.text for profile in node.findall("{*}profile")}
     assert [profiles[key] for key in ("runtime", "cores", "memory", "retry")] == [
         "1800.05", "24", "48", "1"]
@@ -77,7 +76,7 @@ def test_a_merged_node_sums_runtimes_and_takes_the_largest_requests(sheaf):
     ("pmc", "gpus,command\n1,x\n", "it asks for GPUs"),
     ("pmc", 'id,command\na,"x\ny"\n', "a line break"),
     ("seqexec", 'id,command\na,"x\ny"\n', "a line break"),
-    ("dax", "id,command\na,x \x01\n", "XML cannot hold the control character"),
+    ("dax", "label,command\n\x01,x\n", "XML cannot hold the control character"),
     ("dax", f"id,command\na,x | {'y' * 140_000}\n", "over 128 KiB"),
 ], ids=range(7))
 def test_what_a_format_cannot_hold_is_refused(sheaf, format, table, cause):
@@ -87,8 +86,8 @@ def test_what_a_format_cannot_hold_is_refused(sheaf, format, table, cause):
 
 
 @pytest.mark.parametrize("format", ["dax", "pegasus"])
-def test_text_that_is_not_utf8_is_refused(sheaf, format):
-    path = sheaf.write("list.txt", b"touch caf\xe9\n")
+def test_a_profile_that_is_not_utf8_is_refused(sheaf, format):
+    path = sheaf.write("t.csv", b"label,command\ncaf\xe9,x\n")
     assert "not UTF-8" in sheaf.error("plan", path, "--to", format)
 
 
@@ -96,6 +95,11 @@ def test_text_that_is_not_utf8_is_refused(sheaf, format):
 def test_a_node_too_long_to_start_is_refused(sheaf, format):
     path = sheaf.write("list.txt", f"echo {'x' * 1000}\n" * 1100)
     assert "make smaller jobs" in sheaf.error("plan", path, "--clusterer", "whole", "--to", format)
+
+
+def test_a_node_with_too_many_words_to_start_is_refused(sheaf):
+    path = sheaf.write("list.txt", "echo" + " x" * 220_000)
+    assert "too many words" in sheaf.error("plan", path, "--to", "seqexec")
 
 
 @pytest.mark.parametrize("choice, element, type", [
@@ -118,19 +122,14 @@ def test_provenance(sheaf, choice, element, type):
 @pytest.mark.skipif(SANITIZED, reason="the sanitizers have an allocator of their own")
 def test_a_dax_is_whole_or_refused_whichever_allocation_fails(sheaf):
     """libxml2's writer drops text that it has no memory for, and returns success."""
-    faults = compile_plugin(ROOT / "tests/support/faults.c", sheaf.dir / "faults.so",
-                            "-DFAIL_ALLOCATIONS")
-    path = sheaf.write("w.dax", as_dax(job("a", "/x", "y")))
-    args = "plan", path, "--from", "dax", "--clusterer", "none", "--to", "dax"
-    expected, mark = sheaf(*args).stdout, sheaf.dir / "mark"
-    for number in itertools.count(1):
-        env = {"LD_PRELOAD": str(faults), "FAULT": f"alloc {number} {errno.ENOMEM} {mark}"}
-        done = sheaf(*args, env=env, status=None)
-        if not mark.exists():
-            break
-        mark.unlink()
+    sheaf.write("in", "")
+    path = sheaf.write("w.dax", as_dax(job("a", "/x", "y", reads=["in"]),
+                                       job("b", "/x", "$y", profiles={"env": {"V": "v"}})))
+    sheaf("plan", path, "--clusterer", "none", "--to", "dax", "-o", "packed.dax")
+    args = "plan", "packed.dax", "--from", "dax", "--clusterer", "none", "--to", "dax"
+    expected = sheaf(*args).stdout
+    for number, done in runs_with_a_failed_allocation(sheaf, *args):
         if done.returncode == 0:
             assert (done.stdout, done.stderr) == (expected, ""), number
-        else:  # 127 is the dynamic loader's own exit
-            assert done.returncode in (2, 3, 127) and done.stderr.count("\n") == 1, number
-    assert number > 100
+        else:
+            assert done.stderr.count("\n") == 1, number

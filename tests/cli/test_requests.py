@@ -1,13 +1,12 @@
 """What would be asked of a scheduler, as --dry-run shows it. No scheduler is reached."""
 
-import errno
-import itertools
 import random
 import re
 import shlex
 
 import pytest
-from support import ROOT, SANITIZED, compile_plugin
+from support import ROOT, SANITIZED
+from support.allocations import runs_with_a_failed_allocation
 
 
 @pytest.fixture(autouse=True)
@@ -149,8 +148,6 @@ def test_presets_work_as_they_are_and_uncommented(sheaf, preset, shown):
 @pytest.mark.skipif(SANITIZED, reason="the sanitizers have an allocator of their own")
 @pytest.mark.parametrize("executor", ["slurm", "htcondor"])
 def test_a_submission_is_whole_or_refused_whichever_allocation_fails(sheaf, executor):
-    faults = compile_plugin(ROOT / "tests/support/faults.c", sheaf.dir / "faults.so",
-                            "-DFAIL_ALLOCATIONS")
     sheaf.write("t.csv", "id,after,runtime,memory,command\na,,1,1G,x\nb,a,1,,x\nc,a,900,,x\n")
     args = ["run", "t.csv", "--dry-run", "--clusterer", "none", "-j", 2, "--job-cores", 2,
             "--from", "table", "--executor", f"{executor},extra=--nice"]
@@ -158,15 +155,6 @@ def test_a_submission_is_whole_or_refused_whichever_allocation_fails(sheaf, exec
     def shown(done):
         return re.sub(r"(preview-\d+)-\w+", r"\1", done.stdout)
 
-    expected, mark = shown(sheaf(*args)), sheaf.dir / "mark"
-    for number in itertools.count(1):
-        env = {"LD_PRELOAD": str(faults), "FAULT": f"alloc {number} {errno.ENOMEM} {mark}"}
-        done = sheaf(*args, env=env, status=None)
-        if not mark.exists():
-            break
-        mark.unlink()
-        if done.returncode == 0:
-            assert shown(done) == expected, number
-        else:  # 127 is the dynamic loader's own exit
-            assert done.returncode in (2, 3, 127), number
-    assert number > 100
+    expected = shown(sheaf(*args))
+    for number, done in runs_with_a_failed_allocation(sheaf, *args):
+        assert done.returncode != 0 or shown(done) == expected, number

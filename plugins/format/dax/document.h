@@ -8,7 +8,7 @@
 struct document {
     struct draft *draft; /* NULL in a site catalog */
     struct catalog *catalog;
-    struct sheaf_text text, link, child;
+    struct sheaf_text text, link, child, replica;
     struct sheaf_text namespace, key, value; /* of a profile */
     struct sheaf_text *mixed;                /* the value that text and file names are added to */
     bool after_filename;

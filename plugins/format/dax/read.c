@@ -38,6 +38,13 @@ static int start_subworkflow(struct xml_reader *reader)
     return read_attribute(reader, "file", &job->file);
 }
 
+static int start_dag(struct xml_reader *reader)
+{
+    int result = start_subworkflow(reader);
+    ((struct document *)reader->data)->draft->job.is_condor_dag = true;
+    return result;
+}
+
 static int end_job(struct xml_reader *reader)
 {
     return draft_end_job(((struct document *)reader->data)->draft, &reader->source);
@@ -133,6 +140,23 @@ static int end_pfn(struct xml_reader *reader)
     return catalog_add_entry(self->catalog, text_of(&self->site), &self->entry);
 }
 
+static int start_replica(struct xml_reader *reader)
+{
+    struct document *self = reader->data;
+    return read_attribute(reader, "name", &self->replica);
+}
+
+static int start_copy(struct xml_reader *reader)
+{
+    struct document *self = reader->data;
+    if (read_attribute(reader, "url", &self->text) < 0 ||
+        read_attribute(reader, "site", &self->site) < 0)
+        return -1;
+    draft_add_replica(self->draft, text_of(&self->replica), text_of(&self->site),
+                      text_of(&self->text));
+    return 0;
+}
+
 static int start_site(struct xml_reader *reader)
 {
     struct document *self = reader->data;
@@ -183,13 +207,15 @@ static const struct element in_executable[] = {{"pfn", start_pfn, end_pfn, .chil
                                                {.name = "metadata"},
                                                {.name = "invoke"},
                                                {0}};
+static const struct element in_file[] = {
+    {"pfn", .start = start_copy}, {.name = "profile"}, {.name = "metadata"}, {0}};
 static const struct element in_adag[] = {
     {"job", start_job, end_job, .children = in_job},
     {"child", start_child, .children = in_child},
     {"dax", start_subworkflow, end_job, .children = in_job},
-    {"dag", start_subworkflow, end_job, .children = in_job},
+    {"dag", start_dag, end_job, .children = in_job},
     {"executable", start_executable, end_executable, .children = in_executable},
-    {.name = "file"},
+    {"file", start_replica, .children = in_file},
     {.name = "filename"},
     {.name = "transformation"},
     {.name = "metadata"},
@@ -215,7 +241,7 @@ static int read_document(struct sheaf_ctx *ctx, struct sheaf_input *in, const st
 {
     int result = read_xml(ctx, in, root, &self);
     struct sheaf_text *texts[] = {&self.text, &self.link,  &self.child, &self.namespace,
-                                  &self.key,  &self.value, &self.site};
+                                  &self.key,  &self.value, &self.site,  &self.replica};
     for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)
         sheaf_text_free(texts[i]);
     transformation_name_free(&self.executable);

@@ -43,15 +43,66 @@ static void write_files(struct xml_writer *xml, const char *element, const char 
     }
 }
 
+/* Leaves out an empty part. */
+static void write_name_part(struct xml_writer *xml, unsigned part, const char *text)
+{
+    static const char *const names[] = {"namespace", "name", "version", "file"};
+    if (text && *text)
+        xml_attribute(xml, names[part], text);
+}
+
+static void write_pfn(struct xml_writer *xml, const char *url, const char *site)
+{
+    xml_open(xml, "pfn");
+    xml_attribute(xml, "url", url);
+    xml_attribute(xml, "site", site);
+    xml_close(xml);
+}
+
+static void write_replicas(struct xml_writer *xml, const struct sheaf_text *replicas)
+{
+    const char *replica[REPLICA_STRINGS];
+    for (size_t at = 0; take_strings(replicas, &at, replica, REPLICA_STRINGS);) {
+        xml_open(xml, "file");
+        xml_attribute(xml, "name", replica[REPLICA_NAME]);
+        write_pfn(xml, replica[REPLICA_URL], replica[REPLICA_SITE]);
+        xml_close(xml);
+    }
+}
+
+static int write_executables(struct xml_writer *xml, const struct sheaf_text *entries)
+{
+    const char *entry[ENTRY_STRINGS];
+    for (size_t at = 0; take_strings(entries, &at, entry, ENTRY_STRINGS);) {
+        bool installed = entry[ENTRY_PROGRAM][0] == '/';
+        SHEAF_AUTOFREE char *url =
+            sheaf_asprintf(xml->ctx, "%s%s", installed ? "file://" : "", entry[ENTRY_PROGRAM]);
+        if (!url)
+            return -1;
+        xml_open(xml, "executable");
+        for (unsigned i = ENTRY_NAMESPACE; i <= ENTRY_VERSION; i++)
+            write_name_part(xml, i, entry[i]);
+        xml_attribute(xml, "installed", installed ? "true" : "false");
+        write_pfn(xml, url, entry[ENTRY_SITE]);
+        xml_close(xml);
+    }
+    return 0;
+}
+
+static const char *element_of(const struct records *records)
+{
+    if (records->form == FROM_PEGASUS_WORKFLOW)
+        return "dax";
+    return records->form == FROM_CONDOR_WORKFLOW ? "dag" : "job";
+}
+
 static void write_job(struct xml_writer *xml, const struct records *records)
 {
-    static const char *const name_parts[] = {"namespace", "name", "version"};
     const struct sheaf_text *part = records->part;
-    xml_open(xml, "job");
+    xml_open(xml, element_of(records));
     xml_attribute(xml, "id", records->nodes.node.id);
-    for (unsigned i = 0; i < 3; i++)
-        if (part[RECORD_NAMESPACE + i].length > 0)
-            xml_attribute(xml, name_parts[i], part[RECORD_NAMESPACE + i].data);
+    for (unsigned i = RECORD_NAMESPACE; i <= RECORD_FILE; i++)
+        write_name_part(xml, i, part[i].data);
     write_arguments(xml, &part[RECORD_ARGUMENTS]);
     write_profiles(xml, "hints", &part[RECORD_SELECTOR]); /* its name in the days of the DAX */
     write_profiles(xml, "pegasus", &part[RECORD_PEGASUS]);
@@ -90,6 +141,9 @@ static int write_adag(struct xml_writer *xml, struct records *records)
                   NAMESPACE " http://pegasus.isi.edu/schema/dax-3.6.xsd");
     xml_attribute(xml, "version", "3.6");
     xml_attribute(xml, "name", records->workflow_name.data);
+    write_replicas(xml, &records->replicas);
+    if (write_executables(xml, &records->transformations) < 0)
+        return -1;
     for (uint32_t job = 0; job < count && !xml->failed; job++) {
         if (records_get(records, job) < 0)
             return -1;

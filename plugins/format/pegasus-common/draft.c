@@ -1,4 +1,5 @@
 #include "draft.h"
+#include "origin.h"
 #include "words.h"
 #include <string.h>
 #include <strings.h>
@@ -31,6 +32,7 @@ void draft_free(struct draft *draft)
     transformation_name_free(&draft->job.name);
     settings_free(&draft->job.settings);
     sheaf_text_free(&draft->records);
+    sheaf_text_free(&draft->replicas);
     sheaf_text_free(&draft->scratch);
     sheaf_names_free(draft->files);
     free(draft->producer);
@@ -41,7 +43,7 @@ void draft_begin_job(struct draft *draft, struct source *source)
 {
     struct job *job = &draft->job;
     job->line = source->line;
-    job->is_subworkflow = false;
+    job->is_subworkflow = job->is_condor_dag = false;
     for_each_text(job, sheaf_text_clear);
     transformation_name_clear(&job->name);
     settings_clear(&job->settings);
@@ -128,6 +130,8 @@ static int keep_settings(struct draft *draft)
     struct job *job = &draft->job;
     if (job->is_subworkflow)
         settings_add_text(&job->settings, SETTING_SUBWORKFLOW, text_of(&job->file));
+    if (job->is_condor_dag)
+        settings_add_text(&job->settings, SETTING_CONDOR_DAG, "");
     if (job->arguments.length > 0 && keep_arguments(draft) < 0)
         return -1;
     const char *records = sheaf_text_get(draft->ctx, &job->settings.records);
@@ -163,6 +167,27 @@ int draft_end_job(struct draft *draft, struct source *source)
         add_files(draft, task, SHEAF_TASK_OUTPUTS, &job->outputs) < 0)
         return -1;
     return keep_settings(draft);
+}
+
+void draft_add_replica(struct draft *draft, const char *name, const char *site, const char *url)
+{
+    bool has_unset_variable = strstr(url, "${");
+    if (!*url || has_unset_variable || strchr(name, '\n') || strchr(site, '\n'))
+        return;
+    sheaf_text_printf(&draft->replicas, "%s\n%s\n", name, *site ? site : "local");
+    add_string(&draft->replicas, url);
+}
+
+static int keep_replicas(struct draft *draft)
+{
+    if (!sheaf_text_get(draft->ctx, &draft->replicas))
+        return -1;
+    if (sheaf_task_count(draft->flow) == 0)
+        return 0;
+    FOR_EACH_STRING (replica, &draft->replicas)
+        if (sheaf_task_append_pair(draft->flow, 0, SHEAF_TASK_PROPERTIES, REPLICA_KEY, replica) < 0)
+            return -1;
+    return 0;
 }
 
 uint32_t draft_find_shared(struct draft *draft, const char *id)
@@ -231,7 +256,8 @@ static int read_catalog_option(struct draft *draft, const char *key, catalog_rea
 int draft_finish(struct draft *draft, catalog_reader *read_xml)
 {
     if (read_catalog_option(draft, "catalog", read_xml) < 0 ||
-        read_catalog_option(draft, "sites", read_xml) < 0 || infer_edges(draft) < 0)
+        read_catalog_option(draft, "sites", read_xml) < 0 || infer_edges(draft) < 0 ||
+        keep_replicas(draft) < 0)
         return -1;
     /* Commands are about to take as much room again. */
     sheaf_names_free(draft->files);

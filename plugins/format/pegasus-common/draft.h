@@ -16,14 +16,12 @@
         "infer", SHEAF_BOOL, "yes", "Add an edge from each file's producer to its readers"         \
     }
 
-enum { STREAMS = 3 };
-
 /* The job being read. An empty text was not given. */
 struct job {
     uint64_t line;
     struct sheaf_text id;
     struct transformation_name name;
-    bool is_subworkflow;
+    bool is_subworkflow, is_condor_dag;
     struct sheaf_text file; /* of a sub-workflow */
     struct sheaf_text arguments;
     struct sheaf_text streams[STREAMS];
@@ -42,7 +40,8 @@ struct draft {
     struct settings defaults; /* the workflow's own profiles */
     struct job job;
 
-    struct sheaf_text records; /* of each job in turn, followed by a NUL */
+    struct sheaf_text records;  /* of each job in turn, followed by a NUL */
+    struct sheaf_text replicas; /* each as a value for REPLICA_KEY, followed by a NUL */
     struct sheaf_text scratch;
     struct sheaf_names *files; /* NULL if edges are not inferred */
     uint32_t *producer;        /* of each file, or SHEAF_NONE */
@@ -61,6 +60,8 @@ void draft_begin_job(struct draft *draft, struct source *source);
 /* `link` is input, output, inout, checkpoint or none. */
 int draft_use_file(struct draft *draft, struct source *source, const char *name, const char *link);
 int draft_end_job(struct draft *draft, struct source *source);
+/* Notes an entry of the workflow's own replica catalog, only so that it can be written again. */
+void draft_add_replica(struct draft *draft, const char *name, const char *site, const char *url);
 
 /* Declared edges come in lists that share one task. This finds it, or gives SHEAF_NONE if it has
  * not been read yet. */

@@ -5,7 +5,6 @@
 
 /* Each task is an argument, and gets a shell of its own, so none can affect the next. */
 #define MERGED_SCRIPT "for task; do \"$0\" -c \"$task\" || exit; done"
-#define ENV "/usr/bin/env"
 
 /* Whether a command's first word can be started without a shell, also by env and after options. */
 static bool is_program(const char *word)
@@ -24,8 +23,7 @@ static bool is_program(const char *word)
     return word[0] && word[0] != '-' && !strchr(word, '=');
 }
 
-/* The task's line for the shell. That of a task which cannot run says why, and fails. */
-static const char *script_of(struct nodes *nodes, uint32_t task)
+const char *task_script(struct nodes *nodes, uint32_t task)
 {
     const char *command = sheaf_task_text(nodes->flow, task, SHEAF_TASK_COMMAND);
     const char *obstacle = sheaf_task_text(nodes->flow, task, SHEAF_TASK_OBSTACLE);
@@ -73,7 +71,7 @@ static void add_task_words(const struct nodes *nodes, uint32_t task, const char 
 {
     struct sheaf_span env = sheaf_task_list(nodes->flow, task, SHEAF_TASK_ENV);
     if (env.count > 0)
-        add_string(words, ENV);
+        add_string(words, ENV_PROGRAM);
     for (uint32_t i = 0; i < env.count; i++) {
         const char *pair = sheaf_list_text(nodes->flow, SHEAF_TASK_ENV, env.at[i]);
         if (i == 0 && *pair == '-')
@@ -107,9 +105,9 @@ static void add_redirections(const struct sheaf_workflow *flow, uint32_t task,
     }
 }
 
-/* A line for the shell that runs a task with its environment and streams, or NULL. */
-static const char *member_line(struct nodes *nodes, uint32_t task, const char *script)
+const char *task_line(struct nodes *nodes, uint32_t task)
 {
+    const char *script = task_script(nodes, task);
     if (!script || (!has_streams(nodes->flow, task) &&
                     sheaf_task_list(nodes->flow, task, SHEAF_TASK_ENV).count == 0))
         return script;
@@ -126,37 +124,16 @@ static const char *member_line(struct nodes *nodes, uint32_t task, const char *s
     return sheaf_text_get(nodes->ctx, &nodes->member);
 }
 
-/* A DAX trims the values of profiles. */
-static bool env_fits_profiles(const struct sheaf_workflow *flow, uint32_t task)
-{
-    struct sheaf_span env = sheaf_task_list(flow, task, SHEAF_TASK_ENV);
-    for (uint32_t i = 0; i < env.count; i++) {
-        const char *pair = sheaf_list_text(flow, SHEAF_TASK_ENV, env.at[i]);
-        const char *value = pair + strcspn(pair, "=");
-        if (*value && value[1] &&
-            ((uint8_t)value[1] <= ' ' || (uint8_t)strchr(value, '\0')[-1] <= ' '))
-            return false;
-    }
-    return true;
-}
-
 static int set_lone_words(struct nodes *nodes, uint32_t task)
 {
-    struct node *node = &nodes->node;
-    const char *script = script_of(nodes, task);
-    if (!script)
+    bool redirects = has_streams(nodes->flow, task);
+    const char *line = redirects ? task_line(nodes, task) : task_script(nodes, task);
+    if (!line)
         return -1;
-    node->uses_fields = nodes->has_fields && env_fits_profiles(nodes->flow, task);
-    if (node->uses_fields) {
-        add_script_words(nodes, script, &node->words);
-    } else if (!has_streams(nodes->flow, task)) {
-        add_task_words(nodes, task, script, &node->words);
-    } else {
-        const char *line = member_line(nodes, task, script);
-        if (!line)
-            return -1;
-        add_shell_words(nodes, line, &node->words);
-    }
+    if (redirects)
+        add_shell_words(nodes, line, &nodes->node.words);
+    else
+        add_task_words(nodes, task, line, &nodes->node.words);
     return 0;
 }
 
@@ -166,8 +143,7 @@ static int set_merged_words(struct nodes *nodes)
     add_shell_words(nodes, MERGED_SCRIPT, &node->words);
     add_string(&node->words, nodes->shell);
     for (uint32_t i = 0; i < node->tasks.count && node->words.length <= SHEAF_MAX_LINE; i++) {
-        uint32_t task = node->tasks.at[i];
-        const char *line = member_line(nodes, task, script_of(nodes, task));
+        const char *line = task_line(nodes, node->tasks.at[i]);
         if (!line)
             return -1;
         sheaf_text_add(&node->words, *line == '-' || *line == '+' ? " " : "");
@@ -176,31 +152,33 @@ static int set_merged_words(struct nodes *nodes)
     return 0;
 }
 
-/* The node must be able to start, and to be read back as a command. */
-static int check_length(struct nodes *nodes)
+int check_words(struct nodes *nodes, const struct sheaf_text *words)
 {
-    if (!sheaf_text_get(nodes->ctx, &nodes->node.words))
+    if (!sheaf_text_get(nodes->ctx, words))
         return -1;
+    size_t size = words->length;
     sheaf_text_clear(&nodes->scratch);
-    FOR_EACH_STRING (word, &nodes->node.words) {
+    FOR_EACH_STRING (word, words) {
+        size += sizeof word;
         if (strlen(word) > LONGEST_WORD)
             return node_refuse(nodes, "one of its words would be over 128 KiB long");
         sheaf_text_add_word(&nodes->scratch, word);
         sheaf_text_add(&nodes->scratch, " ");
     }
-    if (nodes->scratch.length + sizeof ENV > SHEAF_MAX_LINE)
+    if (nodes->scratch.length + sizeof ENV_PROGRAM > SHEAF_MAX_LINE)
         return node_refuse(nodes, "its command would be over %s long; make smaller jobs",
                            sheaf_show_size(SHEAF_MAX_LINE).text);
+    if (size > ROOM_FOR_WORDS)
+        return node_refuse(nodes, "it would have too many words to start; make smaller jobs");
     return sheaf_text_get(nodes->ctx, &nodes->scratch) ? 0 : -1;
 }
 
-int set_node_words(struct nodes *nodes)
+int nodes_get(struct nodes *nodes, uint32_t job)
 {
     struct node *node = &nodes->node;
-    node->uses_fields = false;
-    sheaf_text_clear(&node->words);
-    bool lone = node->tasks.count == 1;
-    if ((lone ? set_lone_words(nodes, node->tasks.at[0]) : set_merged_words(nodes)) < 0)
+    if (nodes_select(nodes, job) < 0)
         return -1;
-    return check_length(nodes);
+    int result =
+        node->tasks.count == 1 ? set_lone_words(nodes, node->tasks.at[0]) : set_merged_words(nodes);
+    return result < 0 ? -1 : check_words(nodes, &node->words);
 }

@@ -1,15 +1,11 @@
 #include "nodes.h"
+#include "words.h"
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
 #define MERGED_KIND "sheaf::merged"
-
-static bool is_id_character(char c)
-{
-    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '-';
-}
 
 static int add_id(struct nodes *nodes, uint32_t job)
 {
@@ -18,7 +14,7 @@ static int add_id(struct nodes *nodes, uint32_t job)
     sheaf_text_clear(id);
     sheaf_text_add(id, sheaf_job_id(nodes->plan, job, &buffer));
     for (size_t i = 0; i < id->length; i++)
-        if (!is_id_character(id->data[i]))
+        if (!is_alphanumeric(id->data[i]) && id->data[i] != '-')
             id->data[i] = '_';
     while (sheaf_text_get(nodes->ctx, id)) {
         uint32_t code = sheaf_names_add(nodes->ids, id->data, id->length);
@@ -29,13 +25,11 @@ static int add_id(struct nodes *nodes, uint32_t job)
     return -1;
 }
 
-int nodes_start(struct nodes *nodes, struct sheaf_ctx *ctx, const struct sheaf_plan *plan,
-                bool has_fields)
+int nodes_start(struct nodes *nodes, struct sheaf_ctx *ctx, const struct sheaf_plan *plan)
 {
     *nodes = (struct nodes){.ctx = ctx,
                             .plan = plan,
                             .flow = sheaf_plan_workflow(plan),
-                            .has_fields = has_fields,
                             .shell = sheaf_option_text(ctx, "shell"),
                             .ids = sheaf_names_new(ctx)};
     if (!nodes->ids)
@@ -89,7 +83,7 @@ static double combine(const struct nodes *nodes, enum sheaf_number_field field)
     return field == SHEAF_TASK_RUNTIME ? total : largest;
 }
 
-int nodes_get(struct nodes *nodes, uint32_t job)
+int nodes_select(struct nodes *nodes, uint32_t job)
 {
     struct node *node = &nodes->node;
     node->job = job;
@@ -104,7 +98,8 @@ int nodes_get(struct nodes *nodes, uint32_t job)
     bool lone = node->tasks.count == 1;
     node->kind =
         lone ? sheaf_task_text(nodes->flow, node->tasks.at[0], SHEAF_TASK_KIND) : MERGED_KIND;
-    return set_node_words(nodes);
+    sheaf_text_clear(&node->words);
+    return 0;
 }
 
 int64_t whole_megabytes(double bytes)

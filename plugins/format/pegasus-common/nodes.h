@@ -9,12 +9,14 @@
 /* The options that nodes read. */
 #define NODE_OPTIONS                                                                               \
     {                                                                                              \
-        "shell", SHEAF_TEXT, "/bin/bash",                                                          \
+        "shell", SHEAF_TEXT, DEFAULT_SHELL,                                                        \
             "What runs shell syntax and merged jobs in a written file"                             \
     }
 
 /* Linux starts no program with a longer argument. */
 enum { LONGEST_WORD = 128 * 1024 - 1 };
+/* By default it has 2 MiB for them all and a pointer to each, less what the environment takes. */
+enum { ROOM_FOR_WORDS = (2048 - 64) * 1024 };
 
 struct node {
     uint32_t job;
@@ -22,8 +24,6 @@ struct node {
     struct sheaf_span tasks;
     const char *kind;        /* NULL if a lone task has none */
     struct sheaf_text words; /* the program and its arguments, each followed by a NUL */
-    /* Whether the words leave the one task's environment and streams to the format's fields. */
-    bool uses_fields;
     /* The total runtime and the largest of each request. Negative if it is not known. */
     double number[NUMBER_FIELDS];
 };
@@ -32,28 +32,32 @@ struct nodes {
     struct sheaf_ctx *ctx;
     const struct sheaf_plan *plan;
     const struct sheaf_workflow *flow;
+    const char *shell;
     struct node node; /* from nodes_get() */
 
     /* The rest is private. */
-    bool has_fields;
-    const char *shell;
     struct sheaf_names *ids;
     struct sheaf_text member, script, scratch;
     bool warned;
 };
 
-/* `has_fields` says that the format can give a node an environment and streams. Call nodes_free()
- * even if this fails. */
-int nodes_start(struct nodes *nodes, struct sheaf_ctx *ctx, const struct sheaf_plan *plan,
-                bool has_fields);
+/* Call nodes_free() even if this fails. */
+int nodes_start(struct nodes *nodes, struct sheaf_ctx *ctx, const struct sheaf_plan *plan);
 void nodes_free(struct nodes *nodes);
 
 /* The job's id, with _ for whatever is not a letter, a digit or a hyphen, and still unique. */
 const char *node_id(const struct nodes *nodes, uint32_t job);
 /* Fills in `nodes->node`. */
 int nodes_get(struct nodes *nodes, uint32_t job);
-/* Part of nodes_get(). */
-int set_node_words(struct nodes *nodes);
+/* The same, but it leaves the words empty. */
+int nodes_select(struct nodes *nodes, uint32_t job);
+/* A task's line for the shell, or NULL; it lasts until the next call. That of a task which cannot
+ * run says why, and fails. */
+const char *task_script(struct nodes *nodes, uint32_t task);
+/* The same with the task's environment and streams. */
+const char *task_line(struct nodes *nodes, uint32_t task);
+/* Refuses the current node if such words could not start, or be read back as a command. */
+int check_words(struct nodes *nodes, const struct sheaf_text *words);
 /* Refuses the current node: `FORMAT cannot hold job "ID": text`. Returns -1. */
 int node_refuse(const struct nodes *nodes, const char *format, ...) SHEAF_PRINTF(2, 3);
 

@@ -1,6 +1,8 @@
 /* Joining each job with the catalogs. For any one key the transformation catalog beats the site
  * catalog, which beats the job, which beats the workflow. */
 #include "draft.h"
+#include "origin.h"
+#include "packed.h"
 #include <string.h>
 
 struct resolver {
@@ -58,6 +60,30 @@ static void find_obstacle(struct resolver *self, const char *kind, const struct 
         sheaf_text_add(why, "its arguments leave a quote open");
 }
 
+/* Says what the task was, for the writers. Only Pegasus can run it if its program is all that
+ * sheaf lacks. */
+static void remember_origin(const struct resolver *self, uint32_t task,
+                            const struct outcome *outcome)
+{
+    const char *const *text = outcome->text;
+    struct sheaf_workflow *flow = self->draft->flow;
+    const char *location = text[SETTING_SUBWORKFLOW];
+    enum origin origin;
+    if (self->obstacle.length == 0 || text[SETTING_UNSET_VARIABLE] || text[SETTING_CONTAINER] ||
+        text[SETTING_OPEN_QUOTE]) {
+        origin = FROM_JOB;
+    } else if (location) {
+        origin = text[SETTING_CONDOR_DAG] ? FROM_CONDOR_WORKFLOW : FROM_PEGASUS_WORKFLOW;
+    } else {
+        location = text[SETTING_PROGRAM];
+        bool has_site = location || text[SETTING_SITE] || self->site;
+        origin = has_site ? FROM_JOB_WITHOUT_PROGRAM : FROM_JOB_WITHOUT_SITE;
+    }
+    set_origin(flow, task, origin);
+    if (location)
+        sheaf_task_append_pair(flow, task, SHEAF_TASK_PROPERTIES, LOCATION_KEY, location);
+}
+
 static int set_command(struct resolver *self, uint32_t task, const char *kind,
                        const struct outcome *outcome)
 {
@@ -71,6 +97,11 @@ static int set_command(struct resolver *self, uint32_t task, const char *kind,
         sheaf_text_add(&self->command, outcome->text[SETTING_ARGUMENTS]);
     }
     find_obstacle(self, kind, outcome);
+    int packing = unpack_job(draft->ctx, &self->command, draft->flow, task);
+    if (packing < 0)
+        return -1;
+    if (packing != PACKED_WITH_DIRECTORY)
+        remember_origin(self, task, outcome);
     const char *command = sheaf_text_get(draft->ctx, &self->command);
     const char *obstacle = sheaf_text_get(draft->ctx, &self->obstacle);
     if (!command || !obstacle)
@@ -78,6 +109,17 @@ static int set_command(struct resolver *self, uint32_t task, const char *kind,
     if (*obstacle)
         sheaf_task_set_text(draft->flow, task, SHEAF_TASK_OBSTACLE, obstacle);
     return sheaf_task_set_text(draft->flow, task, SHEAF_TASK_COMMAND, command);
+}
+
+/* An older name counts only where no place gives the newer one. */
+static void apply_older_names(struct sheaf_workflow *flow, uint32_t task, const char *const *text)
+{
+    if (text[SETTING_COLLAPSE] && !text[SETTING_SIZE])
+        sheaf_task_append_pair(flow, task, SHEAF_TASK_PROPERTIES, "clusters.size",
+                               text[SETTING_COLLAPSE]);
+    if (text[SETTING_BUNDLE] && !text[SETTING_NUM])
+        sheaf_task_append_pair(flow, task, SHEAF_TASK_PROPERTIES, "clusters.num",
+                               text[SETTING_BUNDLE]);
 }
 
 static int resolve_task(struct resolver *self, uint32_t task)
@@ -99,6 +141,7 @@ static int resolve_task(struct resolver *self, uint32_t task)
     settings_apply(self->placement.entry_records, &outcome, flow, task);
     if (own_program)
         outcome.text[SETTING_PROGRAM] = own_program;
+    apply_older_names(flow, task, outcome.text);
 
     for (unsigned field = 0; field < NUMBER_FIELDS; field++)
         if (outcome.given[field])

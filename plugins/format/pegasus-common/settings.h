@@ -9,7 +9,10 @@
 /* Pegasus counts memory in these. */
 #define MEGABYTE 1048576.0
 
-enum { NUMBER_FIELDS = SHEAF_TASK_TRIES + 1 };
+#define ENV_PROGRAM "/usr/bin/env"
+#define DEFAULT_SHELL "/bin/bash"
+
+enum { NUMBER_FIELDS = SHEAF_TASK_TRIES + 1, STREAMS = 3 };
 
 enum text_setting {
     SETTING_ENV = 1,  /* NAME=value */
@@ -20,7 +23,12 @@ enum text_setting {
     SETTING_OPEN_QUOTE, /* in the arguments; its text is empty */
     SETTING_CONTAINER,
     SETTING_SUBWORKFLOW,    /* its file */
+    SETTING_CONDOR_DAG,     /* the sub-workflow is one; its text is empty */
     SETTING_UNSET_VARIABLE, /* its name */
+    SETTING_SIZE,           /* the profile clusters.size, which is a property too */
+    SETTING_NUM,            /* clusters.num */
+    SETTING_COLLAPSE,       /* their older names */
+    SETTING_BUNDLE,
     TEXT_SETTINGS,
 };
 

@@ -107,6 +107,14 @@ static int add_number(struct source *source, const struct number_profile *profil
     return 0;
 }
 
+static void note_clustering_profile(struct settings *settings, const char *key, const char *value)
+{
+    static const char *const keys[] = {"clusters.size", "clusters.num", "collapse", "bundle"};
+    for (unsigned i = 0; i < sizeof keys / sizeof *keys; i++)
+        if (same_word(key, keys[i]))
+            settings_add_text(settings, SETTING_SIZE + i, value);
+}
+
 int source_profile(struct source *source, const char *namespace, const char *key, const char *value)
 {
     struct settings *settings = source->settings;
@@ -125,6 +133,8 @@ int source_profile(struct source *source, const char *namespace, const char *key
         if (strchr(key, '='))
             return source_fail(source, "the profile key \"%s\" holds an equals sign", key);
         settings_add_pair(settings, is_property ? SETTING_PROPERTY : SETTING_ENV, key, value);
+        if (is_property)
+            note_clustering_profile(settings, key, value);
     } else if (strcasecmp(namespace, "selector") == 0 || strcasecmp(namespace, "hints") == 0) {
         if (strcmp(key, "execution.site") == 0)
             settings_add_text(settings, SETTING_SITE, value);

@@ -70,6 +70,24 @@ void add_remaining_words(struct word_reader *reader, struct sheaf_text *command)
     }
 }
 
+bool is_alphanumeric(char c)
+{
+    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9');
+}
+
+bool is_plain_character(char c)
+{
+    return is_alphanumeric(c) || (c && strchr("_-./,:+@=%", c));
+}
+
+bool is_plain_word(const char *word)
+{
+    const char *end = word;
+    while (is_plain_character(*end))
+        end++;
+    return end > word && !*end;
+}
+
 const char *next_string(const char *string)
 {
     return string + strlen(string) + 1;
@@ -78,6 +96,18 @@ const char *next_string(const char *string)
 void add_string(struct sheaf_text *series, const char *string)
 {
     sheaf_text_add_bytes(series, string, strlen(string) + 1);
+}
+
+bool take_strings(const struct sheaf_text *series, size_t *offset, const char **strings,
+                  size_t count)
+{
+    if (*offset >= series->length)
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        strings[i] = series->data + *offset;
+        *offset += strlen(strings[i]) + 1;
+    }
+    return true;
 }
 
 void read_annotation(struct annotation *annotation, char *comment)

@@ -24,10 +24,20 @@ char *next_word(struct word_reader *reader);
 /* Adds each remaining word to a line for the shell, as literal text. */
 void add_remaining_words(struct word_reader *reader, struct sheaf_text *command);
 
+/* In ASCII, whatever the locale. */
+bool is_alphanumeric(char c);
+/* Plain characters mean nothing to a shell, to HTCondor or to Pegasus. A plain word is one or more.
+ */
+bool is_plain_character(char c);
+bool is_plain_word(const char *word);
+
 /* The string after this one, where each is followed by a NUL and then the next. */
 const char *next_string(const char *string);
 /* Adds a string and its NUL to such a series. */
 void add_string(struct sheaf_text *series, const char *string);
+/* Puts the next `count` strings in `strings`, and moves `offset` past them. False at the end. */
+bool take_strings(const struct sheaf_text *series, size_t *offset, const char **strings,
+                  size_t count);
 /* NOLINTBEGIN(bugprone-macro-parentheses): the first argument is declared */
 #define FOR_EACH_STRING(string, series)                                                            \
     for (const char *string = (series)->data;                                                      \

@@ -1,7 +1,7 @@
 /* Pegasus 5's workflows, in YAML. */
 #include "pegasus.h"
 #include "../pegasus-common/draft.h"
-#include "../pegasus-common/nodes.h"
+#include "../pegasus-common/records.h"
 #include <string.h>
 
 static bool has_top_key(const char *head, const char *key)
@@ -22,7 +22,7 @@ static enum sheaf_match match(const char *suffix, const char *head, size_t lengt
                                                                      : SHEAF_MATCH_NONE;
 }
 
-static const struct sheaf_option options[] = {DRAFT_OPTIONS, NODE_OPTIONS, {0}};
+static const struct sheaf_option options[] = {DRAFT_OPTIONS, RECORD_OPTIONS, {0}};
 static const struct sheaf_format operations = {
     .match = match, .read = pegasus_read, .write = pegasus_write};
 SHEAF_FORMAT(operations, .name = "pegasus", .summary = "Pegasus 5 workflows, in YAML",

@@ -10,6 +10,8 @@ struct document {
     bool has_jobs;
     struct sheaf_text text, link;
     struct sheaf_text parent, children; /* of a dependency; each child and its NUL */
+    struct sheaf_text site, url;        /* of one copy of a file */
+    struct sheaf_text copies;           /* the site and URL of each, with their NULs */
 };
 
 static int read_argument(struct yaml_reader *reader, void *data)
@@ -52,7 +54,8 @@ static int read_job_type(struct yaml_reader *reader, struct document *self)
     if (strcasecmp(type, "job") == 0)
         return 0;
     self->draft.job.is_subworkflow = true;
-    if (strcasecmp(type, "pegasusWorkflow") == 0 || strcasecmp(type, "condorWorkflow") == 0)
+    self->draft.job.is_condor_dag = strcasecmp(type, "condorWorkflow") == 0;
+    if (self->draft.job.is_condor_dag || strcasecmp(type, "pegasusWorkflow") == 0)
         return 0;
     return source_fail(&reader->source,
                        "a job's type is \"%s\", not job, pegasusWorkflow or condorWorkflow", type);
@@ -155,6 +158,69 @@ static int read_dependency(struct yaml_reader *reader, void *data)
     return 0;
 }
 
+/* Replicas matter only to a writer, so what has another shape is passed over. */
+static int read_replica_part(struct yaml_reader *reader, const char *const *keys,
+                             member_fn *read_member, void *data)
+{
+    return reader->at == AT_MAP ? read_map(reader, "a replica", keys, read_member, data)
+                                : skip_value(reader);
+}
+
+static int read_copy_member(struct yaml_reader *reader, unsigned key, void *data)
+{
+    struct document *self = data;
+    if (reader->at != AT_SCALAR)
+        return skip_value(reader);
+    return read_text(reader, "a replica", key == 0 ? &self->site : &self->url);
+}
+
+static int read_copy(struct yaml_reader *reader, void *data)
+{
+    static const char *const keys[] = {"site", "pfn", NULL};
+    struct document *self = data;
+    sheaf_text_clear(&self->site);
+    sheaf_text_clear(&self->url);
+    if (read_replica_part(reader, keys, read_copy_member, self) < 0)
+        return -1;
+    add_string(&self->copies, text_of(&self->site));
+    add_string(&self->copies, text_of(&self->url));
+    return sheaf_text_get(reader->source.ctx, &self->copies) ? 0 : -1;
+}
+
+static int read_replica_member(struct yaml_reader *reader, unsigned key, void *data)
+{
+    struct document *self = data;
+    if (key == 0 && reader->at == AT_SCALAR)
+        return read_text(reader, "lfn", &self->text);
+    if (key == 1 && reader->at == AT_LIST)
+        return read_list(reader, "pfns", read_copy, self);
+    return skip_value(reader);
+}
+
+static int read_replica(struct yaml_reader *reader, void *data)
+{
+    static const char *const keys[] = {"lfn",      "pfns", "regex", "checksum",
+                                       "metadata", "pfn",  "site",  NULL};
+    struct document *self = data;
+    sheaf_text_clear(&self->text);
+    sheaf_text_clear(&self->copies);
+    if (read_replica_part(reader, keys, read_replica_member, self) < 0)
+        return -1;
+    FOR_EACH_STRING (string, &self->copies) {
+        const char *site = string;
+        string = next_string(string);
+        draft_add_replica(&self->draft, text_of(&self->text), site, string);
+    }
+    return 0;
+}
+
+static int read_replica_catalog_member(struct yaml_reader *reader, unsigned key, void *data)
+{
+    if (key == 0 && reader->at == AT_LIST)
+        return read_list(reader, "replicas", read_replica, data);
+    return skip_value(reader);
+}
+
 static int read_version(struct yaml_reader *reader, struct document *self)
 {
     if (read_text(reader, "pegasus", &self->text) < 0)
@@ -166,7 +232,8 @@ static int read_version(struct yaml_reader *reader, struct document *self)
                        version);
 }
 
-enum { PEGASUS, TITLE, JOBS, DEPENDENCIES, TRANSFORMATIONS, SITES, DEFAULTS };
+enum { PEGASUS, TITLE, JOBS, DEPENDENCIES, TRANSFORMATIONS, SITES, DEFAULTS, REPLICAS };
+static const char *const replica_catalog_keys[] = {"replicas", "pegasus", NULL};
 static const char *const workflow_keys[] = {
     "pegasus",     "name",     "jobs",           "jobDependencies", "transformationCatalog",
     "siteCatalog", "profiles", "replicaCatalog", "metadata",        "hooks",
@@ -191,6 +258,8 @@ static int read_workflow_member(struct yaml_reader *reader, unsigned key, void *
     case TRANSFORMATIONS:
     case SITES:
         return read_yaml_catalog(reader, self->draft.catalog);
+    case REPLICAS:
+        return read_replica_part(reader, replica_catalog_keys, read_replica_catalog_member, self);
     case DEFAULTS:
         return read_profiles(reader);
     default:
@@ -222,5 +291,8 @@ int pegasus_read(struct sheaf_ctx *ctx, struct sheaf_input *in, struct sheaf_wor
     sheaf_text_free(&self.link);
     sheaf_text_free(&self.parent);
     sheaf_text_free(&self.children);
+    sheaf_text_free(&self.site);
+    sheaf_text_free(&self.url);
+    sheaf_text_free(&self.copies);
     return result;
 }

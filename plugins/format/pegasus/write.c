@@ -3,6 +3,7 @@
 #include "../pegasus-common/words.h"
 #include "pegasus.h"
 #include <errno.h>
+#include <string.h>
 #include <yaml.h>
 
 /* After a failure the rest is dropped. Text is checked beforehand, so only memory can run out. */
@@ -35,10 +36,13 @@ static void emit_word(struct emitter *self, const char *word)
     emit_scalar(self, word, YAML_PLAIN_SCALAR_STYLE);
 }
 
-/* Always quoted, so that no reader takes `no` or `007` for anything but text. */
+/* Always quoted, so that no reader takes `no` or `007` for anything but text. Pegasus removes the
+ * backslash of \${ before it parses, so that one must not be doubled, as double quotes would. */
 static void emit_text(struct emitter *self, const char *text)
 {
-    emit_scalar(self, text, YAML_DOUBLE_QUOTED_SCALAR_STYLE);
+    bool has_escape = strstr(text, "${");
+    emit_scalar(self, text,
+                has_escape ? YAML_SINGLE_QUOTED_SCALAR_STYLE : YAML_DOUBLE_QUOTED_SCALAR_STYLE);
 }
 
 static void emit_member(struct emitter *self, const char *key, const char *text)
@@ -68,6 +72,10 @@ static void close_list(struct emitter *self)
     EMIT(self, yaml_sequence_end_event_initialize(&self->event));
 }
 
+/* Of the parts that hold one string. */
+static const char *const keys[] = {"namespace", "name",   "version", "file",
+                                   "stdin",     "stdout", "stderr"};
+
 static void emit_uses(struct emitter *self, const struct sheaf_text *names, bool output)
 {
     FOR_EACH_STRING (name, names) {
@@ -86,6 +94,11 @@ static void emit_uses(struct emitter *self, const struct sheaf_text *names, bool
 static void emit_profiles(struct emitter *self, const struct sheaf_text *part)
 {
     static const char *const namespaces[] = {"selector", "pegasus", "dagman", "env"};
+    size_t length = 0;
+    for (unsigned i = RECORD_SELECTOR; i <= RECORD_ENV; i++)
+        length += part[i].length;
+    if (length == 0)
+        return;
     emit_word(self, "profiles");
     open_map(self, YAML_BLOCK_MAPPING_STYLE);
     for (unsigned i = 0; i < sizeof namespaces / sizeof *namespaces; i++) {
@@ -100,15 +113,21 @@ static void emit_profiles(struct emitter *self, const struct sheaf_text *part)
     close_map(self);
 }
 
+static const char *type_of(const struct records *records)
+{
+    if (records->form == FROM_PEGASUS_WORKFLOW)
+        return "pegasusWorkflow";
+    return records->form == FROM_CONDOR_WORKFLOW ? "condorWorkflow" : "job";
+}
+
 static void emit_job(struct emitter *self, const struct records *records)
 {
-    static const char *const keys[] = {"namespace", "name", "version", "stdin", "stdout", "stderr"};
     const struct sheaf_text *part = records->part;
     open_map(self, YAML_BLOCK_MAPPING_STYLE);
     emit_word(self, "type");
-    emit_word(self, "job");
+    emit_word(self, type_of(records));
     emit_member(self, "id", records->nodes.node.id);
-    for (unsigned i = RECORD_NAMESPACE; i <= RECORD_VERSION; i++)
+    for (unsigned i = RECORD_NAMESPACE; i <= RECORD_FILE; i++)
         if (part[i].length > 0)
             emit_member(self, keys[i], part[i].data);
 
@@ -143,6 +162,51 @@ static void emit_children(struct emitter *self, const struct nodes *nodes, uint3
     close_map(self);
 }
 
+static void emit_transformations(struct emitter *self, const struct sheaf_text *entries)
+{
+    emit_word(self, "transformationCatalog");
+    open_map(self, YAML_BLOCK_MAPPING_STYLE);
+    open_list(self, "transformations", YAML_BLOCK_SEQUENCE_STYLE);
+    const char *entry[ENTRY_STRINGS];
+    for (size_t at = 0; take_strings(entries, &at, entry, ENTRY_STRINGS);) {
+        open_map(self, YAML_BLOCK_MAPPING_STYLE);
+        for (unsigned i = ENTRY_NAMESPACE; i <= ENTRY_VERSION; i++)
+            if (*entry[i])
+                emit_member(self, keys[i], entry[i]);
+        open_list(self, "sites", YAML_FLOW_SEQUENCE_STYLE);
+        open_map(self, YAML_FLOW_MAPPING_STYLE);
+        emit_member(self, "name", entry[ENTRY_SITE]);
+        emit_member(self, "pfn", entry[ENTRY_PROGRAM]);
+        emit_member(self, "type", entry[ENTRY_PROGRAM][0] == '/' ? "installed" : "stageable");
+        close_map(self);
+        close_list(self);
+        close_map(self);
+    }
+    close_list(self);
+    close_map(self);
+}
+
+static void emit_replicas(struct emitter *self, const struct sheaf_text *replicas)
+{
+    emit_word(self, "replicaCatalog");
+    open_map(self, YAML_BLOCK_MAPPING_STYLE);
+    open_list(self, "replicas", YAML_BLOCK_SEQUENCE_STYLE);
+    const char *replica[REPLICA_STRINGS];
+    for (size_t at = 0; take_strings(replicas, &at, replica, REPLICA_STRINGS);) {
+        open_map(self, YAML_BLOCK_MAPPING_STYLE);
+        emit_member(self, "lfn", replica[REPLICA_NAME]);
+        open_list(self, "pfns", YAML_FLOW_SEQUENCE_STYLE);
+        open_map(self, YAML_FLOW_MAPPING_STYLE);
+        emit_member(self, "site", replica[REPLICA_SITE]);
+        emit_member(self, "pfn", replica[REPLICA_URL]);
+        close_map(self);
+        close_list(self);
+        close_map(self);
+    }
+    close_list(self);
+    close_map(self);
+}
+
 static int emit_workflow(struct emitter *self, struct records *records)
 {
     uint32_t count = sheaf_job_count(records->nodes.plan);
@@ -151,6 +215,10 @@ static int emit_workflow(struct emitter *self, struct records *records)
     open_map(self, YAML_BLOCK_MAPPING_STYLE);
     emit_member(self, "pegasus", "5.0");
     emit_member(self, "name", records->workflow_name.data);
+    if (records->replicas.length > 0)
+        emit_replicas(self, &records->replicas);
+    if (records->transformations.length > 0)
+        emit_transformations(self, &records->transformations);
     open_list(self, "jobs", YAML_BLOCK_SEQUENCE_STYLE);
     for (uint32_t job = 0; job < count; job++) {
         if (records_get(records, job) < 0)

@@ -64,7 +64,7 @@ int pmc_write(struct sheaf_ctx *ctx, const struct sheaf_plan *plan, struct sheaf
     SHEAF_AUTOTEXT struct sheaf_text line = {0};
     struct nodes nodes;
     uint32_t count = sheaf_job_count(plan);
-    int result = nodes_start(&nodes, ctx, plan, false);
+    int result = nodes_start(&nodes, ctx, plan);
     for (uint32_t job = 0; result == 0 && job < count; job++)
         result = write_task(&nodes, job, &line, out);
     for (uint32_t job = 0; result == 0 && job < count; job++) {
