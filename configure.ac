@@ -20,12 +20,6 @@ PKG_CHECK_MODULES([ZLIB], [zlib])
 PKG_CHECK_MODULES([XXHASH], [libxxhash >= 0.8])
 PKG_CHECK_MODULES([XML], [libxml-2.0])
 
-dnl Debian's inih has settings at run time that upstream's fixes at build time.
-saved_LIBS=$LIBS
-LIBS="$INIH_LIBS $LIBS"
-AC_CHECK_FUNC([ini_max_line], [AC_DEFINE([HAVE_INI_SETTINGS])])
-LIBS=$saved_LIBS
-
 dnl SHEAF_OPTIONAL(VARIABLE, OPTION, WHAT-NEEDS-IT, TEST): TEST sets found=yes.
 optional_summary=
 AC_DEFUN([SHEAF_OPTIONAL], [

@@ -49,7 +49,7 @@ EXTRA_DIST += .clang-format .clang-tidy .ci/run tests/clusters tests/frozen test
 
 # For tests/lint/run, from the top of the source tree. Libraries' headers are not ours to lint.
 print-lint-flags:
-	@echo -std=c11 -D_GNU_SOURCE -DPACKAGE_VERSION=\"0\" -DHAVE_INI_SETTINGS -I. -Iinclude \
+	@echo -std=c11 -D_GNU_SOURCE -DPACKAGE_VERSION=\"0\" -I. -Iinclude \
 		-isystem $(abs_builddir) -isystem $(abs_builddir)/plugins/format/angel \
 		$$(echo $(XML_CFLAGS) $(YAJL_CFLAGS) $(CURL_CFLAGS) | tr ' ' '\n' | sed -n 's|^-I/|-isystem /|p') \
 		$$(for name in PLUGIN_DIRECTORY HELPER_DIRECTORY COMMAND SYSCONFDIR FIXTURES \

@@ -177,3 +177,22 @@ uint32_t sheaf_names_count(const struct sheaf_names *names)
 {
     return names ? names->count : 0;
 }
+
+const char *const *names_array(const struct sheaf_names *names)
+{
+    return names->strings;
+}
+
+static int compare_strings(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+void names_sort(struct sheaf_names *names)
+{
+    if (names->count > 0)
+        qsort(names->strings, names->count, sizeof *names->strings, compare_strings);
+    free(names->slots);
+    names->slots = NULL;
+    names->slot_count = names->indexed = 0;
+}

@@ -9,5 +9,9 @@
 uint32_t names_append(struct sheaf_names *names, const char *string, size_t length);
 /* Another reference to the same table; each is released by sheaf_names_free(). Accepts NULL. */
 struct sheaf_names *names_share(struct sheaf_names *names);
+/* Every string, by its code. Valid until the table changes. */
+const char *const *names_array(const struct sheaf_names *names);
+/* Gives the strings new codes, in the order of strcmp(). */
+void names_sort(struct sheaf_names *names);
 
 #endif

@@ -1,6 +1,8 @@
-/* Reading an INI file through inih, which is fed a line at a time so that every line has its
- * number, none is cut short, and empty sections are seen. */
+/* Reading an INI file. inih tells comments from settings and finds each key. It would cut a value
+ * at " ;" or 200 bytes and a section's name at 49, and it passes over an empty section, so values
+ * and headers are taken from the whole line. No build of it then reads a file differently. */
 #include "core/host/state.h"
+#include <ctype.h>
 #include <ini.h>
 #include <inttypes.h>
 #include <string.h>
@@ -11,7 +13,7 @@ enum { LONGEST_LINE = 1 << 16, MOST_SETTINGS = 4096 };
 struct reading {
     struct sheaf_ctx *ctx;
     struct sheaf_input *in;
-    char *section;
+    char *line, *section;
     size_t first_setting; /* this file's, among the host's */
     bool failed;
 };
@@ -55,29 +57,25 @@ static int enter_section(struct reading *self, char *line)
     return self->section ? record(self, NULL, NULL) : -1;
 }
 
-/* Gives inih the line if it is a setting, and otherwise an empty one. */
-static int pass_line(struct reading *self, char *line, char *buffer, size_t size)
-{
-    *buffer = '\0';
-    if (!*line || *line == '#' || *line == ';')
-        return 0;
-    if (*line == '[')
-        return enter_section(self, line);
-    if (strlen(line) + 2 > size)
-        return refuse(self, "the line is longer than the limit of %zu bytes", size - 2);
-    if (!self->section)
-        return refuse(self, "\"%.60s\" comes before any [section]; a comment starts with #", line);
-    memcpy(buffer, line, strlen(line) + 1);
-    return 0;
-}
-
+/* Gives inih the start of the next line, with one blank for each run of them so that the key's end
+ * is in sight; or, for a header, an empty line. */
 static char *next_line(char *buffer, int size, void *data)
 {
     struct reading *self = data;
-    char *line;
-    int got = self->failed ? -1 : sheaf_input_line(self->in, &line);
-    self->failed = got < 0 || (got && pass_line(self, sheaf_trim(line), buffer, (size_t)size) < 0);
-    return got > 0 && !self->failed ? buffer : NULL;
+    int got = self->failed ? -1 : sheaf_input_line(self->in, &self->line);
+    self->failed = got < 0;
+    if (got <= 0)
+        return NULL;
+    self->line = sheaf_trim(self->line);
+    char *end = buffer;
+    if (*self->line == '[')
+        self->failed = enter_section(self, self->line) < 0;
+    else
+        for (const char *at = self->line; *at && end - buffer < size - 2; at++)
+            if (!isspace((unsigned char)at[0]) || !isspace((unsigned char)at[1]))
+                *end++ = *at;
+    *end = '\0';
+    return buffer;
 }
 
 /* Directories in a file are relative to that file, so that it means the same from anywhere. */
@@ -96,12 +94,25 @@ static int record_path(struct reading *self, const char *key, const char *list)
     return value ? record(self, key, value) : -1;
 }
 
-static int take_setting(void *data, const char *section, const char *key, const char *value)
+static int record_setting(struct reading *self, const char *key)
+{
+    if (strlen(self->line) > LONGEST_LINE)
+        return refuse(self, "the line is longer than the limit of %d bytes", LONGEST_LINE);
+    if (!self->section)
+        return refuse(self, "\"%.60s\" comes before any [section]; a comment starts with #",
+                      self->line);
+    char *rest = self->line + strcspn(self->line, "=:");
+    const char *value = sheaf_trim(rest + (*rest != '\0'));
+    if (strcasecmp(self->section, "plugins") == 0 && strcasecmp(key, "path") == 0)
+        return record_path(self, key, value);
+    return record(self, key, value);
+}
+
+static int take_setting(void *data, const char *section, const char *key, const char *cut_value)
 {
     struct reading *self = data;
-    (void)section;
-    bool is_path = strcasecmp(self->section, "plugins") == 0 && strcasecmp(key, "path") == 0;
-    self->failed = (is_path ? record_path : record)(self, key, value) < 0;
+    (void)section, (void)cut_value;
+    self->failed = record_setting(self, key) < 0;
     return 1;
 }
 
@@ -111,17 +122,7 @@ int sheaf_host_read_config(struct sheaf_ctx *ctx, const char *path)
         .ctx = ctx, .in = sheaf_input_open(ctx, path), .first_setting = ctx->host->setting_count};
     if (!self.in)
         return -1;
-#ifdef HAVE_INI_SETTINGS
-    int max_line = ini_max_line;
-    bool inline_comments = ini_allow_inline_comments;
-    ini_max_line = LONGEST_LINE + 2;
-    ini_allow_inline_comments = false; /* values may be shell commands */
-#endif
     int bad_line = ini_parse_stream(next_line, &self, take_setting, &self);
-#ifdef HAVE_INI_SETTINGS
-    ini_max_line = max_line;
-    ini_allow_inline_comments = inline_comments;
-#endif
     if (bad_line > 0) {
         /* It came before whatever stopped the reading. */
         sheaf_recover(ctx);

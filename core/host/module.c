@@ -13,8 +13,10 @@ static const bool unloads = true;
 
 static void module_free(struct module *module)
 {
-    if (module->handle && unloads)
+    if (module->handle && unloads) {
         lt_dlclose(module->handle);
+        lt_dlexit();
+    }
     free(module->options);
     free(module->section);
     free(module->path);
@@ -27,26 +29,28 @@ void modules_unload(struct host *host)
         next = module->next;
         module_free(module);
     }
-    if (host->loader_started && unloads)
-        lt_dlexit();
 }
 
 /* libltdl binds lazily and says "file not found" whatever went wrong, so the system's loader tries
- * first: it resolves every symbol now, and gives the real reason. */
+ * first: it resolves every symbol now, and gives the real reason. libltdl counts its users,
+ * and each module with a handle is one. */
 static int open_object(struct sheaf_ctx *ctx, struct module *module)
 {
-    if (!ctx->host->loader_started && lt_dlinit() != 0)
-        return sheaf_fail_system(ctx, 0, "cannot start libltdl");
-    ctx->host->loader_started = true;
     errno = 0;
     void *trial = dlopen(module->path, RTLD_NOW | RTLD_LOCAL);
     if (!trial && errno == ENOMEM)
         return fail_memory(ctx);
     if (!trial)
         return sheaf_fail(ctx, "%s would not load: %s", module->path, dlerror());
-    module->handle = lt_dlopen(module->path);
+    int result = 0;
+    if (lt_dlinit() != 0)
+        result = sheaf_fail_system(ctx, 0, "cannot start libltdl");
+    else if (!(module->handle = lt_dlopen(module->path)))
+        result = sheaf_fail(ctx, "%s would not load in libltdl", module->path);
+    if (result < 0)
+        lt_dlexit();
     dlclose(trial);
-    return module->handle ? 0 : sheaf_fail(ctx, "%s would not load in libltdl", module->path);
+    return result;
 }
 
 /* Copies what both sides know of a struct that may have grown. */
@@ -109,20 +113,18 @@ static int read_entry(struct sheaf_ctx *ctx, struct module *module)
 
 const struct module *module_load(struct sheaf_ctx *ctx, const char *path)
 {
+    for (const struct module *loaded = ctx->host->modules; loaded; loaded = loaded->next)
+        if (strcmp(loaded->path, path) == 0)
+            return loaded;
     struct module *module = sheaf_alloc(ctx, 1, sizeof *module);
     if (!module)
         return NULL;
     /* Given a bare name, the loader would search the system's libraries. */
     module->path = sheaf_asprintf(ctx, "%s%s", strchr(path, '/') ? "" : "./", path);
-    const struct module *loaded = ctx->host->modules;
-    while (module->path && loaded && strcmp(loaded->path, module->path) != 0)
-        loaded = loaded->next;
-    if (module->path && !loaded && open_object(ctx, module) == 0 && read_entry(ctx, module) == 0) {
-        module->next = ctx->host->modules;
-        return ctx->host->modules = module;
+    if (!module->path || open_object(ctx, module) < 0 || read_entry(ctx, module) < 0) {
+        module_free(module);
+        return NULL;
     }
-    if (!module->path)
-        loaded = NULL;
-    module_free(module);
-    return loaded;
+    module->next = ctx->host->modules;
+    return ctx->host->modules = module;
 }

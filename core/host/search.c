@@ -1,62 +1,26 @@
 /* Finding plugins on the search path. */
+#include "core/base/names.h"
 #include "core/host/state.h"
 #include <dirent.h>
 #include <errno.h>
-#include <limits.h>
-#include <stdio.h>
 #include <string.h>
 #include <strings.h>
 #include <unistd.h>
 
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
 
-/* The places for a kind, strongest first: DIR/KIND and then DIR, for each DIR of the path. */
-struct places {
-    const char *kind;
-    const char *lists[3];
-    size_t list;
-    char directory[PATH_MAX];
-    bool flat; /* DIR itself, which holds plugins of any kind */
-};
-
-static struct places places_of(const struct sheaf_ctx *ctx, enum sheaf_kind kind)
+/* Directories between colons, strongest first. In each DIR a plugin is in DIR/KIND or, with those
+ * of any kind, in DIR itself. strtok_r() drops an empty entry, which is not the current one. */
+static char *search_path(struct sheaf_ctx *ctx)
 {
-    return (struct places){
-        .kind = kind_name(kind),
-        .lists = {sheaf_option_text(settings(ctx, SECTION_PLUGINS), "path"),
-                  getenv("SHEAF_PLUGIN_PATH"), ctx->host->plugin_directory},
-        .flat = true,
-    };
+    const char *configured = sheaf_option_text(settings(ctx, SECTION_PLUGINS), "path");
+    const char *inherited = getenv("SHEAF_PLUGIN_PATH");
+    return sheaf_asprintf(ctx, "%s:%s:%s", configured ? configured : "", inherited ? inherited : "",
+                          ctx->host->plugin_directory);
 }
 
-static bool next_place(struct places *places)
-{
-    if (!places->flat) {
-        *strrchr(places->directory, '/') = '\0';
-        return places->flat = true;
-    }
-    while (places->list < COUNT_OF(places->lists)) {
-        const char **rest = &places->lists[places->list];
-        /* An empty entry is not the current directory. */
-        if (!*rest || !*(*rest += strspn(*rest, ":"))) {
-            places->list++;
-            continue;
-        }
-        const char *entry = *rest;
-        *rest += strcspn(entry, ":");
-        int length = snprintf(places->directory, PATH_MAX, "%.*s/%s", (int)(*rest - entry), entry,
-                              places->kind);
-        if (length < PATH_MAX) {
-            places->flat = false;
-            return true;
-        }
-    }
-    return false;
-}
-
-/* Only its own entry tells the kind of a plugin in a flat directory. */
-static int is_of_kind(struct sheaf_ctx *ctx, const char *directory, const char *file,
-                      enum sheaf_kind kind)
+/* The kind that a file's own entry states, 0 if it is no plugin, or -1. */
+static int load_kind(struct sheaf_ctx *ctx, const char *directory, const char *file)
 {
     struct isolated attempt;
     struct sheaf_ctx *quiet = context_isolate(&attempt, ctx);
@@ -64,59 +28,46 @@ static int is_of_kind(struct sheaf_ctx *ctx, const char *directory, const char *
     const struct module *module = path ? module_load(quiet, path) : NULL;
     if (sheaf_fault(quiet) == SHEAF_FAULT_SYSTEM)
         return context_adopt_failure(ctx, quiet);
-    return module && module->entry.kind == kind;
+    return module ? (int)module->entry.kind : 0;
 }
 
-static int list_place(struct sheaf_ctx *ctx, const struct places *place, enum sheaf_kind kind,
-                      struct sheaf_names *names)
+/* Adds every NAME.so or, unless `only` is 0, those of that kind. */
+static int list_directory(struct sheaf_ctx *ctx, const char *path, enum sheaf_kind only,
+                          struct sheaf_names *names)
 {
-    DIR *directory = opendir(place->directory);
+    DIR *directory = opendir(path);
     if (!directory)
         return errno == ENOMEM ? fail_memory(ctx) : 0;
-    int result = 0;
-    for (struct dirent *entry; result >= 0 && (entry = readdir(directory));) {
+    int kind = 0;
+    for (struct dirent *entry; kind >= 0 && (entry = readdir(directory));) {
         size_t length = strspn(entry->d_name, NAME_CHARACTERS);
         if (length == 0 || strcmp(entry->d_name + length, ".so") != 0)
             continue;
-        result = place->flat ? is_of_kind(ctx, place->directory, entry->d_name, kind) : 1;
-        if (result > 0 && sheaf_names_add(names, entry->d_name, length) == SHEAF_NONE)
-            result = -1;
+        if (only)
+            kind = load_kind(ctx, path, entry->d_name);
+        if (kind == (int)only && sheaf_names_add(names, entry->d_name, length) == SHEAF_NONE)
+            kind = -1;
     }
     closedir(directory);
-    return result;
-}
-
-static int compare_strings(const void *a, const void *b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
-static const char **sorted_strings(struct sheaf_ctx *ctx, const struct sheaf_names *names)
-{
-    const char **strings = sheaf_alloc(ctx, sheaf_names_count(names), sizeof *strings);
-    if (!strings)
-        return NULL;
-    for (uint32_t i = 0; i < sheaf_names_count(names); i++)
-        strings[i] = sheaf_names_text(names, i);
-    qsort(strings, sheaf_names_count(names), sizeof *strings, compare_strings);
-    return strings;
+    return kind < 0 ? -1 : 0;
 }
 
 struct sheaf_names *plugins_installed(struct sheaf_ctx *ctx, enum sheaf_kind kind)
 {
-    struct sheaf_names *found = sheaf_names_new(ctx), *sorted = sheaf_names_new(ctx);
-    bool good = found && sorted;
-    for (struct places place = places_of(ctx, kind); good && next_place(&place);)
-        good = list_place(ctx, &place, kind, found) >= 0;
-    SHEAF_AUTOFREE const char **strings = good ? sorted_strings(ctx, found) : NULL;
-    good = strings != NULL;
-    for (uint32_t i = 0; good && i < sheaf_names_count(found); i++)
-        good = sheaf_names_add(sorted, strings[i], strlen(strings[i])) != SHEAF_NONE;
-    sheaf_names_free(found);
-    if (good)
-        return sorted;
-    sheaf_names_free(sorted);
-    return NULL;
+    SHEAF_AUTOFREE char *path = search_path(ctx);
+    struct sheaf_names *names = path ? sheaf_names_new(ctx) : NULL;
+    if (!names)
+        return NULL;
+    for (char *rest = path, *directory; (directory = strtok_r(rest, ":", &rest));) {
+        SHEAF_AUTOFREE char *own = sheaf_asprintf(ctx, "%s/%s", directory, kind_name(kind));
+        if (!own || list_directory(ctx, own, 0, names) < 0 ||
+            list_directory(ctx, directory, kind, names) < 0) {
+            sheaf_names_free(names);
+            return NULL;
+        }
+    }
+    names_sort(names);
+    return names;
 }
 
 static int refuse_kind(struct sheaf_ctx *ctx, const struct module *module, enum sheaf_kind kind)
@@ -132,19 +83,27 @@ static int find_exactly(struct sheaf_ctx *ctx, enum sheaf_kind kind, const char 
     /* A name may come from a stored file, and must never lead outside the search path. */
     if (!*name || name[strspn(name, NAME_CHARACTERS)])
         return 0;
+    SHEAF_AUTOFREE char *path = search_path(ctx);
+    if (!path)
+        return -1;
     const struct module *other_kind = NULL;
-    for (struct places place = places_of(ctx, kind); next_place(&place);) {
-        SHEAF_AUTOFREE char *path = sheaf_asprintf(ctx, "%s/%s.so", place.directory, name);
-        if (path && access(path, F_OK) < 0)
+    for (char *rest = path, *directory; (directory = strtok_r(rest, ":", &rest));) {
+        SHEAF_AUTOFREE char *own =
+            sheaf_asprintf(ctx, "%s/%s/%s.so", directory, kind_name(kind), name);
+        SHEAF_AUTOFREE char *flat = sheaf_asprintf(ctx, "%s/%s.so", directory, name);
+        if (!own || !flat)
+            return -1;
+        const char *file = access(own, F_OK) == 0 ? own : flat;
+        if (file == flat && access(flat, F_OK) < 0)
             continue;
-        if (!path || !(*found = module_load(ctx, path)))
+        if (!(*found = module_load(ctx, file)))
             return -1;
         if ((*found)->entry.kind == kind && strcmp((*found)->entry.name, name) != 0)
             return sheaf_fail(ctx, "%s calls itself \"%s\"; its name and its file's must agree",
-                              path, (*found)->entry.name);
+                              file, (*found)->entry.name);
         if ((*found)->entry.kind == kind)
             return 1;
-        if (!place.flat)
+        if (file == own)
             return refuse_kind(ctx, *found, kind);
         other_kind = *found;
     }
@@ -159,9 +118,11 @@ const struct module *module_find(struct sheaf_ctx *ctx, enum sheaf_kind kind, co
         return found > 0 ? module : NULL;
 
     struct sheaf_names *installed = plugins_installed(ctx, kind);
-    SHEAF_AUTOFREE const char **names = installed ? sorted_strings(ctx, installed) : NULL;
+    if (!installed)
+        return NULL;
+    const char *const *names = names_array(installed);
+    uint32_t count = sheaf_names_count(installed);
     SHEAF_AUTOTEXT struct sheaf_text all = {0};
-    uint32_t count = names ? sheaf_names_count(installed) : 0;
     for (uint32_t i = 0; i < count; i++)
         sheaf_text_printf(&all, "%s%s", i ? ", " : "", names[i]);
     const char *nearest = sheaf_nearest(name, names, count);

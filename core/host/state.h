@@ -54,7 +54,6 @@ struct host {
     struct instance *sections;
     size_t section_count;
     struct module *modules;
-    bool loader_started;
 };
 
 /* options.c */

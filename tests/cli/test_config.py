@@ -1,9 +1,10 @@
 """Settings, flags and help."""
 
 import re
+import subprocess
 
 import pytest
-from support import ROOT
+from support import ROOT, SHEAF
 
 
 def setting(sheaf, name, *args, **options):
@@ -49,6 +50,20 @@ def test_a_file_as_people_save_it(sheaf):
                             f"  shell = {long}\r\n  dispatch = PULL\r\n")
     run = sheaf.json("config", "-c", "site.ini")["run"]
     assert [run[key]["value"] for key in ("job_cores", "shell", "dispatch")] == ["4", long, "pull"]
+
+
+@pytest.mark.parametrize("padding", [0, 1, 190, 191, 192, 193, 194, 500])
+def test_a_value_is_whole_wherever_inih_would_cut_it(sheaf, padding):
+    value = "a" * padding + " ; b  ;c\t; slots = 3 : [run]"
+    sheaf.write("site.ini", f"#{'#' * padding} slots = 5\n[run]\nshell{' ' * padding}:{value}\n")
+    run = sheaf.json("config", "-c", "site.ini")["run"]
+    assert run["shell"]["value"] == value.strip() and run["slots"]["origin"] == "built in"
+
+
+def test_no_variable_of_inih_is_used():
+    """Only Debian's build has them, and they belong to the whole process."""
+    symbols = subprocess.check_output(["nm", "-D", SHEAF], text=True)
+    assert re.findall(r" (ini_\w+)", symbols) == ["ini_parse_stream"]
 
 
 def test_config_prints_a_file_that_means_the_same(sheaf):
