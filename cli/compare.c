@@ -1,11 +1,35 @@
 /* sheaf compare: every clusterer under both kinds of dispatch, side by side. */
 #include "cli/cli.h"
-#include "cli/comparison.h"
+#include "cli/json.h"
 #include "engine/learn/learner.h"
 #include "engine/plan/cluster.h"
 #include "engine/plan/cost/cost.h"
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
+
+enum { DISPATCHES = SHEAF_DISPATCH_PULL + 1, SECONDS_PER_HOUR = 3600 };
+
+/* What one clusterer makes of the workflow, under one dispatch. */
+struct strategy {
+    char *error; /* why there is no plan */
+    uint32_t jobs;
+    bool predicted, too_long;
+    struct sheaf_prediction prediction;
+};
+
+struct row {
+    const char *clusterer;
+    struct strategy under[DISPATCHES];
+    double rank; /* the least comes first */
+};
+
+struct comparison {
+    struct sheaf_goal goal;
+    struct sheaf_names *clusterers;
+    struct row *rows;
+    uint32_t count;
+};
 
 /* A clusterer that takes a number of jobs, and that the user has not set up, gets one per slot. */
 static bool wants_num(struct sheaf_ctx *clusterer)
@@ -21,8 +45,9 @@ static bool wants_num(struct sheaf_ctx *clusterer)
 
 static int add_clusterer(struct comparison *table, const char *choice)
 {
-    return choice && sheaf_names_add(table->clusterers, choice, strlen(choice)) != SHEAF_NONE ? 0
-                                                                                              : -1;
+    if (!choice || sheaf_names_add(table->clusterers, choice, strlen(choice)) == SHEAF_NONE)
+        return -1;
+    return 0;
 }
 
 static int add_installed(struct sheaf_ctx *ctx, struct comparison *table, const char *name)
@@ -70,7 +95,7 @@ static int list_clusterers(struct sheaf_ctx *ctx, const struct call *call, struc
 
 /* A clusterer that refuses the workflow is a result too. Each one's warnings are shown once. */
 static int try_clusterer(struct planner planner, const char *clusterer,
-                         enum sheaf_dispatch dispatch, struct outcome *outcome)
+                         enum sheaf_dispatch dispatch, struct strategy *strategy)
 {
     struct sheaf_ctx *ctx = planner.ctx;
     struct isolated attempt;
@@ -83,12 +108,12 @@ static int try_clusterer(struct planner planner, const char *clusterer,
     if (!plan && sheaf_fault(planner.ctx) == SHEAF_FAULT_SYSTEM)
         return context_adopt_failure(ctx, planner.ctx);
     if (!plan)
-        return (outcome->error = sheaf_strdup(ctx, sheaf_error(planner.ctx))) ? 0 : -1;
-    outcome->jobs = sheaf_job_count(plan);
-    outcome->predicted = plan->predicted;
-    outcome->prediction = plan->prediction;
-    for (uint32_t job = 0; plan->goal.job_time > 0 && job < outcome->jobs; job++)
-        outcome->too_long |= sheaf_job_runtime(plan, job) > plan->goal.job_time;
+        return (strategy->error = sheaf_strdup(ctx, sheaf_error(planner.ctx))) ? 0 : -1;
+    strategy->jobs = sheaf_job_count(plan);
+    strategy->predicted = plan->predicted;
+    strategy->prediction = plan->prediction;
+    for (uint32_t job = 0; plan->goal.job_time > 0 && job < strategy->jobs; job++)
+        strategy->too_long |= sheaf_job_runtime(plan, job) > plan->goal.job_time;
     sheaf_plan_free(plan);
     return 0;
 }
@@ -113,11 +138,114 @@ static int fill_table(struct sheaf_ctx *ctx, const struct planner *planner,
         for (enum sheaf_dispatch dispatch = 0; (int)dispatch < DISPATCHES; dispatch++)
             if (try_clusterer(*planner, row->clusterer, dispatch, &row->under[dispatch]) < 0)
                 return -1;
-        const struct outcome *in_force = &row->under[table->goal.dispatch];
+        const struct strategy *in_force = &row->under[table->goal.dispatch];
         row->rank = in_force->error ? INFINITY : in_force->prediction.makespan;
     }
     qsort(table->rows, count, sizeof *table->rows, soonest_first);
     return 0;
+}
+
+static const char *const dispatch_names[DISPATCHES] = {
+    [SHEAF_DISPATCH_FIXED] = "fixed",
+    [SHEAF_DISPATCH_PULL] = "pull",
+};
+
+static double over_bound(const struct sheaf_prediction *prediction)
+{
+    return prediction->lower_bound > 0 ? prediction->makespan / prediction->lower_bound : 1;
+}
+
+static void write_figure(struct sheaf_output *out, const char *key, bool known, double value)
+{
+    json_key(out, ", ", key);
+    if (known)
+        sheaf_output_seconds(out, value);
+    else
+        sheaf_output_text(out, "null");
+}
+
+static void write_json_strategy(struct sheaf_output *out, const struct strategy *strategy)
+{
+    const struct sheaf_prediction *p = &strategy->prediction;
+    write_figure(out, "jobs", !strategy->error, strategy->jobs);
+    write_figure(out, "makespan", strategy->predicted, p->makespan);
+    write_figure(out, "core_hours", strategy->predicted, p->core_seconds / SECONDS_PER_HOUR);
+    write_figure(out, "lower_bound", strategy->predicted, p->lower_bound);
+    write_figure(out, "over_bound", strategy->predicted, over_bound(p));
+    json_key(out, ", ", "outlasts_job_time");
+    sheaf_output_text(out, strategy->too_long ? "true" : "false");
+    json_text(out, ", ", "error", strategy->error);
+}
+
+static void write_json(struct sheaf_output *out, const struct comparison *table)
+{
+    sheaf_output_printf(out, "{\"format\": \"sheaf-compare\", \"version\": 1, \"slots\": %u",
+                        table->goal.slots);
+    write_figure(out, "overhead", true, table->goal.overhead);
+    sheaf_output_text(out, ",\n \"strategies\": [");
+    for (uint32_t i = 0; i < table->count * DISPATCHES; i++) {
+        const struct row *row = &table->rows[i / DISPATCHES];
+        json_text(out, i ? ",\n  {" : "\n  {", "clusterer", row->clusterer);
+        json_text(out, ", ", "dispatch", dispatch_names[i % DISPATCHES]);
+        write_json_strategy(out, &row->under[i % DISPATCHES]);
+        sheaf_output_text(out, "}");
+    }
+    sheaf_output_text(out, "]}\n");
+}
+
+/* One dispatch's columns: jobs, time, core-hours and distance to the bound. */
+#define COLUMNS "%11s %9s %8s %8s"
+
+static void write_strategy(struct sheaf_output *out, const struct strategy *strategy)
+{
+    const struct sheaf_prediction *p = &strategy->prediction;
+    struct sheaf_shown jobs = {"-"}, time = {"-"}, hours = {"-"}, over = {"-"};
+    if (!strategy->error)
+        jobs = sheaf_show_count(strategy->jobs);
+    if (strategy->predicted) {
+        time = sheaf_show_duration(p->makespan);
+        snprintf(hours.text, sizeof hours.text, "%.2f", p->core_seconds / SECONDS_PER_HOUR);
+        snprintf(over.text, sizeof over.text, "%.2fx", over_bound(p));
+    }
+    sheaf_output_printf(out, COLUMNS, jobs.text, time.text, hours.text, over.text);
+}
+
+static void write_row(struct sheaf_output *out, const struct row *row, int width)
+{
+    const struct strategy *fixed = &row->under[SHEAF_DISPATCH_FIXED];
+    const struct strategy *pull = &row->under[SHEAF_DISPATCH_PULL];
+    write_printable(out, row->clusterer);
+    sheaf_output_printf(out, "%*s", width - (int)strlen(row->clusterer), "");
+    if (!fixed->error || !pull->error) {
+        write_strategy(out, fixed);
+        write_strategy(out, pull);
+    }
+    if (fixed->error || pull->error)
+        sheaf_output_printf(out, "  no plan: %s", fixed->error ? fixed->error : pull->error);
+    else if (fixed->too_long || pull->too_long)
+        sheaf_output_text(out, "  a job outlasts --job-time");
+    sheaf_output_text(out, "\n");
+}
+
+static void write_table(struct sheaf_output *out, const struct comparison *table)
+{
+    int width = (int)strlen("lower bound");
+    struct sheaf_shown bound[DISPATCHES] = {{"-"}, {"-"}};
+    for (uint32_t i = 0; i < table->count; i++) {
+        const struct row *row = &table->rows[i];
+        width = (int)strlen(row->clusterer) > width ? (int)strlen(row->clusterer) : width;
+        for (int d = 0; d < DISPATCHES; d++)
+            if (row->under[d].predicted)
+                bound[d] = sheaf_show_duration(row->under[d].prediction.lower_bound);
+    }
+    sheaf_output_printf(out, "%*s%39s%39s\n%-*s", width, "", "--------- fixed dispatch ---------",
+                        "---------- pull dispatch ---------", width, "clusterer");
+    for (int d = 0; d < DISPATCHES; d++)
+        sheaf_output_printf(out, COLUMNS, "jobs", "time", "core-h", "/ bound");
+    sheaf_output_text(out, "\n");
+    for (uint32_t i = 0; i < table->count; i++)
+        write_row(out, &table->rows[i], width);
+    sheaf_output_printf(out, "%-*s%21s%39s\n", width, "lower bound", bound[0].text, bound[1].text);
 }
 
 static int write_out(struct sheaf_ctx *ctx, const struct call *call, const struct comparison *table)
@@ -125,7 +253,10 @@ static int write_out(struct sheaf_ctx *ctx, const struct call *call, const struc
     struct sheaf_output *out = sheaf_output_open(ctx, "-");
     if (!out)
         return -1;
-    (flag_value(call, "json") ? comparison_write_json : comparison_write_table)(out, table);
+    if (flag_value(call, "json"))
+        write_json(out, table);
+    else
+        write_table(out, table);
     return sheaf_output_close(out);
 }
 
@@ -136,9 +267,9 @@ static int compare(struct sheaf_ctx *ctx, const struct call *call, const struct 
         say("times are unknown: no runtime for %s of the tasks; try --runtime or --history",
             sheaf_show_count(unknown).text);
     struct comparison table = {.goal = planner->goal};
-    int result = list_clusterers(ctx, call, &table) == 0 && fill_table(ctx, planner, &table) == 0
-                     ? write_out(ctx, call, &table)
-                     : -1;
+    int result = -1;
+    if (list_clusterers(ctx, call, &table) == 0 && fill_table(ctx, planner, &table) == 0)
+        result = write_out(ctx, call, &table);
     for (uint32_t i = 0; i < table.count * DISPATCHES; i++)
         free(table.rows[i / DISPATCHES].under[i % DISPATCHES].error);
     free(table.rows);

@@ -1,5 +1,6 @@
 /* sheaf config: the settings in force, and where each came from. */
-#include "cli/cli.h"
+#include "cli/flags.h"
+#include "cli/json.h"
 #include "core/host/state.h"
 #include "engine/settings/settings.h"
 #include <string.h>
@@ -13,7 +14,9 @@ static void write_ini(struct sheaf_output *out, const struct options *options, b
     sheaf_output_printf(out, "%s[%s]\n", first ? "" : "\n", options->section);
     for (size_t row = 0; row < options->count; row++) {
         const struct option_value *value = &options->values[row];
-        const char *origin = value->origin ? value->origin : value->text ? "built in" : "not set";
+        const char *origin = value->origin;
+        if (!origin)
+            origin = value->text ? "built in" : "not set";
         bool above = value->origin && options->table[row].type == SHEAF_TEXT &&
                      options->table != sections[SECTION_PLUGINS].options;
         if (above) {
@@ -35,24 +38,15 @@ static void write_ini(struct sheaf_output *out, const struct options *options, b
 
 static void write_json(struct sheaf_output *out, const struct options *options, bool first)
 {
-    sheaf_output_text(out, first ? "{" : ",\n ");
-    sheaf_output_json(out, options->section);
-    sheaf_output_text(out, ": {");
+    json_key(out, first ? "{" : ",\n ", options->section);
+    sheaf_output_text(out, "{");
     for (size_t row = 0; row < options->count; row++) {
         const struct option_value *value = &options->values[row];
-        sheaf_output_text(out, row ? ",\n  " : "\n  ");
-        sheaf_output_json(out, options->table[row].key);
-        sheaf_output_text(out, ": {\"value\": ");
-        if (value->text)
-            sheaf_output_json(out, value->text);
-        else
-            sheaf_output_text(out, "null");
-        sheaf_output_text(out, ", \"origin\": ");
-        sheaf_output_json(out, value->origin ? value->origin : "built in");
-        sheaf_output_text(out, ", \"takes\": ");
-        sheaf_output_json(out, option_placeholder(&options->table[row]));
-        sheaf_output_text(out, ", \"help\": ");
-        sheaf_output_json(out, options->table[row].help);
+        json_key(out, row ? ",\n  " : "\n  ", options->table[row].key);
+        json_text(out, "{", "value", value->text);
+        json_text(out, ", ", "origin", value->origin ? value->origin : "built in");
+        json_text(out, ", ", "takes", option_placeholder(&options->table[row]));
+        json_text(out, ", ", "help", options->table[row].help);
         sheaf_output_text(out, "}");
     }
     sheaf_output_text(out, "}");

@@ -1,5 +1,5 @@
 #include "cli/directory.h"
-#include "core/base/system.h"
+#include "engine/rundir/disk.h"
 #include "engine/rundir/owner.h"
 #include <ctype.h>
 #include <inttypes.h>

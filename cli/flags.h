@@ -33,5 +33,8 @@ int run_program(const struct command *const *table, int argc, char **argv);
 int print_version(struct sheaf_ctx *ctx);
 int print_overview(struct sheaf_ctx *ctx, const struct command *const *table);
 int print_help(struct sheaf_ctx *ctx, const struct command *command);
+/* "duration" for SHEAF_DURATION; and what stands for a value in help, such as "TIME" or "a|b". */
+const char *option_type_name(const struct sheaf_option *option);
+const char *option_placeholder(const struct sheaf_option *option);
 
 #endif

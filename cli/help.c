@@ -4,6 +4,25 @@
 
 enum { HELP_COLUMN = 27, WIDTH = 100 };
 
+static const struct {
+    const char *name, *placeholder;
+} types[] = {
+    [SHEAF_TEXT] = {"text", "TEXT"},    [SHEAF_BOOL] = {"bool", "yes|no"},
+    [SHEAF_INTEGER] = {"integer", "N"}, [SHEAF_COUNT] = {"count", "N"},
+    [SHEAF_REAL] = {"real", "NUMBER"},  [SHEAF_DURATION] = {"duration", "TIME"},
+    [SHEAF_SIZE] = {"size", "SIZE"},    [SHEAF_CHOICE] = {"choice", NULL},
+};
+
+const char *option_type_name(const struct sheaf_option *option)
+{
+    return types[option->type].name;
+}
+
+const char *option_placeholder(const struct sheaf_option *option)
+{
+    return option->type == SHEAF_CHOICE ? option->preset : types[option->type].placeholder;
+}
+
 int print_version(struct sheaf_ctx *ctx)
 {
     struct sheaf_output *out = sheaf_output_open(ctx, "-");

@@ -1,6 +1,8 @@
 /* sheaf plugins: what is installed. Plugins are loaded but not opened, so one that needs options
  * still shows. `new` and `check` are left to the program in kit/. */
 #include "cli/plugins.h"
+#include "cli/flags.h"
+#include "cli/json.h"
 #include "core/host/state.h"
 #include <string.h>
 
@@ -27,24 +29,14 @@ static size_t default_length(const struct sheaf_option *option)
     return strcspn(option->preset, option->type == SHEAF_CHOICE ? "|" : "");
 }
 
-static void json_member(struct sheaf_output *out, const char *before, const char *key,
-                        const char *value)
-{
-    sheaf_output_printf(out, "%s\"%s\": ", before, key);
-    if (value)
-        sheaf_output_json(out, value);
-    else
-        sheaf_output_text(out, "null");
-}
-
 static int json_option(struct listing *listing, const struct sheaf_option *option, bool first)
 {
     struct sheaf_output *out = listing->out;
     SHEAF_AUTOFREE char *words = option->preset ? sheaf_strdup(listing->ctx, option->preset) : NULL;
     if (option->preset && !words)
         return -1;
-    json_member(out, first ? "\n   {" : ",\n   {", "key", option->key);
-    json_member(out, ", ", "type", option_type_name(option));
+    json_text(out, first ? "\n   {" : ",\n   {", "key", option->key);
+    json_text(out, ", ", "type", option_type_name(option));
     if (option->type == SHEAF_CHOICE) {
         /* This leaves the first word alone in `words`. */
         for (char *rest = words; rest;) {
@@ -53,8 +45,8 @@ static int json_option(struct listing *listing, const struct sheaf_option *optio
         }
         sheaf_output_text(out, "]");
     }
-    json_member(out, ", ", "default", words);
-    json_member(out, ", ", "help", option->help);
+    json_text(out, ", ", "default", words);
+    json_text(out, ", ", "help", option->help);
     sheaf_output_text(out, "}");
     return 0;
 }
@@ -63,11 +55,11 @@ static int show_json(struct listing *listing, const struct entry *entry)
 {
     struct sheaf_output *out = listing->out;
     const struct module *module = entry->module;
-    json_member(out, listing->count ? ",\n {" : "\n {", "kind", kind_name(entry->kind));
-    json_member(out, ", ", "name", entry->name);
-    json_member(out, ", ", "summary", module ? module->entry.summary : NULL);
-    json_member(out, ",\n  ", "path", module ? module->path : NULL);
-    json_member(out, ", ", "error", entry->error);
+    json_text(out, listing->count ? ",\n {" : "\n {", "kind", kind_name(entry->kind));
+    json_text(out, ", ", "name", entry->name);
+    json_text(out, ", ", "summary", module ? module->entry.summary : NULL);
+    json_text(out, ",\n  ", "path", module ? module->path : NULL);
+    json_text(out, ", ", "error", entry->error);
     sheaf_output_text(out, ",\n  \"options\": [");
     for (size_t i = 0; module && module->options[i].key; i++)
         if (json_option(listing, &module->options[i], i == 0) < 0)
@@ -103,13 +95,6 @@ static size_t search_directory_length(const struct module *module)
     return nested ? length - inner - 1 : length;
 }
 
-static int note_directory(struct sheaf_names *directories, const struct module *module)
-{
-    return sheaf_names_add(directories, module->path, search_directory_length(module)) == SHEAF_NONE
-               ? -1
-               : 0;
-}
-
 static void show_text(struct listing *listing, const struct entry *entry)
 {
     struct sheaf_output *out = listing->out;
@@ -132,13 +117,16 @@ static void show_text(struct listing *listing, const struct entry *entry)
 
 static int show(struct listing *listing, const struct entry *entry)
 {
-    int result = entry->module ? note_directory(listing->directories, entry->module) : 0;
+    const struct module *module = entry->module;
+    if (module && sheaf_names_add(listing->directories, module->path,
+                                  search_directory_length(module)) == SHEAF_NONE)
+        return -1;
     if (!listing->json)
         show_text(listing, entry);
     else if (show_json(listing, entry) < 0)
         return -1;
     listing->count++;
-    return result;
+    return 0;
 }
 
 static int show_kind(struct listing *listing, enum sheaf_kind kind)
@@ -151,9 +139,10 @@ static int show_kind(struct listing *listing, enum sheaf_kind kind)
         struct entry entry = {.kind = kind, .name = sheaf_names_text(names, i)};
         if (!(entry.module = module_find(quiet, kind, entry.name)))
             entry.error = sheaf_error(quiet);
-        result = sheaf_fault(quiet) == SHEAF_FAULT_SYSTEM
-                     ? context_adopt_failure(listing->ctx, quiet)
-                     : show(listing, &entry);
+        if (sheaf_fault(quiet) == SHEAF_FAULT_SYSTEM)
+            result = context_adopt_failure(listing->ctx, quiet);
+        else
+            result = show(listing, &entry);
     }
     sheaf_names_free(names);
     return result;

@@ -6,8 +6,8 @@ pkginclude_HEADERS = include/sheaf/clusterer.h include/sheaf/codec.h \
 	include/sheaf/workflow.h
 
 core_sources = core/base/collections.c core/base/context.c core/base/context.h \
-	core/base/input.c core/base/input.h core/base/input_file.c core/base/input_text.c \
-	core/base/memory.c core/base/names.c core/base/names.h core/base/nearest.c core/base/output.c \
+	core/base/input.c core/base/input.h core/base/input_file.c core/base/memory.c \
+	core/base/names.c core/base/names.h core/base/nearest.c core/base/output.c \
 	core/base/output_sinks.c core/base/parse.c core/base/printable.c core/base/printable.h \
 	core/base/shell.c core/base/show.c core/base/stream.h core/base/system.c core/base/system.h \
 	core/base/text.c
@@ -24,9 +24,9 @@ core_sources += core/kinds/split/feed.c core/kinds/split/split.c core/kinds/spli
 core_sources += core/kinds/trace/legend.c core/kinds/trace/legend.h core/kinds/trace/packet.c \
 	core/kinds/trace/packet.h core/kinds/trace/pool.c core/kinds/trace/pool.h \
 	core/kinds/trace/read.c core/kinds/trace/worker.c core/kinds/trace/write.c
-core_sources += core/model/check.c core/model/derive.c core/model/edges.c \
-	core/model/estimate.c core/model/graph.c core/model/graph.h core/model/plan.c \
-	core/model/plan.h core/model/tasks.c core/model/workflow.c core/model/workflow.h
+core_sources += core/model/check.c core/model/edges.c core/model/estimate.c core/model/graph.c \
+	core/model/graph.h core/model/plan.c core/model/plan.h core/model/tasks.c \
+	core/model/workflow.c core/model/workflow.h
 
 noinst_LTLIBRARIES += core/libcore.la
 core_libcore_la_SOURCES = $(core_sources)

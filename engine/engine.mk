@@ -13,8 +13,9 @@ engine_sources += engine/exec/attempt.c engine/exec/capture.c engine/exec/jobs.c
 	engine/exec/runner.c engine/exec/runner.h engine/exec/shepherd.c engine/exec/shepherd.h \
 	engine/exec/shepherd_client.c engine/exec/state.h
 engine_sources += engine/learn/learner.c engine/learn/learner.h engine/learn/sample.c
-engine_sources += engine/plan/cluster.c engine/plan/cluster.h engine/plan/formats.c \
-	engine/plan/formats.h engine/plan/planner.c engine/plan/planner.h
+engine_sources += engine/plan/cluster.c engine/plan/cluster.h engine/plan/derive.c \
+	engine/plan/derive.h engine/plan/formats.c engine/plan/formats.h engine/plan/planner.c \
+	engine/plan/planner.h
 engine_sources += engine/plan/cost/bound.c engine/plan/cost/cost.h engine/plan/cost/predict.c \
 	engine/plan/cost/simulate.c
 engine_sources += engine/plan/placement/blocks.c engine/plan/placement/blocks.h \
@@ -30,12 +31,12 @@ engine_sources += engine/report/advice.c engine/report/figures.c engine/report/l
 	engine/report/slot_time.c engine/report/timeline.c engine/report/timeline.h \
 	engine/report/trace.c engine/report/trace.h
 engine_sources += engine/rundir/adopt.c engine/rundir/bytes.h engine/rundir/checkpoint.c \
-	engine/rundir/checkpoint.h engine/rundir/chunk.h engine/rundir/describe.c \
-	engine/rundir/frame.c engine/rundir/frame.h engine/rundir/journal.c engine/rundir/journal.h \
-	engine/rundir/keys.c engine/rundir/keys.h engine/rundir/kinds.c engine/rundir/kinds.h \
-	engine/rundir/layout.c engine/rundir/layout.h engine/rundir/open.c engine/rundir/output.h \
-	engine/rundir/output_read.c engine/rundir/output_write.c engine/rundir/owner.c \
-	engine/rundir/owner.h engine/rundir/plan_file.c engine/rundir/process.c \
+	engine/rundir/checkpoint.h engine/rundir/chunk.h engine/rundir/describe.c engine/rundir/disk.c \
+	engine/rundir/disk.h engine/rundir/frame.c engine/rundir/frame.h engine/rundir/journal.c \
+	engine/rundir/journal.h engine/rundir/keys.c engine/rundir/keys.h engine/rundir/kinds.c \
+	engine/rundir/kinds.h engine/rundir/layout.c engine/rundir/layout.h engine/rundir/open.c \
+	engine/rundir/output.h engine/rundir/output_read.c engine/rundir/output_write.c \
+	engine/rundir/owner.c engine/rundir/owner.h engine/rundir/plan_file.c engine/rundir/process.c \
 	engine/rundir/process.h engine/rundir/replay.c engine/rundir/run.c engine/rundir/run.h \
 	engine/rundir/settle.c engine/rundir/snapshot.c engine/rundir/snapshot.h \
 	engine/rundir/survivors.c engine/rundir/survivors.h

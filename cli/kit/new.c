@@ -1,6 +1,6 @@
 /* Writing a directory with a working plugin and its Makefile. */
 #include "cli/kit/kit.h"
-#include "core/base/system.h"
+#include "engine/rundir/disk.h"
 #include <errno.h>
 #include <string.h>
 #include <sys/stat.h>

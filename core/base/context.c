@@ -95,7 +95,7 @@ int sheaf_fail_within(struct sheaf_ctx *ctx, const char *format, ...)
     return -1;
 }
 
-int fail_memory(struct sheaf_ctx *ctx)
+int sheaf_fail_memory(struct sheaf_ctx *ctx)
 {
     return sheaf_fail_system(ctx, 0, "out of memory");
 }

@@ -5,7 +5,8 @@
 #include <sheaf/context.h>
 #include <stdarg.h>
 
-#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+#define COUNT_OF SHEAF_COUNT_OF
+#define fail_memory sheaf_fail_memory
 
 enum { MESSAGE_SIZE = 2048 };
 
@@ -41,6 +42,5 @@ int context_adopt_failure(struct sheaf_ctx *ctx, struct sheaf_ctx *from);
 /* Records `prefix` and then the formatted text. Returns -1. */
 int context_vfail(struct sheaf_ctx *ctx, enum sheaf_fault fault, const char *prefix,
                   const char *format, va_list arguments) SHEAF_PRINTF(4, 0);
-int fail_memory(struct sheaf_ctx *ctx);
 
 #endif

@@ -25,10 +25,11 @@ struct file {
 static int await_bytes(struct file *file)
 {
     struct pollfd watched[] = {{file->fd, POLLIN, 0}, {file->patience.interrupt, POLLIN, 0}};
-    int milliseconds = (int)fmin(ceil(file->patience.seconds * 1000), INT_MAX);
-    if (TEMP_FAILURE_RETRY(poll(watched, 2, milliseconds ? milliseconds : -1)) == 0)
+    double seconds = file->patience.seconds;
+    int milliseconds = seconds == 0 ? -1 : (int)fmin(ceil(seconds * 1000), INT_MAX);
+    if (TEMP_FAILURE_RETRY(poll(watched, 2, milliseconds)) == 0)
         return sheaf_fail_at(file->ctx, file->name, 0, "nothing arrived for %s",
-                             sheaf_show_duration(file->patience.seconds).text);
+                             sheaf_show_duration(seconds).text);
     return watched[1].revents ? sheaf_fail_at(file->ctx, file->name, 0, "reading was stopped") : 0;
 }
 
@@ -67,7 +68,7 @@ static ssize_t read_gzip(struct unpacker *self, void *buffer, size_t size)
         int result = inflate(zlib, Z_NO_FLUSH);
         sheaf_input_skip(self->raw, (size_t)held - zlib->avail_in);
         if (result == Z_MEM_ERROR)
-            return fail_memory(ctx);
+            return sheaf_fail_memory(ctx);
         if (result != Z_OK && result != Z_STREAM_END)
             return sheaf_fail_at(ctx, self->file.name, 0, "the gzip data is %s",
                                  held ? "damaged" : "truncated");
@@ -98,7 +99,7 @@ static ssize_t read_unpacked(void *state, void *buffer, size_t size)
     if (self->state == UNSEEN) {
         self->state = held >= 2 && memcmp(bytes, "\x1F\x8B", 2) == 0 ? IN_MEMBER : PLAIN;
         if (self->state == IN_MEMBER && inflateInit2(&self->zlib, GZIP_WINDOW) != Z_OK)
-            return fail_memory(self->file.ctx);
+            return sheaf_fail_memory(self->file.ctx);
     }
     if (self->state != PLAIN)
         return read_gzip(self, buffer, size);

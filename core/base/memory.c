@@ -7,7 +7,7 @@ void *sheaf_alloc(struct sheaf_ctx *ctx, size_t count, size_t size)
 {
     void *memory = calloc(count ? count : 1, size ? size : 1);
     if (!memory)
-        fail_memory(ctx);
+        sheaf_fail_memory(ctx);
     return memory;
 }
 
@@ -15,7 +15,7 @@ char *sheaf_strdup(struct sheaf_ctx *ctx, const char *text)
 {
     char *copy = strdup(text);
     if (!copy)
-        fail_memory(ctx);
+        sheaf_fail_memory(ctx);
     return copy;
 }
 
@@ -28,7 +28,7 @@ char *sheaf_asprintf(struct sheaf_ctx *ctx, const char *format, ...)
     va_end(arguments);
     if (length >= 0)
         return text;
-    fail_memory(ctx);
+    sheaf_fail_memory(ctx);
     return NULL;
 }
 
@@ -43,7 +43,7 @@ int sheaf_reserve(struct sheaf_ctx *ctx, void *array, size_t *capacity, size_t c
     memcpy(&elements, array, sizeof elements);
     elements = reallocarray(elements, wanted, size);
     if (!elements)
-        return fail_memory(ctx);
+        return sheaf_fail_memory(ctx);
     memcpy(array, &elements, sizeof elements);
     *capacity = wanted;
     return 0;

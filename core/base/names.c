@@ -65,7 +65,7 @@ static int add_block(struct sheaf_names *names, size_t needed)
         size = needed;
     struct block *block = malloc(sizeof *block + size);
     if (!block) {
-        fail_memory(names->ctx);
+        sheaf_fail_memory(names->ctx);
         return -1;
     }
     *block = (struct block){.older = names->newest, .size = size};

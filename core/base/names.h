@@ -2,7 +2,15 @@
 #ifndef CORE_BASE_NAMES_H
 #define CORE_BASE_NAMES_H
 
+#include <ctype.h>
 #include <sheaf/collections.h>
+
+/* Users may write a name in any letter case, and with - for _. */
+static inline bool same_letter(char a, char b)
+{
+    return tolower((unsigned char)a) == tolower((unsigned char)b) ||
+           ((a == '-' || a == '_') && (b == '-' || b == '_'));
+}
 
 /* Gives the string the next code without looking for an equal one, which spares the hashing until
  * a lookup needs it. SHEAF_NONE if memory ran out. */

@@ -1,20 +1,10 @@
 /* Guessing what a misspelt name was meant to be. */
-#include <ctype.h>
+#include "core/base/names.h"
 #include <sheaf/text.h>
 #include <string.h>
+#include <sys/param.h>
 
 enum { LONGEST_NAME = 64 };
-
-static bool alike(char a, char b)
-{
-    return tolower((unsigned char)a) == tolower((unsigned char)b) ||
-           ((a == '-' || a == '_') && (b == '-' || b == '_'));
-}
-
-static size_t least(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
 
 /* Insertions, deletions, changes and swaps of neighbours. */
 static size_t distance(const char *a, size_t a_length, const char *b, size_t b_length)
@@ -26,10 +16,12 @@ static size_t distance(const char *a, size_t a_length, const char *b, size_t b_l
                 cost[i][j] = i + j;
                 continue;
             }
-            cost[i][j] = least(least(cost[i - 1][j], cost[i][j - 1]) + 1,
-                               cost[i - 1][j - 1] + !alike(a[i - 1], b[j - 1]));
-            if (i > 1 && j > 1 && alike(a[i - 1], b[j - 2]) && alike(a[i - 2], b[j - 1]))
-                cost[i][j] = least(cost[i][j], cost[i - 2][j - 2] + 1);
+            size_t skipped = MIN(cost[i - 1][j], cost[i][j - 1]) + 1;
+            size_t changed = cost[i - 1][j - 1] + !same_letter(a[i - 1], b[j - 1]);
+            cost[i][j] = MIN(skipped, changed);
+            if (i > 1 && j > 1 && same_letter(a[i - 1], b[j - 2]) &&
+                same_letter(a[i - 2], b[j - 1]))
+                cost[i][j] = MIN(cost[i][j], cost[i - 2][j - 2] + 1);
         }
     }
     return cost[a_length][b_length];
@@ -44,7 +36,7 @@ const char *sheaf_nearest(const char *word, const char *const *candidates, size_
         if (other > LONGEST_NAME)
             continue;
         size_t apart = distance(word, length, candidates[i], other);
-        size_t longer = length > other ? length : other;
+        size_t longer = MAX(length, other);
         bool near = 5 * apart <= 2 * longer || (length >= 3 && strcasestr(candidates[i], word));
         if (near && apart < best_distance) {
             best = candidates[i];

@@ -19,7 +19,7 @@ struct sheaf_output *output_new(struct sheaf_ctx *ctx, struct sink sink)
 {
     struct sheaf_output *out = malloc(sizeof *out);
     if (!out) {
-        fail_memory(ctx);
+        sheaf_fail_memory(ctx);
         if (sink.close)
             sink.close(sink.state, false);
         return NULL;
@@ -100,7 +100,7 @@ void sheaf_output_printf(struct sheaf_output *out, const char *format, ...)
     bool made = vasprintf(&text, format, arguments) >= 0;
     va_end(arguments);
     if (!made) {
-        out->failed = fail_memory(out->ctx);
+        out->failed = sheaf_fail_memory(out->ctx);
         return;
     }
     sheaf_output_write(out, text, length);

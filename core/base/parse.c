@@ -48,7 +48,7 @@ bool sheaf_parse_real(const char *string, double *value)
 bool sheaf_parse_bool(const char *string, bool *value)
 {
     static const char *const words[] = {"no", "yes", "false", "true", "off", "on", "0", "1"};
-    for (size_t i = 0; i < COUNT_OF(words); i++) {
+    for (size_t i = 0; i < SHEAF_COUNT_OF(words); i++) {
         if (strcasecmp(string, words[i]) == 0) {
             *value = i % 2;
             return true;
@@ -99,7 +99,7 @@ static bool parse_amounts(const char *at, double *seconds)
         at += strspn(at, " ");
         size_t length = strcspn(at, DIGITS " "), unit = 0;
         while (strlen(units[unit].name) != length || strncasecmp(at, units[unit].name, length) != 0)
-            if (++unit == COUNT_OF(units))
+            if (++unit == SHEAF_COUNT_OF(units))
                 return false;
         *seconds += amount * units[unit].seconds;
         at += length + strspn(at + length, " ");
@@ -109,7 +109,8 @@ static bool parse_amounts(const char *at, double *seconds)
 
 bool sheaf_parse_duration(const char *string, double *seconds)
 {
-    bool parsed = (strchr(string, ':') ? parse_clock : parse_amounts)(string, seconds);
+    bool parsed =
+        strchr(string, ':') ? parse_clock(string, seconds) : parse_amounts(string, seconds);
     return parsed && *seconds >= 0 && *seconds < 1e9;
 }
 
@@ -142,10 +143,10 @@ bool sheaf_parse_range(const char *string, struct sheaf_range *range)
     if (*at && (*at != ':' || !sheaf_parse_integer(at + 1, &step) || step == 0))
         return false;
     *range = (struct sheaf_range){.from = from, .step = step};
-    if (step > 0 ? from <= to : from >= to) {
-        uint64_t steps = step > 0 ? ((uint64_t)to - (uint64_t)from) / (uint64_t)step
-                                  : ((uint64_t)from - (uint64_t)to) / (0 - (uint64_t)step);
-        range->count = steps == UINT64_MAX ? steps : steps + 1;
-    }
+    if ((step > 0 && from > to) || (step < 0 && from < to))
+        return true;
+    uint64_t steps = step > 0 ? ((uint64_t)to - (uint64_t)from) / (uint64_t)step
+                              : ((uint64_t)from - (uint64_t)to) / (0 - (uint64_t)step);
+    range->count = steps == UINT64_MAX ? steps : steps + 1;
     return true;
 }

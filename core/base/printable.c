@@ -11,7 +11,7 @@ size_t sheaf_utf8_length(const char *bytes, size_t available)
         return 0;
     if (byte[0] < 0x80)
         return 1;
-    size_t length = byte[0] >= 0xF0 ? 4 : byte[0] >= 0xE0 ? 3 : 2;
+    size_t length = 2U + (byte[0] >= 0xE0) + (byte[0] >= 0xF0);
     if (byte[0] < 0xC0 || byte[0] > 0xF4 || length > available)
         return 0;
     uint32_t point = byte[0] & (0x7FU >> length);

@@ -30,7 +30,7 @@ struct sheaf_shown sheaf_show_size(double bytes)
 {
     static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
     size_t unit = 0;
-    for (; bytes >= 1024 && unit + 1 < COUNT_OF(units); unit++)
+    for (; bytes >= 1024 && unit + 1 < SHEAF_COUNT_OF(units); unit++)
         bytes /= 1024;
     struct sheaf_shown shown;
     snprintf(shown.text, sizeof shown.text, "%.4g %s",

@@ -60,7 +60,7 @@ const char *sheaf_text_get(struct sheaf_ctx *ctx, const struct sheaf_text *text)
 {
     if (!text->failed)
         return text->data ? text->data : "";
-    fail_memory(ctx);
+    sheaf_fail_memory(ctx);
     return NULL;
 }
 

@@ -20,9 +20,6 @@ struct sheaf_ctx *host_new(const struct section *sections, const char *plugin_di
 struct sheaf_ctx *settings(const struct sheaf_ctx *ctx, size_t section);
 /* Where the user gave an option: "site.ini:7" or "--slots". NULL if they did not. */
 const char *option_origin(const struct sheaf_ctx *ctx, const char *key);
-/* "duration" for SHEAF_DURATION; and what stands for a value in help, such as "TIME" or "a|b". */
-const char *option_type_name(const struct sheaf_option *option);
-const char *option_placeholder(const struct sheaf_option *option);
 
 /* "format" for SHEAF_KIND_FORMAT, and back again; 0 if there is no such kind. */
 const char *kind_name(enum sheaf_kind kind);

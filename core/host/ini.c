@@ -129,7 +129,7 @@ int sheaf_host_read_config(struct sheaf_ctx *ctx, const char *path)
         sheaf_fail_at(ctx, path, (uint64_t)bad_line,
                       "expected KEY = VALUE, [section] or # comment");
     } else if (bad_line < 0) {
-        fail_memory(ctx);
+        sheaf_fail_memory(ctx);
     }
     sheaf_input_close(self.in);
     free(self.section);

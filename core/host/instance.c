@@ -31,14 +31,13 @@ static char *next_piece(char **rest)
 
 static int apply_choice(struct instance *instance, char *rest, const char *origin)
 {
+    bool chains = instance->module->entry.kind == SHEAF_KIND_CLUSTERER;
     while (rest) {
         char *key = next_piece(&rest), *value = strchr(key, '=');
         if (!value)
-            return sheaf_fail(
-                &instance->ctx, "%s: \"%s\" is not KEY=VALUE; write \\, for a comma in a value%s",
-                origin, key,
-                instance->module->entry.kind == SHEAF_KIND_CLUSTERER ? ", and + to chain clusterers"
-                                                                     : "");
+            return sheaf_fail(&instance->ctx,
+                              "%s: \"%s\" is not KEY=VALUE; write \\, for a comma in a value%s",
+                              origin, key, chains ? ", and + to chain clusterers" : "");
         *value++ = '\0';
         if (options_set(&instance->ctx, &instance->options, sheaf_trim(key), value, origin) < 0)
             return -1;

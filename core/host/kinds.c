@@ -20,12 +20,12 @@ static const char *const names[] = {
 
 const char *kind_name(enum sheaf_kind kind)
 {
-    return (size_t)kind < COUNT_OF(names) ? names[kind] : NULL;
+    return (size_t)kind < SHEAF_COUNT_OF(names) ? names[kind] : NULL;
 }
 
 size_t kind_count(void)
 {
-    return COUNT_OF(names) - 1;
+    return SHEAF_COUNT_OF(names) - 1;
 }
 
 enum sheaf_kind kind_named(const char *name)
@@ -76,7 +76,7 @@ int kind_check_operations(struct sheaf_ctx *ctx, const struct module *module)
     uint64_t present = 0;
     for (size_t i = 0; i < MOST_OPERATIONS; i++)
         present |= (uint64_t)(module->operations[i] != NULL) << i;
-    for (size_t i = 0; i < COUNT_OF(requirements); i++) {
+    for (size_t i = 0; i < SHEAF_COUNT_OF(requirements); i++) {
         bool applies = requirements[i].kind == module->entry.kind &&
                        (!requirements[i].only_with || present & requirements[i].only_with);
         if (applies && !(present & requirements[i].any_of))

@@ -39,7 +39,7 @@ static int open_object(struct sheaf_ctx *ctx, struct module *module)
     errno = 0;
     void *trial = dlopen(module->path, RTLD_NOW | RTLD_LOCAL);
     if (!trial && errno == ENOMEM)
-        return fail_memory(ctx);
+        return sheaf_fail_memory(ctx);
     if (!trial)
         return sheaf_fail(ctx, "%s would not load: %s", module->path, dlerror());
     int result = 0;

@@ -1,4 +1,5 @@
 /* Option tables: checking the values that users give, and reading them back. */
+#include "core/base/names.h"
 #include "core/host/state.h"
 #include <ctype.h>
 #include <sheaf/text.h>
@@ -6,31 +7,10 @@
 #include <string.h>
 #include <strings.h>
 
-static const struct {
-    const char *name, *placeholder;
-} types[] = {
-    [SHEAF_TEXT] = {"text", "TEXT"},    [SHEAF_BOOL] = {"bool", "yes|no"},
-    [SHEAF_INTEGER] = {"integer", "N"}, [SHEAF_COUNT] = {"count", "N"},
-    [SHEAF_REAL] = {"real", "NUMBER"},  [SHEAF_DURATION] = {"duration", "TIME"},
-    [SHEAF_SIZE] = {"size", "SIZE"},    [SHEAF_CHOICE] = {"choice", NULL},
-};
-
-const char *option_type_name(const struct sheaf_option *option)
-{
-    return types[option->type].name;
-}
-
-const char *option_placeholder(const struct sheaf_option *option)
-{
-    return option->type == SHEAF_CHOICE ? option->preset : types[option->type].placeholder;
-}
-
-/* Keys match in any letter case, and with - for _. */
 static bool same_key(const char *a, const char *b)
 {
     for (; *a && *b; a++, b++)
-        if ((*a == '-' ? '_' : tolower((unsigned char)*a)) !=
-            (*b == '-' ? '_' : tolower((unsigned char)*b)))
+        if (!same_letter(*a, *b))
             return false;
     return *a == *b;
 }
@@ -58,13 +38,13 @@ static bool parse_choice(const char *words, char *text, int64_t *index)
     return false;
 }
 
-static bool parse_whole(const char *text, int64_t *value)
+static bool parse_whole(const char *text, int64_t least, int64_t *value)
 {
-    if (strncasecmp(text, "0x", 2) != 0)
-        return sheaf_parse_integer(text, value);
-    char *end;
-    *value = strtoll(text, &end, 16);
-    return !*end;
+    char *end = NULL;
+    if (strncasecmp(text, "0x", 2) == 0)
+        *value = strtoll(text, &end, 16);
+    bool parsed = end ? !*end : sheaf_parse_integer(text, value);
+    return parsed && *value >= least && *value <= UINT32_MAX;
 }
 
 /* Returns NULL, or what the value should have been. */
@@ -78,11 +58,12 @@ static const char *parse_value(const struct sheaf_option *option, struct option_
         value->integer = yes;
         break;
     case SHEAF_INTEGER:
+        if (!parse_whole(value->text, 0, &value->integer))
+            return "a whole number from 0 to 4294967295";
+        break;
     case SHEAF_COUNT:
-        if (!parse_whole(value->text, &value->integer) || value->integer > UINT32_MAX ||
-            value->integer < (option->type == SHEAF_COUNT))
-            return option->type == SHEAF_COUNT ? "a whole number from 1 to 4294967295"
-                                               : "a whole number from 0 to 4294967295";
+        if (!parse_whole(value->text, 1, &value->integer))
+            return "a whole number from 1 to 4294967295";
         break;
     case SHEAF_SIZE:
         if (!sheaf_parse_size(value->text, &value->integer))
@@ -91,13 +72,13 @@ static const char *parse_value(const struct sheaf_option *option, struct option_
     case SHEAF_CHOICE:
         return parse_choice(option->preset, value->text, &value->integer) ? NULL : option->preset;
     case SHEAF_REAL:
-        return sheaf_parse_real(value->text, &value->real) && value->real >= 0
-                   ? NULL
-                   : "a number, 0 or more";
+        if (!sheaf_parse_real(value->text, &value->real) || value->real < 0)
+            return "a number, 0 or more";
+        return NULL;
     case SHEAF_DURATION:
-        return sheaf_parse_duration(value->text, &value->real)
-                   ? NULL
-                   : "a duration, such as 90, 90s, 1.5h or 1:30:00";
+        if (!sheaf_parse_duration(value->text, &value->real))
+            return "a duration, such as 90, 90s, 1.5h or 1:30:00";
+        return NULL;
     default:
         break;
     }
@@ -182,8 +163,9 @@ int options_set(struct sheaf_ctx *ctx, struct options *options, const char *key,
     size_t row = find_row(options, key);
     if (row == options->count)
         return refuse_key(ctx, options, key, origin);
-    return *value ? assign(ctx, options, row, value, origin)
-                  : assign(ctx, options, row, options->table[row].preset, NULL);
+    if (!*value)
+        return assign(ctx, options, row, options->table[row].preset, NULL);
+    return assign(ctx, options, row, value, origin);
 }
 
 void options_free(struct options *options)

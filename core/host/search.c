@@ -37,7 +37,7 @@ static int list_directory(struct sheaf_ctx *ctx, const char *path, enum sheaf_ki
 {
     DIR *directory = opendir(path);
     if (!directory)
-        return errno == ENOMEM ? fail_memory(ctx) : 0;
+        return errno == ENOMEM ? sheaf_fail_memory(ctx) : 0;
     int kind = 0;
     for (struct dirent *entry; kind >= 0 && (entry = readdir(directory));) {
         size_t length = strspn(entry->d_name, NAME_CHARACTERS);

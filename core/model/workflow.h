@@ -92,10 +92,4 @@ void list_column_free(struct list_column *column);
 /* Whether every task has a runtime. */
 bool workflow_has_runtimes(const struct sheaf_workflow *flow);
 
-/* An empty workflow that shares the strings and splits of `from`, and may outlive it. */
-struct sheaf_workflow *workflow_derive(struct sheaf_ctx *ctx, const struct sheaf_workflow *from);
-/* Adds to a derived workflow a copy of a task without its edges, under an id known to be new. */
-uint32_t workflow_copy_task(struct sheaf_workflow *flow, const struct sheaf_workflow *from,
-                            uint32_t task, const char *id);
-
 #endif

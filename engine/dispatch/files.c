@@ -1,5 +1,5 @@
 #include "engine/dispatch/files.h"
-#include "core/base/system.h"
+#include "engine/rundir/disk.h"
 #include <ctype.h>
 #include <dirent.h>
 #include <errno.h>

@@ -1,7 +1,7 @@
 /* One attempt at a task: what it is started with, and what its end means. */
-#include "core/base/system.h"
 #include "core/kinds/split/split.h"
 #include "engine/exec/state.h"
+#include "engine/rundir/disk.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>

@@ -3,6 +3,7 @@
 #include "engine/plan/cluster.h"
 #include "core/host/host.h"
 #include "core/kinds/clusterer.h"
+#include "engine/plan/derive.h"
 #include <math.h>
 #include <string.h>
 

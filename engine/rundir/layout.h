@@ -2,6 +2,7 @@
 #ifndef ENGINE_RUNDIR_LAYOUT_H
 #define ENGINE_RUNDIR_LAYOUT_H
 
+#include "engine/rundir/disk.h"
 #include <sheaf/collections.h>
 
 /* Each of these is followed by a number. */

@@ -1,5 +1,5 @@
 #include "engine/rundir/process.h"
-#include "core/base/system.h"
+#include "engine/rundir/disk.h"
 #include <dirent.h>
 #include <fcntl.h>
 #include <stdio.h>

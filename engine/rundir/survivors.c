@@ -1,6 +1,6 @@
 #include "engine/rundir/survivors.h"
 #include "core/base/context.h"
-#include "core/base/system.h"
+#include "engine/rundir/disk.h"
 #include "engine/rundir/process.h"
 #include <errno.h>
 #include <signal.h>

@@ -25,6 +25,8 @@
 
 #define SHEAF_PRINTF(string, first) __attribute__((__format__(__printf__, string, first)))
 
+#define SHEAF_COUNT_OF(array) (sizeof(array) / sizeof *(array))
+
 /* No task, job, name or other 32-bit index. */
 #define SHEAF_NONE UINT32_MAX
 
@@ -48,6 +50,8 @@ int sheaf_fail_at(struct sheaf_ctx *ctx, const char *file, uint64_t line, const 
     SHEAF_PRINTF(4, 5);
 /* A fault of the system: "text: strerror(error)", or just the text if `error` is 0. */
 int sheaf_fail_system(struct sheaf_ctx *ctx, int error, const char *format, ...) SHEAF_PRINTF(3, 4);
+/* A fault of the system: "out of memory". */
+int sheaf_fail_memory(struct sheaf_ctx *ctx);
 /* Puts "text: " before the failure already recorded. */
 int sheaf_fail_within(struct sheaf_ctx *ctx, const char *format, ...) SHEAF_PRINTF(2, 3);
 

@@ -70,8 +70,9 @@ static int add_slices(const struct peers *peers, uint32_t size, uint32_t longer)
     for (uint32_t slice = 0, left = peers->tasks.count; left > 0; slice++) {
         uint32_t wanted = size + (slice < longer);
         uint32_t taken = wanted < left ? wanted : left;
-        if ((wanted == 1 ? add_plain_job(peers->namer, *next)
-                         : add_merged_job(peers->namer, peers->level, next, taken)) < 0)
+        int result = wanted == 1 ? add_plain_job(peers->namer, *next)
+                                 : add_merged_job(peers->namer, peers->level, next, taken);
+        if (result < 0)
             return -1;
         next += taken;
         left -= taken;

@@ -36,7 +36,7 @@ static ssize_t pack(struct sheaf_ctx *ctx, const void *from, size_t length, void
     if (!halves->compressor)
         halves->compressor = libdeflate_alloc_compressor((int)sheaf_option_integer(ctx, "level"));
     if (!halves->compressor)
-        return sheaf_fail_system(ctx, 0, "out of memory");
+        return sheaf_fail_memory(ctx);
     size_t packed = libdeflate_zlib_compress(halves->compressor, from, length, to, capacity);
     return packed ? (ssize_t)packed : sheaf_fail_system(ctx, 0, "libdeflate exceeded its bound");
 }
@@ -46,7 +46,7 @@ static ssize_t unpack(struct sheaf_ctx *ctx, const void *from, size_t length, vo
 {
     struct halves *halves = sheaf_state(ctx);
     if (!halves->decompressor && !(halves->decompressor = libdeflate_alloc_decompressor()))
-        return sheaf_fail_system(ctx, 0, "out of memory");
+        return sheaf_fail_memory(ctx);
     size_t used, unpacked;
     enum libdeflate_result result = libdeflate_zlib_decompress_ex(
         halves->decompressor, from, length, to, capacity, &used, &unpacked);

@@ -22,7 +22,7 @@ static ssize_t pack(struct sheaf_ctx *ctx, const void *from, size_t length, void
     int packed = level < LZ4HC_CLEVEL_MIN
                      ? LZ4_compress_default(from, to, (int)length, (int)capacity)
                      : LZ4_compress_HC(from, to, (int)length, (int)capacity, level);
-    return packed > 0 ? packed : sheaf_fail_system(ctx, 0, "out of memory");
+    return packed > 0 ? packed : sheaf_fail_memory(ctx);
 }
 
 static ssize_t unpack(struct sheaf_ctx *ctx, const void *from, size_t length, void *to,

@@ -35,7 +35,7 @@ static ssize_t unpack(struct sheaf_ctx *ctx, const void *from, size_t length, vo
         inflateEnd(&stream);
     }
     if (status == Z_MEM_ERROR)
-        return sheaf_fail_system(ctx, 0, "out of memory");
+        return sheaf_fail_memory(ctx);
     if (status == Z_BUF_ERROR && stream.avail_in)
         return sheaf_fail(ctx, "the zlib data unpacks to more than the %zu bytes announced",
                           capacity);

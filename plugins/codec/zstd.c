@@ -33,7 +33,7 @@ static ssize_t pack(struct sheaf_ctx *ctx, const void *from, size_t length, void
 {
     struct halves *halves = sheaf_state(ctx);
     if (!halves->compressor && !(halves->compressor = ZSTD_createCCtx()))
-        return sheaf_fail_system(ctx, 0, "out of memory");
+        return sheaf_fail_memory(ctx);
     int level = (int)sheaf_option_integer(ctx, "level");
     size_t result = ZSTD_compressCCtx(halves->compressor, to, capacity, from, length, level);
     if (ZSTD_isError(result))
@@ -46,7 +46,7 @@ static ssize_t unpack(struct sheaf_ctx *ctx, const void *from, size_t length, vo
 {
     struct halves *halves = sheaf_state(ctx);
     if (!halves->decompressor && !(halves->decompressor = ZSTD_createDCtx()))
-        return sheaf_fail_system(ctx, 0, "out of memory");
+        return sheaf_fail_memory(ctx);
     size_t result = ZSTD_decompressDCtx(halves->decompressor, to, capacity, from, length);
     if (ZSTD_getErrorCode(result) == ZSTD_error_dstSize_tooSmall)
         return sheaf_fail(ctx, "the zstd data unpacks to more than the %zu bytes announced",

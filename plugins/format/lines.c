@@ -8,7 +8,7 @@ static enum sheaf_match match(const char *suffix, const char *head, size_t lengt
     static const char *const structured[] = {"csv", "tsv", "json", "xml", "dax", "yml", "yaml"};
     (void)head;
     (void)length;
-    for (size_t i = 0; i < sizeof structured / sizeof *structured; i++)
+    for (size_t i = 0; i < SHEAF_COUNT_OF(structured); i++)
         if (strcmp(suffix, structured[i]) == 0)
             return SHEAF_MATCH_NONE;
     return SHEAF_MATCH_FALLBACK;
@@ -48,8 +48,11 @@ static int read_lines(struct sheaf_ctx *ctx, struct sheaf_input *in, struct shea
         if (*start == '\0' || *start == '#')
             continue;
         uint32_t task = sheaf_task_add(flow, NULL, sheaf_input_line_number(in));
-        if (task == SHEAF_NONE ||
-            (values ? sheaf_task_bind(flow, task, "", line) : set_command(ctx, flow, task, start)))
+        if (task == SHEAF_NONE)
+            return -1;
+        int result =
+            values ? sheaf_task_bind(flow, task, "", line) : set_command(ctx, flow, task, start);
+        if (result < 0)
             return -1;
     }
     /* No command starts with #, but a value may. */

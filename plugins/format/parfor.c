@@ -175,8 +175,9 @@ static void write_line(struct sheaf_ctx *ctx, struct sheaf_output *out, const in
     int64_t step = count > LARGEST_SET ? common_step(iterations, count) : 0;
     const int32_t range[RANGE_NUMBERS] = {iterations[0], iterations[count - 1], (int32_t)step};
     const int32_t *numbers = step ? range : iterations;
+    size_t written = step ? RANGE_NUMBERS : count;
     sheaf_output_printf(out, "%s.%s.", step ? "RANGE" : "SET", sheaf_option_text(ctx, "variable"));
-    for (size_t i = 0; i < (step ? RANGE_NUMBERS : count); i++)
+    for (size_t i = 0; i < written; i++)
         sheaf_output_printf(out, "%c%0*d", i ? ',' : '{', digits, numbers[i]);
     sheaf_output_text(out, "}\n");
 }

@@ -27,7 +27,8 @@ static int read_varint(struct sheaf_ctx *ctx, struct sheaf_input *in, uint64_t *
         if (!byte)
             return -1;
         *value |= (uint64_t)(*byte & 0x7F) << shift;
-        if (*byte < (shift == 63 ? 2 : 0x80))
+        bool overflows = shift == 63 && *byte > 1;
+        if (*byte < 0x80 && !overflows)
             return 0;
     }
     return sheaf_fail(ctx, "a number has more than 64 bits");

@@ -99,7 +99,9 @@ static int read_token(struct sheaf_ctx *ctx, struct sheaf_input *in, struct shea
     int64_t number;
     if (width == NO_NUMBER)
         return 0;
-    if ((width == VLONG ? read_vlong(ctx, in, &number) : read_fixed(ctx, in, width, &number)) < 0)
+    int result =
+        width == VLONG ? read_vlong(ctx, in, &number) : read_fixed(ctx, in, width, &number);
+    if (result < 0)
         return -1;
     if (layouts[token->type].is_length) {
         token->bytes = (const char *)sheaf_serializer_take(ctx, in, (uint64_t)number);

@@ -7,9 +7,9 @@
  *
  *   runner HOST CORES QUEUED STARTED ENDED
  *   attempt TASK RUNNER SLOT START WALL EXIT-STATUS */
-#include "core/base/system.h"
 #include "core/host/host.h"
 #include "engine/rundir/checkpoint.h"
+#include "engine/rundir/disk.h"
 #include "engine/rundir/keys.h"
 #include <math.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 /* Journals and checkpoints: cut at every byte, damaged at every byte, and read in any order. */
-#include "core/base/system.h"
 #include "engine/rundir/checkpoint.h"
+#include "engine/rundir/disk.h"
 #include "engine/rundir/frame.h"
 #include "engine/rundir/keys.h"
 #include "tests/unit/unit.h"

@@ -1,5 +1,5 @@
 /* Runs every registered suite, or those that CK_RUN_SUITE names. */
-#include "core/base/system.h"
+#include "engine/rundir/disk.h"
 #include "tests/unit/unit.h"
 #include <stdio.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* The exact bytes of each encoding, and the host's own checks. Round trips are the conformance
  * checks of `sheaf plugins check`, which tests/cli/test_plugin_check.py runs on each serializer. */
-#include "core/base/system.h"
+#include "engine/rundir/disk.h"
 #include "tests/unit/unit.h"
 #include <sheaf/serializer.h>
 #include <stdio.h>

@@ -1,5 +1,5 @@
 #include "core/kinds/split/split.h"
-#include "core/base/system.h"
+#include "engine/rundir/disk.h"
 #include "tests/unit/unit.h"
 #include <fcntl.h>
 #include <sheaf/serializer.h>

@@ -1,6 +1,6 @@
 /* The container of stored files. */
 #include "engine/rundir/store/stored.h"
-#include "core/base/system.h"
+#include "engine/rundir/disk.h"
 #include "engine/rundir/store/container.h"
 #include "tests/unit/unit.h"
 #include <glob.h>

@@ -119,12 +119,9 @@ static void describe(struct sheaf_text *text, const struct sheaf_plan *plan)
     }
 }
 
-static void store(const char *serializer, uint64_t seed, struct sheaf_text *bytes,
-                  struct sheaf_text *description)
+static void store_and_free(const char *serializer, struct sheaf_workflow *flow,
+                           struct sheaf_plan *plan, struct sheaf_text *bytes)
 {
-    struct sheaf_workflow *flow = random_workflow(seed);
-    struct sheaf_plan *plan = plan_of(flow, seed);
-    describe(description, plan);
     struct sheaf_output *out = sheaf_output_memory(ctx, bytes);
     struct sheaf_writer *writer = sheaf_writer_open(ctx, serializer, out);
     ck_ok(workflow_store(ctx, writer, flow));
@@ -133,6 +130,15 @@ static void store(const char *serializer, uint64_t seed, struct sheaf_text *byte
     ck_ok(sheaf_output_close(out));
     sheaf_plan_free(plan);
     sheaf_workflow_free(flow);
+}
+
+static void store(const char *serializer, uint64_t seed, struct sheaf_text *bytes,
+                  struct sheaf_text *description)
+{
+    struct sheaf_workflow *flow = random_workflow(seed);
+    struct sheaf_plan *plan = plan_of(flow, seed);
+    describe(description, plan);
+    store_and_free(serializer, flow, plan, bytes);
 }
 
 static int load(const char *serializer, const struct sheaf_text *bytes,
@@ -219,14 +225,7 @@ START_TEST(a_time_that_no_plan_has_is_refused)
         *(i % 2 ? plan->job_runtime : &plan->prediction.makespan) = times[i / 2];
 
         SHEAF_AUTOTEXT struct sheaf_text bytes = {0}, description = {0};
-        struct sheaf_output *out = sheaf_output_memory(ctx, &bytes);
-        struct sheaf_writer *writer = sheaf_writer_open(ctx, "binary", out);
-        ck_ok(workflow_store(ctx, writer, flow));
-        ck_ok(plan_store(ctx, writer, plan));
-        ck_ok(sheaf_writer_close(writer));
-        ck_ok(sheaf_output_close(out));
-        sheaf_plan_free(plan);
-        sheaf_workflow_free(flow);
+        store_and_free("binary", flow, plan, &bytes);
         ck_assert_int_eq(load("binary", &bytes, &description), -1);
         ck_failure("cannot be");
     }

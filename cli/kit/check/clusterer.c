@@ -38,7 +38,7 @@ static int plans(const struct subject *subject)
 {
     struct sheaf_workflow *flow = sample_workflow(subject->ctx, (enum shape)subject->variant);
     int result = flow ? CHECK_REFUSED : -1;
-    for (size_t i = 0; i < COUNT_OF(goals) && result >= 0; i++) {
+    for (size_t i = 0; i < SHEAF_COUNT_OF(goals) && result >= 0; i++) {
         sheaf_recover(subject->ctx);
         int outcome = plan_twice(subject, flow, &goals[i]);
         if (outcome != CHECK_REFUSED)

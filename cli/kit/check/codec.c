@@ -64,7 +64,7 @@ static int unpack(struct sheaf_ctx *codec, const char *packed, size_t length, si
 static int exchange(struct sheaf_ctx *from, struct sheaf_ctx *to)
 {
     static const size_t sizes[] = {0, 1, 2, 255, 256, SMALL, LARGE, 7};
-    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+    for (size_t i = 0; i < SHEAF_COUNT_OF(sizes); i++) {
         for (enum texture texture = 0; texture < TEXTURES; texture++) {
             SHEAF_AUTOFREE char *data = make_data(from, texture, sizes[i]);
             SHEAF_AUTOTEXT struct sheaf_text packed = {0};
@@ -91,7 +91,7 @@ static int refuses_wrong_sizes(const struct subject *subject)
     SHEAF_AUTOTEXT struct sheaf_text packed = {0};
     if (pack(subject->plugin, data, SMALL, &packed) < 0)
         return -1;
-    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+    for (size_t i = 0; i < SHEAF_COUNT_OF(sizes); i++) {
         if (unpack(subject->plugin, packed.data, packed.length, sizes[i], NULL) == 0)
             return sheaf_fail(subject->ctx, "it unpacked %d bytes into %zu", SMALL, sizes[i]);
         if (forgive_refusal(subject->ctx) < 0)

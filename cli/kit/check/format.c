@@ -1,8 +1,8 @@
 #include "cli/kit/check/check.h"
-#include "core/base/system.h"
 #include "core/model/plan.h"
 #include "engine/plan/cluster.h"
 #include "engine/plan/cost/cost.h"
+#include "engine/rundir/disk.h"
 #include <errno.h>
 
 static const struct sheaf_format *ops_of(const struct subject *subject)

@@ -42,7 +42,7 @@ static int packs(const struct subject *subject)
     if (!offered)
         return CHECK_NOT_APPLICABLE;
     uint64_t seed = 1;
-    for (size_t i = 0; i < COUNT_OF(capacities); i++) {
+    for (size_t i = 0; i < SHEAF_COUNT_OF(capacities); i++) {
         for (size_t round = 0; round < ROUNDS; round++) {
             size_t count = 1 + (round < 3 ? round : random_below(&seed, MOST_ITEMS));
             if (pack_twice(subject, &seed, capacities[i], count) < 0)

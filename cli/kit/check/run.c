@@ -2,8 +2,8 @@
 #include "cli/cli.h"
 #include "cli/kit/check/check.h"
 #include "cli/kit/kit.h"
-#include "core/base/system.h"
 #include "core/host/state.h"
+#include "engine/rundir/disk.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -255,7 +255,7 @@ int plugins_check(struct sheaf_ctx *ctx, struct sheaf_output *out, const char *f
     };
     int status = -1;
     if (session.verdict == MAP_FAILED) {
-        fail_memory(ctx);
+        sheaf_fail_memory(ctx);
     } else {
         status = check_in_scratch(&session, file);
         munmap(session.verdict, sizeof(struct verdict));

@@ -16,7 +16,7 @@ static void expect(struct player *player, bool same, const char *type)
 static const char *label(struct player *player)
 {
     static const char *const labels[] = {NULL, "name", "", "<a b=\"&'\">\n", "\xFF\x01"};
-    return labels[random_below(&player->seed, COUNT_OF(labels))];
+    return labels[random_below(&player->seed, SHEAF_COUNT_OF(labels))];
 }
 
 #define PLAY(player, type, value, same)                                                            \
@@ -220,7 +220,7 @@ static void play_numbers(struct player *player)
         play_integers(player, 0 - power);
         play_integers(player, ~power);
     }
-    for (size_t i = 0; i < COUNT_OF(reals); i++)
+    for (size_t i = 0; i < SHEAF_COUNT_OF(reals); i++)
         PLAY(player, real, reals[i], same_real);
 }
 
@@ -238,7 +238,7 @@ static void play_strings(struct player *player)
                                           "\xEF\xBF\xBE",
                                           "\xEF\xBB\xBFmark",
                                           "\xC2\x85\xE2\x80\xA8"};
-    for (size_t i = 0; i < COUNT_OF(strings); i++)
+    for (size_t i = 0; i < SHEAF_COUNT_OF(strings); i++)
         PLAY(player, optional_string, strings[i], same_string);
     for (int byte = 0; byte <= UINT8_MAX; byte++) {
         char text[] = {(char)byte, '\0'};
@@ -256,7 +256,7 @@ static void play_strings(struct player *player)
 static void play_arrays(struct player *player)
 {
     static const size_t counts[] = {0, 1, 2, SHEAF_ARRAY_SEGMENT, 2 * SHEAF_ARRAY_SEGMENT + 1};
-    for (size_t i = 0; i < COUNT_OF(counts); i++)
+    for (size_t i = 0; i < SHEAF_COUNT_OF(counts); i++)
         for (enum sheaf_element element = SHEAF_ARRAY_UINT8; element <= SHEAF_ARRAY_REAL; element++)
             play_array(player, element, counts[i]);
 }

@@ -1,6 +1,6 @@
 #include "core/kinds/split/split.h"
 #include "cli/kit/check/check.h"
-#include "core/base/system.h"
+#include "engine/rundir/disk.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <sheaf/serializer.h>

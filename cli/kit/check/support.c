@@ -89,7 +89,7 @@ int check_match(struct sheaf_ctx *ctx,
     static const char *const heads[] = {"", "\n", "x", "<", "{", "echo hello\n", "\xFF\x01\x80"};
     if (!match)
         return CHECK_NOT_APPLICABLE;
-    for (size_t i = 0; i < COUNT_OF(heads); i++)
+    for (size_t i = 0; i < SHEAF_COUNT_OF(heads); i++)
         if ((unsigned)match("", heads[i], strlen(heads[i])) > SHEAF_MATCH_FALLBACK)
             return sheaf_fail(ctx, "it claims a file that has no suffix and holds \"%s\"",
                               heads[i]);

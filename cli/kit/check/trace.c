@@ -1,5 +1,5 @@
 #include "cli/kit/check/check.h"
-#include "core/base/system.h"
+#include "engine/rundir/disk.h"
 #include <errno.h>
 #include <sheaf/trace.h>
 

@@ -60,7 +60,7 @@ static uint32_t task_count(enum shape shape)
 {
     if (shape == SHAPE_SINGLE)
         return 1;
-    return shape == SHAPE_AWKWARD ? COUNT_OF(awkward) : TASKS;
+    return shape == SHAPE_AWKWARD ? SHEAF_COUNT_OF(awkward) : TASKS;
 }
 
 struct sheaf_workflow *sample_workflow(struct sheaf_ctx *ctx, enum shape shape)

@@ -184,7 +184,9 @@ static const char *get_string(struct sheaf_reader *reader, enum sheaf_token_type
 {
     size_t length;
     const char *bytes = get_bytes(reader, type, name, &length);
-    if (!note_problem(reader, memchr(bytes, '\0', length) ? "a string holds a NUL" : NULL))
+    if (memchr(bytes, '\0', length))
+        sheaf_reader_fail(reader, "a string holds a NUL");
+    if (reader->failed)
         return "";
     sheaf_text_clear(&reader->string);
     sheaf_text_add_bytes(&reader->string, bytes, length);

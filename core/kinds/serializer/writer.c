@@ -16,7 +16,9 @@ struct sheaf_writer {
 
 size_t sheaf_element_size(enum sheaf_element element)
 {
-    return element == SHEAF_ARRAY_UINT8 ? 1 : element == SHEAF_ARRAY_UINT32 ? 4 : 8;
+    if (element == SHEAF_ARRAY_UINT8)
+        return 1;
+    return element == SHEAF_ARRAY_UINT32 ? 4 : 8;
 }
 
 /* Both return whether the writer is still sound. */

@@ -66,8 +66,8 @@ struct sheaf_pool *sheaf_pool_new(struct sheaf_ctx *ctx, struct sheaf_input *in,
     pool->depth = pool->listener.threads + 2;
     pool->queue = sheaf_alloc(ctx, pool->depth, sizeof *pool->queue);
     pool->workers = sheaf_alloc(ctx, pool->listener.threads, sizeof *pool->workers);
-    if (legend_init(ctx, &pool->legend, in ? sheaf_input_name(in) : "trace") < 0 ||
-        sheaf_fault(ctx)) {
+    legend_init(ctx, &pool->legend, in ? sheaf_input_name(in) : "trace");
+    if (sheaf_fault(ctx)) {
         pool_free(pool);
         return NULL;
     }

@@ -11,13 +11,13 @@ struct file_total {
 };
 
 struct host_total {
-    struct tally tally;
+    struct votes tally;
     uint32_t host;
 };
 
-static void credit(struct ballot *ballot, uint32_t host, struct tally gain)
+static void credit(struct ballot *ballot, uint32_t host, struct votes gain)
 {
-    struct tally *tally = &ballot->tally[host];
+    struct votes *tally = &ballot->tally[host];
     if (tally->blocks == 0)
         ballot->voters[ballot->voter_count++] = host;
     tally->blocks += gain.blocks;
@@ -27,7 +27,7 @@ static void credit(struct ballot *ballot, uint32_t host, struct tally gain)
 static void clear(struct ballot *ballot)
 {
     for (uint32_t i = 0; i < ballot->voter_count; i++)
-        ballot->tally[ballot->voters[i]] = (struct tally){0};
+        ballot->tally[ballot->voters[i]] = (struct votes){0};
     ballot->voter_count = 0;
     ballot->bytes = 0;
 }
@@ -59,7 +59,7 @@ static void cast_blocks(struct ballot *ballot, const struct reading *reading)
                                 (start > reading->start ? start : reading->start));
         mapped += bytes;
         for (uint32_t r = map->hosts.start[b]; r < map->hosts.start[b + 1]; r++)
-            credit(ballot, map->hosts.items[r], (struct tally){1, bytes});
+            credit(ballot, map->hosts.items[r], (struct votes){1, bytes});
     }
     /* Bytes that no block covers are read too, but only a reading with an end tells how many. */
     ballot->bytes += reading->end == INT64_MAX ? mapped : (double)(reading->end - reading->start);
@@ -129,7 +129,7 @@ int ballot_decide(struct ballot *ballot)
     uint32_t *tied = winners->items + first, count = 0;
     double most = 0, held = 0;
     for (uint32_t i = 0; i < ballot->voter_count; i++) {
-        struct tally tally = ballot->tally[ballot->voters[i]];
+        struct votes tally = ballot->tally[ballot->voters[i]];
         double votes = ballot->by_bytes ? tally.bytes : tally.blocks;
         if (votes > most) {
             most = votes;

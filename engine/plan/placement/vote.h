@@ -6,7 +6,7 @@
 #include "engine/plan/placement/readings.h"
 
 /* Doubles, which are exact up to 8 PiB and cannot overflow beyond. */
-struct tally {
+struct votes {
     double blocks, bytes;
 };
 
@@ -19,7 +19,7 @@ struct ballot {
     const struct block_map *map;
     bool by_bytes;
 
-    struct tally *tally; /* of each host */
+    struct votes *tally; /* of each host */
     uint32_t *voters;    /* the hosts whose tally is not zero */
     uint32_t voter_count;
     double bytes; /* read in this vote, counting each once however many hosts hold it */

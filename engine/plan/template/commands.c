@@ -15,7 +15,7 @@ enum position {
 
 struct list {
     struct scanner *scanner;
-    struct setting setting;
+    struct surroundings around;
     bool nested;
     enum position position;
     size_t parentheses, cases; /* that are open */
@@ -42,37 +42,35 @@ static bool in_sight(const struct scanner *scanner, const char *at)
 }
 
 /* Within [[ ]], bash evaluates what -eq and its like compare, quoted or not. */
-static bool in_numeric_clause(struct list *list)
+static void look_over_clause(struct list *list)
 {
     const char *at = list->scanner->at;
-    if (!list->in_test || at < list->clause_end)
-        return list->in_test && list->numeric_clause;
     list->numeric_clause = false;
     while (in_sight(list->scanner, at)) {
         size_t length = strcspn(at, " \t\n");
-        if (IS_ONE_OF(at, length < 2 ? length : 2, "&&", "||", "]]"))
+        if (length >= 2 && IS_ONE_OF(at, 2, "&&", "||", "]]"))
             break;
         list->numeric_clause |=
             IS_ONE_OF(at, length, "-eq", "-ne", "-lt", "-le", "-gt", "-ge", "-v");
         at += length + strspn(at + length, " \t\n");
     }
     list->clause_end = at;
-    return list->numeric_clause;
 }
 
-/* Whether the "[" at hand starts the subscript of an assignment, name[...]=value. */
-static bool at_subscript(struct list *list)
+/* From a "[" that may start the subscript of an assignment, name[...]=value. */
+static void scan_bracket(struct list *list, struct surroundings around)
 {
     const char *at = list->scanner->at;
-    if (at < list->brackets_end)
-        return false;
     for (size_t open = 0; in_sight(list->scanner, at); at++) {
         open += *at == '[';
         if (*at == ']' && --open == 0)
             break;
     }
     list->brackets_end = at;
-    return strncmp(at, "]=", 2) == 0 || strncmp(at, "]+=", 3) == 0;
+    if (strncmp(at, "]=", 2) == 0 || strncmp(at, "]+=", 3) == 0)
+        scan_arithmetic(list->scanner, around);
+    else
+        scan_piece(list->scanner, around);
 }
 
 static void note_word(struct list *list, const char *word, size_t length)
@@ -102,31 +100,34 @@ static void guard_descriptor(struct scanner *scanner, size_t first_hole)
     struct pattern *pattern = scanner->pattern;
     if (*scanner->at == '<' || *scanner->at == '>')
         for (size_t i = first_hole; i < pattern->count; i++)
-            pattern->holes[i].setting.delicate |= pattern->holes[i].setting.quoting == QUOTING_NONE;
+            pattern->holes[i].around.delicate |= pattern->holes[i].around.quoting == QUOTING_NONE;
 }
 
 static void scan_word(struct list *list)
 {
     struct scanner *scanner = list->scanner;
-    struct setting setting = list->setting;
-    setting.delicate = list->position != AT_ARGUMENT || list->in_test;
-    if (in_numeric_clause(list))
-        setting.accepts = ACCEPTS_INTEGER;
+    struct surroundings around = list->around;
+    around.delicate = list->position != AT_ARGUMENT || list->in_test;
+    if (list->in_test && scanner->at >= list->clause_end)
+        look_over_clause(list);
+    if (list->in_test && list->numeric_clause)
+        around.accepts = ACCEPTS_INTEGER;
     else if (list->duplicates)
-        setting.accepts = ACCEPTS_PLAIN;
+        around.accepts = ACCEPTS_PLAIN;
     list->duplicates = false;
 
     const char *word = scanner->at;
     size_t first_hole = scanner->pattern->count;
     while (scanner->at < scanner->end && !strchr(WORD_ENDS, *scanner->at)) {
         const char *piece = scanner->at;
-        if (*piece == '[' && (list->position == AT_COMMAND || piece == word) && at_subscript(list))
-            scan_arithmetic(scanner, setting);
+        bool may_assign = list->position == AT_COMMAND || piece == word;
+        if (*piece == '[' && may_assign && piece >= list->brackets_end)
+            scan_bracket(list, around);
         else
-            scan_piece(scanner, setting);
+            scan_piece(scanner, around);
         if (scanner->at == piece + 1 && strchr("{[~", *piece)) {
-            setting.delicate = true;
-            setting.in_sequence = *piece == '{';
+            around.delicate = true;
+            around.in_sequence = *piece == '{';
         }
     }
     guard_descriptor(scanner, first_hole);
@@ -141,11 +142,11 @@ static void scan_redirection(struct list *list)
     if (strncmp(scanner->at, "<<<", 3) == 0) {
         scanner->at += 3;
     } else if (strncmp(scanner->at, "<<", 2) == 0) {
-        struct setting setting = list->setting;
+        struct surroundings around = list->around;
         /* Within $(...), bash also ends a document at a line that only starts with its delimiter.
          */
-        setting.by_variable |= list->nested;
-        scan_delimiter(scanner, setting, &list->documents);
+        around.by_variable |= list->nested;
+        scan_delimiter(scanner, around, &list->documents);
     } else if (scanner->at[1] == '&') {
         list->duplicates = true;
         scanner->at += 2;
@@ -170,10 +171,10 @@ static bool scan_separator(struct list *list)
     return true;
 }
 
-void scan_commands(struct scanner *scanner, struct setting setting, bool nested)
+void scan_commands(struct scanner *scanner, struct surroundings around, bool nested)
 {
     struct list list = {.scanner = scanner,
-                        .setting = setting,
+                        .around = around,
                         .nested = nested,
                         .clause_end = scanner->at,
                         .brackets_end = scanner->at};
@@ -186,7 +187,7 @@ void scan_commands(struct scanner *scanner, struct setting setting, bool nested)
         else if (*at == '#')
             scanner->at += strcspn(at, "\n");
         else if (strncmp(at, "((", 2) == 0)
-            scan_arithmetic(scanner, setting);
+            scan_arithmetic(scanner, around);
         else if (*at == '<' || *at == '>')
             scan_redirection(&list);
         else if (strchr(WORD_ENDS, *at))
@@ -209,6 +210,6 @@ int pattern_scan(struct sheaf_ctx *ctx, struct pattern *pattern,
     pattern->text = text;
     pattern->count = 0;
     if (strchr(text, '{'))
-        scan_commands(&scanner, (struct setting){0}, false);
+        scan_commands(&scanner, (struct surroundings){0}, false);
     return scanner.failed ? -1 : 0;
 }

@@ -12,8 +12,9 @@ static bool unquote_word(struct scanner *scanner, struct sheaf_text *word)
             break;
         /* Rare in a delimiter, and each has rules of its own. */
         scanner->lost |= strchr(quote ? "$`\n\\" : "$`{", c) != NULL;
-        if (quote ? c == quote : c == '\'' || c == '"') {
-            quote = quote ? 0 : c;
+        bool opens = !quote && (c == '\'' || c == '"'), closes = quote && c == quote;
+        if (opens || closes) {
+            quote = opens ? c : 0;
             quoted = true;
             continue;
         }
@@ -26,31 +27,32 @@ static bool unquote_word(struct scanner *scanner, struct sheaf_text *word)
     return quoted;
 }
 
-void scan_delimiter(struct scanner *scanner, struct setting setting, struct documents *documents)
+void scan_delimiter(struct scanner *scanner, struct surroundings around,
+                    struct documents *documents)
 {
     scanner->at += 2;
-    setting.strips_tabs = *scanner->at == '-';
-    scanner->at += setting.strips_tabs;
+    around.strips_tabs = *scanner->at == '-';
+    scanner->at += around.strips_tabs;
     scanner->at += strspn(scanner->at, " \t");
 
     SHEAF_AUTOTEXT struct sheaf_text word = {0};
-    setting.quoting = unquote_word(scanner, &word) ? QUOTING_VERBATIM : QUOTING_DOUBLE;
-    if (setting.quoting == QUOTING_VERBATIM && setting.by_variable)
-        setting.accepts = ACCEPTS_PLAIN;
-    setting.by_variable = setting.half_quoted = true;
+    around.quoting = unquote_word(scanner, &word) ? QUOTING_VERBATIM : QUOTING_DOUBLE;
+    if (around.quoting == QUOTING_VERBATIM && around.by_variable)
+        around.accepts = ACCEPTS_PLAIN;
+    around.by_variable = around.half_quoted = true;
 
     struct pattern *pattern = scanner->pattern;
     const char *delimiter = sheaf_text_get(scanner->ctx, &word);
     if (!pattern->delimiters)
         pattern->delimiters = sheaf_names_new(scanner->ctx);
     if (!delimiter || !pattern->delimiters ||
-        (setting.delimiter = sheaf_names_add(pattern->delimiters, delimiter, word.length)) ==
+        (around.delimiter = sheaf_names_add(pattern->delimiters, delimiter, word.length)) ==
             SHEAF_NONE)
         scanner->failed = true;
     else if (documents->count == MOST_DOCUMENTS)
         scanner->lost = true;
     else
-        documents->waiting[documents->count++] = setting;
+        documents->waiting[documents->count++] = around;
 }
 
 static const char *next_line(const struct scanner *scanner, const char *line)
@@ -60,13 +62,13 @@ static const char *next_line(const struct scanner *scanner, const char *line)
 }
 
 /* The line that holds the delimiter, or else the end of the text. */
-static const char *find_body_end(struct scanner *scanner, const struct setting *setting)
+static const char *find_body_end(struct scanner *scanner, const struct surroundings *around)
 {
-    const char *delimiter = sheaf_names_text(scanner->pattern->delimiters, setting->delimiter);
+    const char *delimiter = sheaf_names_text(scanner->pattern->delimiters, around->delimiter);
     size_t length = strlen(delimiter);
     const char *line = scanner->at;
     for (; line < scanner->end; line = next_line(scanner, line)) {
-        const char *word = line + (setting->strips_tabs ? strspn(line, "\t") : 0);
+        const char *word = line + (around->strips_tabs ? strspn(line, "\t") : 0);
         if (strncmp(word, delimiter, length) != 0)
             continue;
         bool continues = line > scanner->at + 1 && line[-2] == '\\';

@@ -18,9 +18,9 @@ static bool is_integer(const char *value)
 
 static bool uses_variable(const struct hole *hole)
 {
-    const struct setting *setting = &hole->setting;
-    return setting->by_variable && setting->accepts == ACCEPTS_ANY &&
-           setting->quoting != QUOTING_VERBATIM;
+    const struct surroundings *around = &hole->around;
+    return around->by_variable && around->accepts == ACCEPTS_ANY &&
+           around->quoting != QUOTING_VERBATIM;
 }
 
 /* Adds `value` with `before` in front of each of its `special` characters and `after` behind. */
@@ -44,20 +44,20 @@ static void add_single_quoted(struct sheaf_text *command, const char *opening, c
     sheaf_text_add(command, closing);
 }
 
-static void add_in_place(struct sheaf_text *command, const struct setting *setting,
+static void add_in_place(struct sheaf_text *command, const struct surroundings *around,
                          const char *value)
 {
-    if (setting->accepts != ACCEPTS_ANY || setting->quoting == QUOTING_VERBATIM ||
-        (setting->in_sequence && is_integer(value))) {
+    if (around->accepts != ACCEPTS_ANY || around->quoting == QUOTING_VERBATIM ||
+        (around->in_sequence && is_integer(value))) {
         sheaf_text_add(command, value);
-    } else if (setting->quoting == QUOTING_DOUBLE) {
-        sheaf_text_add(command, setting->delicate ? "\"\"" : "");
+    } else if (around->quoting == QUOTING_DOUBLE) {
+        sheaf_text_add(command, around->delicate ? "\"\"" : "");
         add_escaped(command, value, "\\\"$`", "\\", "");
-    } else if (setting->quoting == QUOTING_SINGLE) {
+    } else if (around->quoting == QUOTING_SINGLE) {
         add_single_quoted(command, "", value, "");
-    } else if (setting->quoting == QUOTING_DOLLAR) {
+    } else if (around->quoting == QUOTING_DOLLAR) {
         add_single_quoted(command, "''", value, "'$'");
-    } else if (setting->delicate) {
+    } else if (around->delicate) {
         add_single_quoted(command, "'", value, "'");
     } else {
         sheaf_text_add_word(command, value);
@@ -87,10 +87,10 @@ static bool ends_document(const struct pattern *pattern, const struct hole *hole
 
     const char *newline = memrchr(pattern->command.data, '\n', pattern->command.length);
     const char *line = newline ? newline + 1 : pattern->command.data;
-    line += hole->setting.strips_tabs ? strspn(line, "\t") : 0;
-    for (; hole->setting.strips_tabs && !*line && *rest == '\t'; rest++)
+    line += hole->around.strips_tabs ? strspn(line, "\t") : 0;
+    for (; hole->around.strips_tabs && !*line && *rest == '\t'; rest++)
         rest_length--;
-    const char *delimiter = sheaf_names_text(pattern->delimiters, hole->setting.delimiter);
+    const char *delimiter = sheaf_names_text(pattern->delimiters, hole->around.delimiter);
     size_t length = strlen(line);
     return strlen(delimiter) == length + rest_length && memcmp(delimiter, line, length) == 0 &&
            memcmp(delimiter + length, rest, rest_length) == 0;
@@ -100,13 +100,13 @@ static bool ends_document(const struct pattern *pattern, const struct hole *hole
 static const char *objection(const struct pattern *pattern, const struct hole *hole,
                              const char *value)
 {
-    const struct setting *setting = &hole->setting;
-    if (setting->accepts == ACCEPTS_INTEGER && !is_integer(value))
+    const struct surroundings *around = &hole->around;
+    if (around->accepts == ACCEPTS_INTEGER && !is_integer(value))
         return "the shell evaluates what stands there, so it must be a whole number";
-    if (setting->accepts == ACCEPTS_PLAIN && !is_plain(value))
+    if (around->accepts == ACCEPTS_PLAIN && !is_plain(value))
         return "no quoting is sure to hold there; assign it to a shell variable first";
-    if (setting->quoting == QUOTING_VERBATIM &&
-        (strchr(value, '\n') || (setting->strips_tabs && *value == '\t') ||
+    if (around->quoting == QUOTING_VERBATIM &&
+        (strchr(value, '\n') || (around->strips_tabs && *value == '\t') ||
          ends_document(pattern, hole)))
         return "it would change the here-document's lines; leave its delimiter unquoted";
     return NULL;
@@ -156,13 +156,13 @@ const char *pattern_fill(struct sheaf_ctx *ctx, struct pattern *pattern, const c
         sheaf_text_add_bytes(command, pattern->text + copied, hole->start - copied);
         copied = hole->end;
         if (uses_variable(hole)) {
-            add_reference(command, hole->setting.quoting, i + 1);
+            add_reference(command, hole->around.quoting, i + 1);
             continue;
         }
         const char *value = value_for(ctx, pattern, hole, values);
         if (!value)
             return NULL;
-        add_in_place(command, &hole->setting, value);
+        add_in_place(command, &hole->around, value);
         if (!sheaf_text_get(ctx, command))
             return NULL;
         const char *reason = objection(pattern, hole, value);

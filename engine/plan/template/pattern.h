@@ -21,7 +21,7 @@ enum quoting {
 enum accepts { ACCEPTS_ANY, ACCEPTS_PLAIN, ACCEPTS_INTEGER };
 
 /* What surrounds a place in the command. */
-struct setting {
+struct surroundings {
     enum quoting quoting;
     enum accepts accepts;
     bool by_variable;
@@ -36,7 +36,7 @@ struct setting {
 struct hole {
     size_t start, end; /* in the text */
     struct placeholder placeholder;
-    struct setting setting;
+    struct surroundings around;
 };
 
 /* Start from zeroes. It may be scanned again and again. */

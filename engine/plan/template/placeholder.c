@@ -41,7 +41,7 @@ size_t placeholder_parse(const struct vocabulary *vocabulary, const char *text,
     size_t length = strcspn(name, "{}");
     if (name[length] != '}' || length > LONGEST_NAME)
         return 0;
-    for (size_t part = 0; part < COUNT_OF(endings); part++) {
+    for (size_t part = 0; part < SHEAF_COUNT_OF(endings); part++) {
         size_t ending = strlen(endings[part]);
         if (ending > length || memcmp(name + length - ending, endings[part], ending) != 0)
             continue;
@@ -89,7 +89,7 @@ const char *placeholder_cut(struct sheaf_ctx *ctx, const struct placeholder *pla
 static size_t stray_word_length(const char *text, const char *brace)
 {
     static const char *const awk[] = {"{print}", "{next}", "{exit}", "{getline}"};
-    for (size_t i = 0; i < COUNT_OF(awk); i++)
+    for (size_t i = 0; i < SHEAF_COUNT_OF(awk); i++)
         if (strncmp(brace, awk[i], strlen(awk[i])) == 0)
             return 0;
     size_t length = strspn(brace + 1, NAME_CHARACTERS);

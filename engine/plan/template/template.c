@@ -1,5 +1,6 @@
 #include "engine/plan/template/template.h"
 #include "core/model/workflow.h"
+#include "engine/plan/derive.h"
 #include "engine/plan/template/pattern.h"
 #include "engine/plan/template/with.h"
 #include <string.h>
@@ -120,7 +121,9 @@ static int set_command(struct expansion *self, uint32_t task, struct sheaf_workf
         sheaf_task_set_text(flow, copy, SHEAF_TASK_OBSTACLE, NULL);
     } else {
         const char *own = sheaf_task_text(self->source, task, SHEAF_TASK_COMMAND);
-        if (scan(self, own ? own : "") < 0)
+        if (!own)
+            own = "";
+        if (scan(self, own) < 0)
             return -1;
         if (self->pattern.count == 0)
             return 0;

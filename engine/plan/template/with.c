@@ -43,10 +43,11 @@ static int parse_axis(struct sheaf_ctx *ctx, struct axis *axis, const char *text
     axis->name[length] = '\0';
 
     char *values = axis->name + length + 1;
-    if (sheaf_parse_range(values, &axis->range))
-        return axis->range.count > 0
-                   ? 0
-                   : sheaf_fail(ctx, "--with \"%s\": the range is empty; check its step", text);
+    if (sheaf_parse_range(values, &axis->range)) {
+        if (axis->range.count == 0)
+            return sheaf_fail(ctx, "--with \"%s\": the range is empty; check its step", text);
+        return 0;
+    }
     if (resembles_range(values))
         return sheaf_fail(ctx,
                           "--with \"%s\": a range is FROM:TO[:STEP] in whole numbers, with a step "

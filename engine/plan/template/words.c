@@ -3,10 +3,10 @@
 #include <sheaf/stream.h>
 #include <string.h>
 
-bool scan_placeholder(struct scanner *scanner, struct setting setting)
+bool scan_placeholder(struct scanner *scanner, struct surroundings around)
 {
     const char *at = scanner->at;
-    struct hole hole = {.start = (size_t)(at - scanner->text), .setting = setting};
+    struct hole hole = {.start = (size_t)(at - scanner->text), .around = around};
     if (*at != '{' || (hole.start > 0 && at[-1] == '$'))
         return false;
     size_t length = placeholder_parse(scanner->vocabulary, at, &hole.placeholder);
@@ -14,11 +14,11 @@ bool scan_placeholder(struct scanner *scanner, struct setting setting)
         return false;
 
     hole.end = hole.start + length;
-    hole.setting.by_variable |= scanner->wary;
-    hole.setting.delicate |= at == scanner->name_end;
-    hole.setting.in_sequence &= at != scanner->name_end;
-    if (scanner->lost && setting.accepts == ACCEPTS_ANY)
-        hole.setting.accepts = ACCEPTS_PLAIN;
+    hole.around.by_variable |= scanner->wary;
+    hole.around.delicate |= at == scanner->name_end;
+    hole.around.in_sequence &= at != scanner->name_end;
+    if (scanner->lost && around.accepts == ACCEPTS_ANY)
+        hole.around.accepts = ACCEPTS_PLAIN;
     scanner->at += length;
 
     struct pattern *pattern = scanner->pattern;
@@ -30,28 +30,28 @@ bool scan_placeholder(struct scanner *scanner, struct setting setting)
 }
 
 /* From the character after an opening quote or brace. */
-static void scan_until(struct scanner *scanner, struct setting setting, char closer)
+static void scan_until(struct scanner *scanner, struct surroundings around, char closer)
 {
     while (scanner->at < scanner->end && *scanner->at != closer)
-        scan_piece(scanner, setting);
+        scan_piece(scanner, around);
     if (scanner->at < scanner->end)
         scanner->at++;
 }
 
-static void scan_quoted(struct scanner *scanner, struct setting setting, enum quoting quoting)
+static void scan_quoted(struct scanner *scanner, struct surroundings around, enum quoting quoting)
 {
     char quote = *scanner->at++;
-    setting.quoting = quoting;
-    setting.delicate = setting.in_sequence = false;
-    scan_until(scanner, setting, quote);
+    around.quoting = quoting;
+    around.delicate = around.in_sequence = false;
+    scan_until(scanner, around, quote);
 }
 
-void scan_arithmetic(struct scanner *scanner, struct setting setting)
+void scan_arithmetic(struct scanner *scanner, struct surroundings around)
 {
     char opener = *scanner->at, closer = opener == '(' ? ')' : ']';
-    setting.quoting = QUOTING_DOUBLE;
-    setting.accepts = ACCEPTS_INTEGER;
-    setting.by_variable = true;
+    around.quoting = QUOTING_DOUBLE;
+    around.accepts = ACCEPTS_INTEGER;
+    around.by_variable = true;
     size_t open = 0;
     do {
         open += *scanner->at == opener;
@@ -59,7 +59,7 @@ void scan_arithmetic(struct scanner *scanner, struct setting setting)
         /* It may be a subshell within a subshell after all, where these hide brackets. */
         scanner->lost |= *scanner->at == '\'';
         scanner->wary |= *scanner->at == '"' || *scanner->at == '#';
-        scan_piece(scanner, setting);
+        scan_piece(scanner, around);
     } while (open > 0 && scanner->at < scanner->end);
 }
 
@@ -71,7 +71,7 @@ static bool is_inert(const char *text)
 }
 
 /* From the "{" of ${name...}. */
-static void scan_parameter(struct scanner *scanner, struct setting setting)
+static void scan_parameter(struct scanner *scanner, struct surroundings around)
 {
     const char *name = ++scanner->at;
     size_t length = strspn(name, NAME_CHARACTERS);
@@ -79,44 +79,44 @@ static void scan_parameter(struct scanner *scanner, struct setting setting)
     bool takes_word = action > name && (strspn(action, "-=?+#%/^,") > 0 ||
                                         (*action == ':' && strspn(action + 1, "-=?+") > 0));
     if (!takes_word) /* a subscript, an offset or a length */
-        setting.accepts = ACCEPTS_INTEGER;
-    setting.by_variable = true;
-    setting.half_quoted |= setting.quoting == QUOTING_DOUBLE;
+        around.accepts = ACCEPTS_INTEGER;
+    around.by_variable = true;
+    around.half_quoted |= around.quoting == QUOTING_DOUBLE;
 
     /* Double quotes nest here even within double quotes, but shells differ over single ones. */
-    setting.quoting = QUOTING_NONE;
+    around.quoting = QUOTING_NONE;
     while (scanner->at < scanner->end && *scanner->at != '}') {
         if (strncmp(scanner->at, "$'", 2) == 0)
             scanner->lost |= !is_inert(scanner->at + 2);
-        else if (*scanner->at == '\'' && setting.half_quoted)
+        else if (*scanner->at == '\'' && around.half_quoted)
             scanner->lost |= !is_inert(scanner->at + 1);
-        scanner->wary |= setting.half_quoted && *scanner->at == '"';
-        scan_piece(scanner, setting);
+        scanner->wary |= around.half_quoted && *scanner->at == '"';
+        scan_piece(scanner, around);
     }
     if (scanner->at < scanner->end)
         scanner->at++;
 }
 
 /* What a command prints is not the template's affair, so inside one any value is welcome again. */
-static struct setting command_setting(struct setting outer)
+static struct surroundings command_setting(struct surroundings outer)
 {
-    return (struct setting){.by_variable = outer.by_variable};
+    return (struct surroundings){.by_variable = outer.by_variable};
 }
 
-static void scan_dollar(struct scanner *scanner, struct setting setting)
+static void scan_dollar(struct scanner *scanner, struct surroundings around)
 {
     const char *next = ++scanner->at;
     if (next == scanner->end)
         return;
     if (next[0] == '[' || (next[0] == '(' && next[1] == '(')) {
-        scan_arithmetic(scanner, setting);
+        scan_arithmetic(scanner, around);
     } else if (*next == '(') {
         scanner->at++;
-        scan_commands(scanner, command_setting(setting), true);
+        scan_commands(scanner, command_setting(around), true);
     } else if (*next == '{') {
-        scan_parameter(scanner, setting);
-    } else if (*next == '\'' && setting.quoting == QUOTING_NONE) {
-        scan_quoted(scanner, setting, QUOTING_DOLLAR);
+        scan_parameter(scanner, around);
+    } else if (*next == '\'' && around.quoting == QUOTING_NONE) {
+        scan_quoted(scanner, around, QUOTING_DOLLAR);
     } else {
         scanner->at += *next == '$' || *next == '#' ? 1 : strspn(next, NAME_CHARACTERS);
         scanner->name_end = scanner->at;
@@ -142,8 +142,8 @@ static void relocate_holes(struct scanner *scanner, size_t first, const char *ra
             escaped = *raw == '\\' && backquoted_length(raw, quoted) == 1;
             raw += backquoted_length(raw, quoted);
         }
-        if (escaped && hole->setting.accepts == ACCEPTS_ANY)
-            hole->setting.accepts = ACCEPTS_PLAIN;
+        if (escaped && hole->around.accepts == ACCEPTS_ANY)
+            hole->around.accepts = ACCEPTS_PLAIN;
         hole->start = (size_t)(raw - scanner->text);
         for (; offset < hole->end; offset++)
             raw += backquoted_length(raw, quoted);
@@ -151,14 +151,14 @@ static void relocate_holes(struct scanner *scanner, size_t first, const char *ra
     }
 }
 
-static void scan_backquotes(struct scanner *scanner, struct setting setting)
+static void scan_backquotes(struct scanner *scanner, struct surroundings around)
 {
-    bool quoted = setting.quoting == QUOTING_DOUBLE;
+    bool quoted = around.quoting == QUOTING_DOUBLE;
     const char *raw = ++scanner->at;
     SHEAF_AUTOTEXT struct sheaf_text command = {0};
     while (scanner->at < scanner->end && *scanner->at != '`') {
         size_t length = backquoted_length(scanner->at, quoted);
-        scanner->lost |= setting.half_quoted && strncmp(scanner->at, "\\\"", 2) == 0;
+        scanner->lost |= around.half_quoted && strncmp(scanner->at, "\\\"", 2) == 0;
         scanner->at += length;
         sheaf_text_add_bytes(&command, scanner->at - 1, 1);
     }
@@ -174,7 +174,7 @@ static void scan_backquotes(struct scanner *scanner, struct setting setting)
     /* bash's search for {a,b} loses track of quotes that nest this way. */
     scanner->wary |= quoted && strchr(inner.text, '"');
     size_t first = scanner->pattern->count;
-    scan_commands(&inner, (struct setting){.by_variable = true}, false);
+    scan_commands(&inner, (struct surroundings){.by_variable = true}, false);
     relocate_holes(scanner, first, raw, quoted);
     scanner->failed = inner.failed;
 }
@@ -186,24 +186,24 @@ static void scan_backslash(struct scanner *scanner)
         scanner->name_end = scanner->at;
 }
 
-void scan_piece(struct scanner *scanner, struct setting setting)
+void scan_piece(struct scanner *scanner, struct surroundings around)
 {
-    if (scan_placeholder(scanner, setting))
+    if (scan_placeholder(scanner, around))
         return;
-    bool bare = setting.quoting == QUOTING_NONE;
-    bool expands = (bare || setting.quoting == QUOTING_DOUBLE) && scanner->depth < SHEAF_MAX_DEPTH;
+    bool bare = around.quoting == QUOTING_NONE;
+    bool expands = (bare || around.quoting == QUOTING_DOUBLE) && scanner->depth < SHEAF_MAX_DEPTH;
     scanner->lost |= scanner->depth >= SHEAF_MAX_DEPTH;
 
     char c = *scanner->at;
     scanner->depth++;
-    if (c == '\\' && (expands || setting.quoting == QUOTING_DOLLAR))
+    if (c == '\\' && (expands || around.quoting == QUOTING_DOLLAR))
         scan_backslash(scanner);
     else if (c == '$' && expands)
-        scan_dollar(scanner, setting);
+        scan_dollar(scanner, around);
     else if (c == '`' && expands)
-        scan_backquotes(scanner, setting);
+        scan_backquotes(scanner, around);
     else if ((c == '\'' || c == '"') && bare && expands)
-        scan_quoted(scanner, setting, c == '"' ? QUOTING_DOUBLE : QUOTING_SINGLE);
+        scan_quoted(scanner, around, c == '"' ? QUOTING_DOUBLE : QUOTING_SINGLE);
     else
         scanner->at++;
     scanner->depth--;

@@ -1,7 +1,7 @@
 /* Reading a stored file, one checked block at a time. */
 #include "core/base/stream.h"
-#include "core/base/system.h"
 #include "core/host/host.h"
+#include "engine/rundir/disk.h"
 #include "engine/rundir/store/container.h"
 #include "engine/rundir/store/stored.h"
 #include <errno.h>

@@ -1,8 +1,8 @@
 /* Writing a stored file. */
 #include "core/base/stream.h"
-#include "core/base/system.h"
 #include "core/host/host.h"
 #include "core/kinds/serializer/serializer.h"
+#include "engine/rundir/disk.h"
 #include "engine/rundir/store/container.h"
 #include "engine/rundir/store/stored.h"
 #include <errno.h>

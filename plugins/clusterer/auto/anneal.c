@@ -42,8 +42,8 @@ static double cost_of(const struct annealer *a, const struct timing *t, double p
            a->caution * THRIFT * (double)a->p->overhead * t->count / a->p->slots;
 }
 
-bool promising(const struct annealer *a, uint32_t one, int64_t one_path, uint32_t other,
-               int64_t other_path)
+bool appraise(const struct annealer *a, uint32_t one, int64_t one_path, uint32_t other,
+              int64_t other_path)
 {
     int64_t makespan = a->now.makespan;
     if ((double)(max(one_path, other_path) - makespan) > a->allowance)

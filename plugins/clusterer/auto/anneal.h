@@ -47,10 +47,10 @@ struct annealer {
  * longer one. Polishing takes only changes for the better, and judges almost by makespan alone. */
 int anneal(struct problem *p, struct draft *draft, int64_t steps);
 int polish(struct problem *p, struct draft *draft, int64_t steps);
-/* Whether a change looks worth simulating that takes the paths through two jobs to these lengths.
- */
-bool promising(const struct annealer *a, uint32_t one, int64_t one_path, uint32_t other,
-               int64_t other_path);
+/* Returns whether a change looks worth simulating that takes the paths through two jobs to these
+ * lengths, and counts the steps that this took. */
+bool appraise(const struct annealer *a, uint32_t one, int64_t one_path, uint32_t other,
+              int64_t other_path);
 
 /* moves.c. Makes one random change. Returns 1, 0 if it came to nothing, or -1. Either way, the
  * change stands until it is undone. */

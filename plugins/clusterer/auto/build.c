@@ -92,9 +92,11 @@ static int pack_phase(struct builder *b, struct batch phase, struct step step)
         share_jobs(p, b->batches, (uint32_t)count, jobs, 1, b->share) < 0)
         return -1;
     struct packing packing = {p, &b->draft, b->units.weight, b->capacity};
-    int (*pack)(const struct packing *, struct batch, uint32_t) = p->pull       ? pack_shrinking
-                                                                  : step.nearby ? pack_in_order
-                                                                                : pack_balanced;
+    int (*pack)(const struct packing *, struct batch, uint32_t) = pack_balanced;
+    if (p->pull)
+        pack = pack_shrinking;
+    else if (step.nearby)
+        pack = pack_in_order;
     for (int64_t i = 0; i < count; i++)
         if (pack(&packing, b->batches[i], b->share[i]) < 0)
             return -1;

@@ -26,12 +26,16 @@ struct greedy {
 
 static struct sheaf_span before(const struct greedy *g, uint32_t task)
 {
-    return (g->temper->backward ? sheaf_task_children : sheaf_task_parents)(g->p->flow, task);
+    if (g->temper->backward)
+        return sheaf_task_children(g->p->flow, task);
+    return sheaf_task_parents(g->p->flow, task);
 }
 
 static struct sheaf_span after(const struct greedy *g, uint32_t task)
 {
-    return (g->temper->backward ? sheaf_task_parents : sheaf_task_children)(g->p->flow, task);
+    if (g->temper->backward)
+        return sheaf_task_parents(g->p->flow, task);
+    return sheaf_task_children(g->p->flow, task);
 }
 
 static int push(struct greedy *g, struct sheaf_heap *heap, uint32_t task)
@@ -126,13 +130,16 @@ static int start_job(struct greedy *g, int64_t now)
     int64_t horizon = left + (int64_t)(temper->leeway * (double)p->overhead), work = 0;
 
     g->first[job + 1] = g->first[job];
-    for (struct sheaf_heap *from = &g->ready; from;) {
+    for (struct sheaf_heap *from = &g->ready;;) {
         work += p->runtime[from->entries[0].item];
         if (take(g, from) < 0)
             return -1;
-        from = wants(g, &g->enabled, work, horizon, grain) ? &g->enabled
-               : wants(g, &g->ready, work, horizon, share) ? &g->ready
-                                                           : NULL;
+        if (wants(g, &g->enabled, work, horizon, grain))
+            from = &g->enabled;
+        else if (wants(g, &g->ready, work, horizon, share))
+            from = &g->ready;
+        else
+            break;
     }
     for (size_t i = 0; i < g->awaiting.count; i++)
         g->inside[g->awaiting.entries[i].item] = 0;

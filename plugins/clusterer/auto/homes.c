@@ -96,7 +96,7 @@ int choose_homes(struct problem *p, struct batch batch, const int64_t *weight,
     int64_t height = p->pull ? UNLIMITED : max(batch.weight / jobs, 1);
     /* Units with one choice or two go before those that can still be put anywhere. */
     const uint32_t most_choices[] = {1, 2, UINT32_MAX};
-    for (size_t pass = 0; pass < sizeof most_choices / sizeof *most_choices; pass++) {
+    for (size_t pass = 0; pass < SHEAF_COUNT_OF(most_choices); pass++) {
         for (uint32_t i = 0; i < batch.count; i++) {
             uint32_t root = batch.roots[i];
             struct sheaf_span own = hosts_of(p, reader[root]);

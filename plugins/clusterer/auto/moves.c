@@ -50,7 +50,7 @@ static int shift(struct annealer *a)
     if (to == SHEAF_NONE)
         return 0;
     int64_t left = is_whole(a, piece) ? 0 : path_through(a, from) - piece->work;
-    return promising(a, from, left, to, path_with(a, piece, to, 0)) ? piece_move(a, piece, to) : 0;
+    return appraise(a, from, left, to, path_with(a, piece, to, 0)) ? piece_move(a, piece, to) : 0;
 }
 
 /* Two jobs that run at about the same time trade pieces. */
@@ -68,8 +68,8 @@ static int swap(struct annealer *a)
         if (is_whole(a, piece) && is_whole(a, other))
             continue;
         if (piece_fits(a, piece, two, other->work) && piece_fits(a, other, one, piece->work) &&
-            promising(a, one, path_with(a, other, one, piece->work), two,
-                      path_with(a, piece, two, other->work)))
+            appraise(a, one, path_with(a, other, one, piece->work), two,
+                     path_with(a, piece, two, other->work)))
             return piece_move(a, piece, two) < 0 ? -1 : piece_move(a, other, one);
     }
     return 0;

@@ -187,11 +187,11 @@ static int try_variations(struct seeder *s, int64_t end)
 static int try_greedy(struct seeder *s, bool backward, int64_t steps)
 {
     struct problem *p = s->p;
+    uint64_t shape = backward ? SHAPE_BACKWARD : SHAPE_FORWARD;
     struct temper best = temper_first(backward), trial = best;
     int64_t shortest = UNLIMITED, end = p->steps + steps;
     do {
-        if (greedy_build(p, &trial, &s->schedule) < 0 ||
-            offer(s, backward ? SHAPE_BACKWARD : SHAPE_FORWARD) < 0)
+        if (greedy_build(p, &trial, &s->schedule) < 0 || offer(s, shape) < 0)
             return -1;
         if (s->schedule.timing.makespan <= shortest) {
             shortest = s->schedule.timing.makespan;

@@ -32,13 +32,16 @@ static int start(struct problem *p, struct schedule *s, uint32_t job, int64_t no
 static int fill_slots(struct problem *p, struct schedule *s, uint32_t count, int64_t now)
 {
     bool contested = s->running.count + s->ready.count + count > p->slots;
-    for (uint32_t i = 0; i < count; i++) {
-        uint32_t job = s->released[i];
-        if ((contested ? sheaf_heap_push(p->ctx, &s->ready, s->job[job].rank, job)
-                       : start(p, s, job, now)) < 0)
-            return -1;
+    if (contested) {
+        for (uint32_t i = 0; i < count; i++)
+            if (sheaf_heap_push(p->ctx, &s->ready, s->job[s->released[i]].rank, s->released[i]) < 0)
+                return -1;
+        p->steps += JOB_STEPS / 2 * (int64_t)count;
+    } else {
+        for (uint32_t i = 0; i < count; i++)
+            if (start(p, s, s->released[i], now) < 0)
+                return -1;
     }
-    p->steps += contested ? JOB_STEPS / 2 * (int64_t)count : 0;
     while (s->ready.count && s->running.count < p->slots)
         if (start(p, s, sheaf_heap_pop(&s->ready).item, now) < 0)
             return -1;

@@ -24,7 +24,8 @@ static const struct hadoop_class {
 static enum sheaf_match match(const char *suffix, const char *head, size_t length)
 {
     enum { NEAR = 80 };
-    if (memmem(head, length < NEAR ? length : NEAR, "Split\x12", 6))
+    size_t searched = length < NEAR ? length : NEAR;
+    if (memmem(head, searched, "Split\x12", 6))
         return SHEAF_MATCH_CONTENT;
     return strcmp(suffix, "pb") == 0 ? SHEAF_MATCH_NAME : SHEAF_MATCH_NONE;
 }

@@ -63,7 +63,7 @@ static bool has_suffix(const char *path, const char *suffix)
 static bool is_opaque(const char *path)
 {
     static const char *const suffixes[] = {"bz2", "deflate", "lz4", "lzo", "snappy", "xz", "zst"};
-    for (size_t i = 0; i < sizeof suffixes / sizeof *suffixes; i++)
+    for (size_t i = 0; i < SHEAF_COUNT_OF(suffixes); i++)
         if (has_suffix(path, suffixes[i]))
             return true;
     return false;

@@ -40,7 +40,7 @@ static enum role intended_role(const char *name)
     char word[16] = "";
     for (size_t i = 0; i < sizeof word - 1 && isalpha((unsigned char)name[i]); i++)
         word[i] = (char)tolower((unsigned char)name[i]);
-    for (size_t i = 0; i < sizeof synonyms / sizeof *synonyms; i++)
+    for (size_t i = 0; i < SHEAF_COUNT_OF(synonyms); i++)
         if (strcmp(word, synonyms[i].name) == 0)
             return synonyms[i].role;
 

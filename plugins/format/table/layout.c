@@ -10,7 +10,7 @@ static const struct {
     const char *name;
     char character;
 } separators[] = {{"tab", '\t'}, {"semicolon", ';'}, {"comma", ','}, {"bar", '|'}};
-enum { SEPARATORS = sizeof separators / sizeof *separators };
+enum { SEPARATORS = SHEAF_COUNT_OF(separators) };
 
 struct shape {
     uint64_t line;

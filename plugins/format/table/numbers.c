@@ -79,8 +79,8 @@ static char infer_mark(struct notation *notation, const char *number, uint64_t l
     return mark;
 }
 
-bool notation_plain(struct notation *notation, const char *cell, uint64_t line,
-                    char plain[NUMBER_SIZE])
+bool notation_rewrite(struct notation *notation, const char *cell, uint64_t line,
+                      char plain[NUMBER_SIZE])
 {
     char number[NUMBER_SIZE];
     if (strlen(cell) >= NUMBER_SIZE)

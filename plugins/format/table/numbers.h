@@ -23,8 +23,8 @@ struct notation {
 
 void notation_start(struct notation *notation, const struct sheaf_ctx *ctx);
 /* Rewrites a number, and any unit, with a decimal point and no grouping. False if it cannot be. */
-bool notation_plain(struct notation *notation, const char *cell, uint64_t line,
-                    char plain[NUMBER_SIZE]);
+bool notation_rewrite(struct notation *notation, const char *cell, uint64_t line,
+                      char plain[NUMBER_SIZE]);
 int notation_finish(const struct notation *notation, struct sheaf_ctx *ctx, const char *file,
                     char separator);
 

@@ -30,7 +30,7 @@ static enum sheaf_match match(const char *suffix, const char *head, size_t lengt
 static bool is_missing(const char *cell)
 {
     static const char *const words[] = {"-", "na", "n/a", "#n/a", "nan", "null", "none"};
-    for (size_t i = 0; i < sizeof words / sizeof *words; i++)
+    for (size_t i = 0; i < SHEAF_COUNT_OF(words); i++)
         if (strcasecmp(cell, words[i]) == 0)
             return true;
     return false;
@@ -76,7 +76,7 @@ static int set_quantity(struct table *table, uint32_t task, const struct column 
     double value;
     if (!*cell || is_missing(cell))
         return sheaf_task_bind(table->flow, task, column->name, "");
-    if (!notation_plain(&table->notation, cell, table->rows.line, plain) ||
+    if (!notation_rewrite(&table->notation, cell, table->rows.line, plain) ||
         !quantity->parse(plain, &value))
         return ROWS_FAIL(&table->rows, "%s \"%s\" is not %s", column->name, cell,
                          quantity->expected);

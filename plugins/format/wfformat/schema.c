@@ -51,7 +51,7 @@ const struct rule *schema_find(enum part within, const char *key, size_t length)
 {
     if (within == PART_IGNORED)
         return NULL;
-    for (const struct rule *rule = rules; rule < rules + sizeof rules / sizeof *rules; rule++)
+    for (const struct rule *rule = rules; rule < rules + SHEAF_COUNT_OF(rules); rule++)
         if (rule->within == within && strlen(rule->key) == length &&
             strncasecmp(rule->key, key, length) == 0)
             return rule;

@@ -46,7 +46,7 @@ static int set_numbers(struct tasks *tasks, uint32_t task, const struct record *
         {PART_MEMORY_KB, SHEAF_TASK_PEAK_MEMORY, 1000, 1e15, "memory"},
         {PART_MEMORY_BYTES, SHEAF_TASK_PEAK_MEMORY, 1, 1e18, "memory"},
     };
-    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++) {
+    for (size_t i = 0; i < SHEAF_COUNT_OF(numbers); i++) {
         const char *text = record->last[numbers[i].part];
         double value;
         if (!text)
@@ -230,7 +230,8 @@ static int restore_shell_line(struct tasks *tasks, uint32_t task)
         return 0;
 
     char *line = words->data + strlen(words->data) + 1;
-    if (strcmp(words->data, line + (strncmp(line, "./", 2) == 0 ? 2 : 0)) != 0)
+    const char *program = strncmp(line, "./", 2) == 0 ? line + 2 : line;
+    if (strcmp(words->data, program) != 0)
         return 0;
     for (char *end = line; count > 2; count--)
         *(end += strlen(end)) = ' ';

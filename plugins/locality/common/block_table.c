@@ -160,11 +160,18 @@ static int take_opening(struct table *t, const char *line)
     return 0;
 }
 
+static int take_line(struct table *t, char *line)
+{
+    if (!t->width)
+        return take_opening(t, line);
+    return split_fields(t, line) < 0 ? -1 : take_row(t);
+}
+
 static int read_lines(struct table *t, struct sheaf_input *in)
 {
     int more;
     for (char *line; (more = sheaf_input_line(in, &line)) > 0;) {
-        if (t->width ? split_fields(t, line) < 0 || take_row(t) < 0 : take_opening(t, line) < 0)
+        if (take_line(t, line) < 0)
             return sheaf_fail_within(t->ctx, "%s:%" PRIu64, sheaf_input_name(in),
                                      sheaf_input_line_number(in));
         if (t->title_lines > MOST_TITLE_LINES)

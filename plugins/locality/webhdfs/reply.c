@@ -62,7 +62,7 @@ static int on_key(void *parser, const unsigned char *key, size_t length)
 static int on_array(void *parser)
 {
     struct parser *p = parser;
-    for (size_t i = 0; i < sizeof layouts / sizeof *layouts; i++)
+    for (size_t i = 0; i < SHEAF_COUNT_OF(layouts); i++)
         if (p->blocks && is_at(p, layouts[i].list))
             p->layout = &layouts[i];
     int entered = enter(p);

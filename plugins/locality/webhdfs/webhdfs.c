@@ -43,9 +43,9 @@ static int64_t now_ms(void)
 
 static int check(struct session *s, CURLMcode code)
 {
-    return code == CURLM_OK
-               ? 0
-               : sheaf_fail_system(s->ctx, 0, "libcurl: %s", curl_multi_strerror(code));
+    if (code == CURLM_OK)
+        return 0;
+    return sheaf_fail_system(s->ctx, 0, "libcurl: %s", curl_multi_strerror(code));
 }
 
 static int send_request(struct session *s, struct slot *slot)
@@ -64,8 +64,8 @@ static int send_request(struct session *s, struct slot *slot)
 static int send_due(struct session *s)
 {
     int64_t now = now_ms(), wait = LONGEST_POLL_MS;
-    for (struct slot *slot = s->slots; slot < s->slots + (s->answered ? s->slot_count : 1);
-         slot++) {
+    size_t usable = s->answered ? s->slot_count : 1;
+    for (struct slot *slot = s->slots; slot < s->slots + usable; slot++) {
         if (slot->state == IDLE && s->started < s->count) {
             slot->state = WAITING;
             slot->file = s->started++;
@@ -153,7 +153,8 @@ static int add_server(struct session *s, char *url)
 static int open_session(struct session *s)
 {
     const char *urls = sheaf_option_text(s->ctx, "url");
-    if (!(s->urls = sheaf_strdup(s->ctx, urls ? urls : "")))
+    s->urls = sheaf_strdup(s->ctx, urls ? urls : "");
+    if (!s->urls)
         return -1;
     for (char *rest, *url = strtok_r(s->urls, " ", &rest); url; url = strtok_r(NULL, " ", &rest))
         if (add_server(s, url) < 0)

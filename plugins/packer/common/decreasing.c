@@ -27,7 +27,8 @@ static int wake_bins(struct sheaf_ctx *ctx, struct bins *bins, enum fit fit, int
 {
     while (bins->waiting.count > 0 && -bins->waiting.entries[0].key >= weight) {
         uint32_t bin = sheaf_heap_pop(&bins->waiting).item;
-        if (sheaf_heap_push(ctx, &bins->roomy, fit == BEST_FIT ? bins->room[bin] : 0, bin) < 0)
+        int64_t key = fit == BEST_FIT ? bins->room[bin] : 0;
+        if (sheaf_heap_push(ctx, &bins->roomy, key, bin) < 0)
             return -1;
     }
     return 0;

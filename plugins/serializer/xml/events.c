@@ -100,7 +100,7 @@ static void on_error(void *data, xmlError *error)
     if (error->level == XML_ERR_WARNING)
         return;
     if (error->code == XML_ERR_NO_MEMORY || !error->message)
-        sheaf_fail_system(xml->ctx, 0, "out of memory");
+        sheaf_fail_memory(xml->ctx);
     else if (xml->ended)
         sheaf_fail(xml->ctx, "the data ends too early");
     else
@@ -119,7 +119,7 @@ static int make_parser(struct xml *xml)
                              .internalSubset = on_doctype,
                              .serror = (xmlStructuredErrorFunc)on_error};
     if (!(xml->parser = xmlCreatePushParserCtxt(&handler, xml, NULL, 0, NULL)))
-        return sheaf_fail_system(xml->ctx, 0, "out of memory");
+        return sheaf_fail_memory(xml->ctx);
     xmlCtxtUseOptions(xml->parser, XML_PARSE_NOENT | XML_PARSE_NONET);
     return 0;
 }

@@ -13,7 +13,7 @@ static int pass_on(void *out, const char *bytes, int length)
 
 static int result_of(struct sheaf_ctx *ctx, bool written)
 {
-    return written ? 0 : sheaf_fail_system(ctx, 0, "out of memory");
+    return written ? 0 : sheaf_fail_memory(ctx);
 }
 
 int xml_start(struct sheaf_ctx *ctx, struct sheaf_output *out)

@@ -33,7 +33,7 @@ static int open_xml(struct sheaf_ctx *ctx)
     xmlInitParser();
     xml->ctx = ctx;
     xml->plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    return xml->plain ? 0 : sheaf_fail_system(ctx, 0, "out of memory");
+    return xml->plain ? 0 : sheaf_fail_memory(ctx);
 }
 
 static void close_xml(struct sheaf_ctx *ctx)

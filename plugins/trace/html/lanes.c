@@ -48,8 +48,9 @@ static uint32_t item_end(const struct drawing *drawing, struct sheaf_span lane, 
     return end;
 }
 
-/* Whether the items fit. If so, texts that would be cut share what is left of the budget. */
-static bool fits(struct drawing *drawing)
+/* Shares what the items leave of the budget among texts that would be cut. False if they exceed it.
+ */
+static bool share_budget(struct drawing *drawing)
 {
     size_t size = 0, cut = 1;
     for (uint32_t track = 0; track < drawing->lanes && size <= BUDGET; track++) {
@@ -93,8 +94,10 @@ static unsigned flags_of(const struct drawing *drawing, const struct bar *bar)
     const struct model *model = drawing->model;
     bool critical = drawing->critical && bar->context <= model->legend->run->tasks &&
                     drawing->critical[bar->context];
-    unsigned flags = bar_failure(model, bar) ? FAILED : bar_complete(model, bar) ? 0 : UNFINISHED;
-    return flags | (critical ? CRITICAL : 0);
+    unsigned flags = critical ? CRITICAL : 0;
+    if (bar_failure(model, bar))
+        return flags | FAILED;
+    return bar_complete(model, bar) ? flags : flags | UNFINISHED;
 }
 
 static void begin_item(struct sheaf_output *out, double begin, double end, uint32_t kind,
@@ -206,7 +209,7 @@ int write_lanes(struct sheaf_ctx *ctx, const struct model *model, struct sheaf_o
                               .critical = critical};
     measure_texts(&drawing);
     /* Past the whole length, a lane is one item beside its failures, and MAX_LANES of those fit. */
-    while (!fits(&drawing) && drawing.resolution <= model->length)
+    while (!share_budget(&drawing) && drawing.resolution <= model->length)
         drawing.resolution = fmax(drawing.resolution * 1.25, model->length / 1e6);
     write_frame(&drawing);
     for (uint32_t track = 0; track < drawing.lanes; track++)

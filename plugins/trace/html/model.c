@@ -29,7 +29,10 @@ static double place(const struct model *model, int64_t time)
     const int64_t *times = model->legend->run->sittings;
     while (high - low > 1) {
         size_t middle = (low + high) / 2;
-        *(times[2 * middle] <= time ? &low : &high) = middle;
+        if (times[2 * middle] <= time)
+            low = middle;
+        else
+            high = middle;
     }
     double into = fmax(0, seconds_between(model, times[2 * low], time));
     return fmin(model->sitting_starts[low] + into, model->sitting_starts[low + 1]);

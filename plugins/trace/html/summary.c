@@ -33,7 +33,7 @@ static void write_task_counts(const struct sheaf_figures *run, struct sheaf_outp
                 {run->running, "running"},
                 {run->pending, "pending"}};
     PART(out, "tile-tasks", {"done", COUNT(run->done)}, {"tasks", COUNT(run->tasks)});
-    for (size_t i = 0; i < sizeof rest / sizeof *rest; i++)
+    for (size_t i = 0; i < SHEAF_COUNT_OF(rest); i++)
         if (rest[i].count)
             PART(out, "task-count", {"count", COUNT(rest[i].count)}, {"state", rest[i].state});
     PART(out, "tile-end");

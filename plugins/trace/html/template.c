@@ -17,14 +17,15 @@ static size_t character_size(const char *at)
 static void write_escaped(struct sheaf_output *out, const char *text)
 {
     const char *at = text;
-    for (size_t size; *at && at - text < MAX_TEXT; at += size ? size : 1) {
-        size = character_size(at);
+    while (*at && at - text < MAX_TEXT) {
+        size_t size = character_size(at);
         if (strchr("<>&\"'", *at))
             sheaf_output_printf(out, "&#%d;", *at);
         else if (!size || ((unsigned char)*at < ' ' && *at != '\n' && *at != '\t'))
             sheaf_output_text(out, REPLACEMENT);
         else
             sheaf_output_write(out, at, size);
+        at += size ? size : 1;
     }
     if (*at)
         sheaf_output_text(out, ELLIPSIS);

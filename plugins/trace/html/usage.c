@@ -41,8 +41,12 @@ static void write_ticks(double length, struct sheaf_output *out)
     static const double steps[] = {1,   2,   5,    10,   15,   30,    60,    120,   300,
                                    600, 900, 1800, 3600, 7200, 10800, 21600, 43200, 86400};
     double least = length / 8, power = pow(10, floor(log10(least)));
-    double step = power * (least <= 2 * power ? 2 : least <= 5 * power ? 5 : 10);
-    for (size_t i = sizeof steps / sizeof *steps; least > 1 && i-- && steps[i] >= least;)
+    double step = 10 * power;
+    if (least <= 2 * power)
+        step = 2 * power;
+    else if (least <= 5 * power)
+        step = 5 * power;
+    for (size_t i = SHEAF_COUNT_OF(steps); least > 1 && i-- && steps[i] >= least;)
         step = steps[i];
     for (int i = 0; i * step < length * 0.94; i++)
         PART(out, "usage-tick", {"left", WIDTH(i * step, length)}, {"time", DURATION(i * step)});

@@ -1,6 +1,5 @@
-/* Workflows made from the tasks of another. */
+#include "engine/plan/derive.h"
 #include "core/base/names.h"
-#include "core/model/workflow.h"
 
 struct sheaf_workflow *workflow_derive(struct sheaf_ctx *ctx, const struct sheaf_workflow *from)
 {
