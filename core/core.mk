@@ -1,4 +1,4 @@
-pkginclude_HEADERS = include/sheaf/clusterer.h include/sheaf/codec.h \
+pkginclude_HEADERS = include/sheaf/checkpoint.h include/sheaf/clusterer.h include/sheaf/codec.h \
 	include/sheaf/collections.h include/sheaf/context.h include/sheaf/cost.h \
 	include/sheaf/executor.h include/sheaf/format.h include/sheaf/host.h include/sheaf/locality.h \
 	include/sheaf/packer.h include/sheaf/plan.h include/sheaf/plugin.h include/sheaf/serializer.h \
@@ -15,8 +15,10 @@ core_sources += core/host/detect.c core/host/detect.h core/host/host.c core/host
 	core/host/ini.c core/host/instance.c core/host/kinds.c core/host/module.c core/host/options.c \
 	core/host/search.c core/host/state.h
 core_sources += core/kinds/clusterer.c core/kinds/clusterer.h core/kinds/codec.c \
-	core/kinds/executor.c core/kinds/executor.h core/kinds/format.c core/kinds/format.h \
-	core/kinds/locality.c core/kinds/locality.h core/kinds/packer.c
+	core/kinds/executor.c core/kinds/executor.h core/kinds/locality.c core/kinds/locality.h \
+	core/kinds/packer.c
+core_sources += core/kinds/checkpoint/container.h core/kinds/checkpoint/read.c \
+	core/kinds/checkpoint/series.c core/kinds/checkpoint/stored.h core/kinds/checkpoint/write.c
 core_sources += core/kinds/serializer/nesting.h core/kinds/serializer/reader.c \
 	core/kinds/serializer/serializer.h core/kinds/serializer/writer.c
 core_sources += core/kinds/split/feed.c core/kinds/split/split.c core/kinds/split/split.h \

@@ -41,8 +41,7 @@ engine_sources += engine/rundir/adopt.c engine/rundir/bytes.h engine/rundir/chec
 	engine/rundir/settle.c engine/rundir/snapshot.c engine/rundir/snapshot.h \
 	engine/rundir/survivors.c engine/rundir/survivors.h
 engine_sources += engine/rundir/store/columns.c engine/rundir/store/columns.h \
-	engine/rundir/store/container.h engine/rundir/store/plan.c engine/rundir/store/read.c \
-	engine/rundir/store/stored.h engine/rundir/store/workflow.c engine/rundir/store/write.c
+	engine/rundir/store/plan.c engine/rundir/store/stored.h engine/rundir/store/workflow.c
 engine_sources += engine/settings/installation.h engine/settings/sections.c \
 	engine/settings/settings.h
 

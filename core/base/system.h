@@ -8,6 +8,12 @@
 enum { MICROSECONDS = 1000000 }; /* in a second */
 
 int write_all(int fd, const void *bytes, size_t length);
+/* Returns fewer than `length` only at the end of the file. */
+ssize_t read_at(int fd, void *buffer, size_t length, uint64_t offset);
+/* Whether this is a regular file, not a link to one, that begins with these bytes. */
+bool file_begins_with(const char *path, const char *text);
+/* Makes the names in a directory durable. */
+int sync_directory(const char *path);
 
 /* Microseconds since 1970, and since an arbitrary moment on a clock that never steps. */
 int64_t wall_clock(void);

@@ -1,7 +1,55 @@
 #include "engine/plan/formats.h"
-#include "core/kinds/format.h"
+#include "core/host/detect.h"
 #include "engine/plan/template/template.h"
+#include <sheaf/format.h>
 #include <string.h>
+
+static int match_format(const struct sheaf_ctx *plugin, const struct sample *sample)
+{
+    const struct sheaf_format *ops = plugin_ops(plugin);
+    bool marked = sample->length >= 3 && memcmp(sample->head, "\xEF\xBB\xBF", 3) == 0;
+    size_t skipped = marked ? 3 : 0;
+    if (!ops->match || !ops->read)
+        return SHEAF_MATCH_NONE;
+    return (int)ops->match(sample->suffix, sample->head + skipped, sample->length - skipped);
+}
+
+static int read_stream(struct sheaf_ctx *ctx, struct sheaf_ctx *named, const char *path,
+                       struct sheaf_workflow *flow)
+{
+    struct sheaf_input *in = sheaf_input_open(ctx, path);
+    SHEAF_AUTOCLOSE struct sheaf_ctx *detected = NULL;
+    if (in && !named) {
+        detected = plugin_detect(ctx, SHEAF_KIND_FORMAT, in, match_format);
+        if (!detected && !sheaf_fault(ctx) && sheaf_input_expect_text(in) == 0)
+            sheaf_fail_at(ctx, flow->source, 0, "cannot tell its format; name it with --from");
+    }
+    struct sheaf_ctx *format = named ? named : detected;
+    int result = -1;
+    if (in && format) {
+        const struct sheaf_format *ops = plugin_ops(format);
+        result = plugin_result(format, ops->read(format, in, flow));
+    }
+    sheaf_input_close(in);
+    return result;
+}
+
+static int format_read(struct sheaf_ctx *ctx, const char *input, const char *choice,
+                       struct sheaf_workflow *flow)
+{
+    if (!choice)
+        return read_stream(ctx, NULL, input, flow);
+    SHEAF_AUTOCLOSE struct sheaf_ctx *format =
+        plugin_open(ctx, SHEAF_KIND_FORMAT, choice, "--from");
+    if (!format)
+        return -1;
+    const struct sheaf_format *ops = plugin_ops(format);
+    if (ops->read_argument)
+        return plugin_result(format, ops->read_argument(format, input, flow));
+    if (!ops->read)
+        return sheaf_fail(ctx, "format \"%s\" can be written but not read", sheaf_name(format));
+    return read_stream(ctx, format, input, flow);
+}
 
 struct sheaf_workflow *workflow_read(struct sheaf_ctx *ctx, const struct input_choice *choice)
 {
@@ -25,4 +73,16 @@ struct sheaf_workflow *sheaf_workflow_read(struct sheaf_ctx *ctx, const char *in
                                            const char *format)
 {
     return workflow_read(ctx, &(struct input_choice){.input = input, .format = format});
+}
+
+int sheaf_plan_write(struct sheaf_ctx *ctx, const struct sheaf_plan *plan, const char *format,
+                     struct sheaf_output *out)
+{
+    SHEAF_AUTOCLOSE struct sheaf_ctx *writer = plugin_open(ctx, SHEAF_KIND_FORMAT, format, "--to");
+    if (!writer)
+        return -1;
+    const struct sheaf_format *ops = plugin_ops(writer);
+    if (!ops->write)
+        return sheaf_fail(ctx, "format \"%s\" can be read but not written", sheaf_name(writer));
+    return plugin_result(writer, ops->write(writer, plan, out));
 }

@@ -1,4 +1,4 @@
-/* Reading workflows through format plugins. */
+/* Reading workflows, and writing plans, through format plugins. */
 #ifndef ENGINE_PLAN_FORMATS_H
 #define ENGINE_PLAN_FORMATS_H
 

@@ -7,7 +7,6 @@
 #include "engine/rundir/snapshot.h"
 #include "engine/rundir/survivors.h"
 #include <errno.h>
-#include <sys/param.h>
 #include <unistd.h>
 
 typedef int runner_file_fn(const struct run *run, const char *folder, const char *name);
@@ -56,32 +55,26 @@ int end_all_survivors(const struct run *run)
     return each_runner_file(run, JOURNALS, end_tasks_of);
 }
 
+static bool is_plan_file(const char *path)
+{
+    return is_stored_file(path, PLAN_TYPE);
+}
+
 static int prune(const struct run *run)
 {
-    if (remove_numbered(run->ctx, run->path, SNAPSHOT_PREFIX, run->epoch, UINT64_MAX,
-                        is_stored_file) < 0 ||
-        remove_numbered(run->ctx, run->path, PLAN_PREFIX, run->plan_epoch, UINT64_MAX,
-                        is_stored_file) < 0 ||
+    if (remove_numbered(run->ctx, run->path, PLAN_PREFIX, run->plan_epoch, UINT64_MAX,
+                        is_plan_file) < 0 ||
         each_runner_file(run, JOURNALS, remove_journal) < 0)
         return -1;
     return each_runner_file(run, OUTPUTS, remove_if_unknown);
 }
 
-/* Above every file of the series, so that writing it replaces none. -1 on failure. */
-static int64_t unused_epoch(const struct run *run, const char *prefix)
-{
-    int64_t highest = highest_numbered(run->ctx, run->path, prefix, UINT64_MAX);
-    return highest < 0 ? -1 : MAX(highest, (int64_t)run->epoch) + 1;
-}
-
 int run_checkpoint(struct run *run, struct byte_range *needed)
 {
     run_settle(run);
-    int64_t epoch = unused_epoch(run, SNAPSHOT_PREFIX);
-    int64_t size = epoch < 0 ? -1 : snapshot_write(run, (uint64_t)epoch);
+    int64_t size = snapshot_write(run, 1);
     if (size < 0)
         return -1;
-    run->epoch = (uint64_t)epoch;
     for (size_t i = 0; i < run->runner_count; i++)
         run->runners[i].folded = run->runners[i].closed = true;
     if (needed)
@@ -101,10 +94,6 @@ int run_set_plan(struct run *run, struct sheaf_plan *plan)
 {
     sheaf_plan_free(run->plan);
     run->plan = plan;
-    int64_t epoch = unused_epoch(run, PLAN_PREFIX);
-    if (epoch < 0)
-        return -1;
-    run->plan_epoch = (uint64_t)epoch;
     run->planned_at = wall_clock();
     /* Made now, so that storing the plan syncs their names too. */
     if (make_folder(run, JOURNALS) < 0 || make_folder(run, OUTPUTS) < 0 ||

@@ -8,18 +8,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-ssize_t read_at(int fd, void *buffer, size_t length, uint64_t offset)
-{
-    size_t done = 0;
-    for (ssize_t got = 1; got > 0 && done < length; done += (size_t)got) {
-        got = TEMP_FAILURE_RETRY(
-            pread(fd, (char *)buffer + done, length - done, (off_t)(offset + done)));
-        if (got < 0)
-            return -1;
-    }
-    return (ssize_t)done;
-}
-
 int read_file(const char *path, struct sheaf_text *text)
 {
     AUTOCLOSE_FD int fd = open(path, O_RDONLY | O_CLOEXEC);
@@ -34,22 +22,6 @@ int read_file(const char *path, struct sheaf_text *text)
         }
     }
     return 0;
-}
-
-bool file_begins_with(const char *path, const char *text)
-{
-    char head[64];
-    size_t length = strlen(text);
-    AUTOCLOSE_FD int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW);
-    return fd >= 0 && length <= sizeof head && read_at(fd, head, length, 0) == (ssize_t)length &&
-           memcmp(head, text, length) == 0;
-}
-
-int sync_directory(const char *path)
-{
-    AUTOCLOSE_FD int fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    /* Some file systems cannot sync a directory, and need not. */
-    return fd < 0 || (fsync(fd) < 0 && errno != EINVAL && errno != EBADF) ? -1 : 0;
 }
 
 int make_directories(const char *path)

@@ -31,25 +31,6 @@ struct sheaf_names *list_directory(struct sheaf_ctx *ctx, const char *path)
     return NULL;
 }
 
-/* A dot, a number in hexadecimal, and ".tmp". */
-static bool is_temporary_suffix(const char *suffix)
-{
-    size_t digits = *suffix == '.' ? strspn(suffix + 1, "0123456789abcdef") : 0;
-    return digits >= 8 && strcmp(suffix + 1 + digits, ".tmp") == 0;
-}
-
-uint64_t number_in_name(const char *name, const char *prefix, bool leftovers)
-{
-    if (strncmp(name, prefix, strlen(prefix)) != 0)
-        return 0;
-    const char *digits = name + strlen(prefix);
-    size_t length = strspn(digits, "0123456789");
-    bool temporary = leftovers && is_temporary_suffix(digits + length);
-    if (*digits == '0' || length > 18 || (digits[length] && !temporary))
-        return 0;
-    return strtoull(digits, NULL, 10);
-}
-
 int64_t highest_numbered(struct sheaf_ctx *ctx, const char *path, const char *prefix,
                          uint64_t limit)
 {

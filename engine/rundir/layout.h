@@ -2,24 +2,25 @@
 #ifndef ENGINE_RUNDIR_LAYOUT_H
 #define ENGINE_RUNDIR_LAYOUT_H
 
+#include "core/kinds/checkpoint/stored.h"
 #include "engine/rundir/disk.h"
 #include <sheaf/collections.h>
 
+/* The types of the two series of checkpoints. */
+#define PLAN_TYPE "plan"
+#define SNAPSHOT_TYPE "snapshot"
 /* Each of these is followed by a number. */
 #define OWNER_PREFIX "owner."
 #define CANCEL_PREFIX "cancel."
-#define PLAN_PREFIX "plan."
-#define SNAPSHOT_PREFIX "snapshot."
+#define PLAN_PREFIX PLAN_TYPE "."
+#define SNAPSHOT_PREFIX SNAPSHOT_TYPE "."
 /* These two hold a file for each runner. */
 #define JOURNALS "journals"
 #define OUTPUTS "outputs"
 
 /* The names in a directory; none if it does not exist. */
 struct sheaf_names *list_directory(struct sheaf_ctx *ctx, const char *path);
-/* The N of a name that is PREFIX and N, else 0. With `leftovers`, the temporary name of an
- * unfinished write counts too. */
-uint64_t number_in_name(const char *name, const char *prefix, bool leftovers);
-/* The highest such N below `limit`; 0 if there is none, -1 on failure. */
+/* The highest number_in_name() below `limit`; 0 if there is none, -1 on failure. */
 int64_t highest_numbered(struct sheaf_ctx *ctx, const char *path, const char *prefix,
                          uint64_t limit);
 /* Whether a file's content proves that sheaf wrote it. A name never does, since -d may be any

@@ -3,28 +3,6 @@
 #include "engine/rundir/layout.h"
 #include "engine/rundir/snapshot.h"
 
-/* The newest whole snapshot, else an empty run. Sets *newest to the highest epoch there is. */
-static struct run *load_snapshot(struct sheaf_ctx *ctx, const char *path, int64_t *newest)
-{
-    int64_t epoch = *newest = highest_numbered(ctx, path, SNAPSHOT_PREFIX, UINT64_MAX);
-    while (epoch >= 0) {
-        struct run *run = run_new(ctx, path);
-        if (!run || epoch == 0)
-            return run;
-        enum stored_result result = snapshot_read(run, (uint64_t)epoch);
-        if (result == STORED_OK)
-            return run;
-        run_free(run);
-        if (result != STORED_DAMAGED && result != STORED_MISSING)
-            return NULL;
-        if (result == STORED_DAMAGED)
-            sheaf_warn(ctx, "%s; tasks that only it recorded will run again", sheaf_error(ctx));
-        sheaf_recover(ctx);
-        epoch = highest_numbered(ctx, path, SNAPSHOT_PREFIX, (uint64_t)epoch);
-    }
-    return NULL;
-}
-
 static int load_parts(struct run *run, unsigned parts, int64_t newest)
 {
     if (newest == 0)
@@ -32,14 +10,15 @@ static int load_parts(struct run *run, unsigned parts, int64_t newest)
     if (run->epoch == 0)
         return sheaf_fail_system(run->ctx, 0, "%s has no whole snapshot; sheaf run starts it over",
                                  run->path);
-    enum stored_result plan = parts & RUN_PLAN ? plan_file_read(run) : STORED_OK;
-    if (plan == STORED_DAMAGED || plan == STORED_MISSING) {
+    enum plan_file_state plan = parts & RUN_PLAN ? plan_file_read(run) : PLAN_FILE_READ;
+    if (plan == PLAN_FILE_LOST) {
         SHEAF_AUTOFREE char *cause = sheaf_strdup(run->ctx, sheaf_error(run->ctx));
         sheaf_recover(run->ctx);
         return sheaf_fail_system(run->ctx, 0, "%s; sheaf run writes it anew, and loses nothing",
                                  cause ? cause : run->path);
     }
-    return plan != STORED_OK || (parts & RUN_JOURNALS && run_salvage_journals(run) < 0) ? -1 : 0;
+    return plan != PLAN_FILE_READ || (parts & RUN_JOURNALS && run_salvage_journals(run) < 0) ? -1
+                                                                                             : 0;
 }
 
 struct run *run_open(struct sheaf_ctx *ctx, const char *path, unsigned parts)
@@ -47,7 +26,7 @@ struct run *run_open(struct sheaf_ctx *ctx, const char *path, unsigned parts)
     /* A checkpoint may prune what is being read. It also raises the epoch, so then read again. */
     for (;;) {
         int64_t newest;
-        struct run *run = load_snapshot(ctx, path, &newest);
+        struct run *run = snapshot_restore(ctx, path, &newest);
         if (!run)
             return NULL;
         int result = load_parts(run, parts, newest);
@@ -91,7 +70,7 @@ int run_catch_up(struct run *run)
 struct run *run_recover(struct sheaf_ctx *ctx, const char *path)
 {
     int64_t newest;
-    struct run *run = load_snapshot(ctx, path, &newest);
+    struct run *run = snapshot_restore(ctx, path, &newest);
     if (!run || end_all_survivors(run) < 0 || (run->epoch && run_fold_journals(run) < 0)) {
         run_free(run);
         return NULL;

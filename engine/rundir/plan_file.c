@@ -5,18 +5,18 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <string.h>
 #include <xxhash.h>
 
-static const struct stored_type plan_type = {"plan", 1};
+enum { PLAN_VERSION = 1 };
 
 static char *path_of(const struct run *run)
 {
     return run_path(run, PLAN_PREFIX "%" PRIu64, run->plan_epoch);
 }
 
-static int write_plan(struct sheaf_writer *writer, const void *data)
+static int write_plan(struct sheaf_writer *writer, const struct run *run)
 {
-    const struct run *run = data;
     /* This also gives equal plans different ids. */
     sheaf_write_int64(writer, "planned_at", run->planned_at);
     if (workflow_store(run->ctx, writer, run->flow) < 0)
@@ -24,16 +24,20 @@ static int write_plan(struct sheaf_writer *writer, const void *data)
     return plan_store(run->ctx, writer, run->plan);
 }
 
-int64_t plan_file_write(const struct run *run)
+int plan_file_write(struct run *run)
 {
-    SHEAF_AUTOFREE char *path = path_of(run);
-    return path ? stored_write(run->ctx, path, &plan_type, write_plan, run) : -1;
+    struct sheaf_checkpoint *checkpoint =
+        sheaf_checkpoint_begin(run->ctx, run->path, PLAN_TYPE, PLAN_VERSION, run->epoch);
+    bool written = checkpoint && write_plan(checkpoint->writer, run) == 0 &&
+                   sheaf_checkpoint_commit(checkpoint, 0) == 0;
+    if (written)
+        run->plan_epoch = checkpoint->epoch;
+    sheaf_checkpoint_close(checkpoint);
+    return written ? 0 : -1;
 }
 
-static int read_plan(struct sheaf_reader *reader, uint32_t version, void *data)
+static int read_plan(struct sheaf_reader *reader, struct run *run)
 {
-    struct run *run = data;
-    (void)version;
     int64_t planned_at = sheaf_read_int64(reader, "planned_at");
     if (!(run->flow = workflow_load(run->ctx, reader)))
         return -1;
@@ -42,10 +46,30 @@ static int read_plan(struct sheaf_reader *reader, uint32_t version, void *data)
     return (run->plan = plan_load(run->ctx, reader, run->flow)) ? 0 : -1;
 }
 
-enum stored_result plan_file_read(struct run *run)
+/* The reader names the file only in the failures that pass through it. */
+static void name_in_failure(struct sheaf_ctx *ctx, const char *path)
 {
-    SHEAF_AUTOFREE char *path = path_of(run);
-    return path ? stored_read(run->ctx, path, &plan_type, read_plan, run) : STORED_FAILED;
+    const char *error = sheaf_error(ctx);
+    bool named = strncmp(error, path, strlen(path)) == 0 && error[strlen(path)] == ':';
+    if (!named && sheaf_fault(ctx) != SHEAF_FAULT_SYSTEM)
+        sheaf_fail_within(ctx, "%s", path);
+}
+
+/* No other epoch will do, so this does not restore the newest. */
+enum plan_file_state plan_file_read(struct run *run)
+{
+    struct stored_file *file =
+        stored_new(run->ctx, run->path, PLAN_TYPE, PLAN_VERSION, run->plan_epoch);
+    if (!file)
+        return PLAN_FILE_FAILED;
+    enum plan_file_state state = PLAN_FILE_READ;
+    if (stored_open(file) < 0 || read_plan(file->checkpoint.reader, run) < 0 ||
+        !sheaf_reader_ok(file->checkpoint.reader)) {
+        name_in_failure(run->ctx, file->path);
+        state = file->damaged || file->missing ? PLAN_FILE_LOST : PLAN_FILE_FAILED;
+    }
+    sheaf_checkpoint_close(&file->checkpoint);
+    return state;
 }
 
 int plan_file_identify(const struct run *run, uint64_t *id)

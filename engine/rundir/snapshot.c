@@ -3,12 +3,10 @@
 #include "core/base/context.h"
 #include "engine/rundir/frame.h"
 #include "engine/rundir/layout.h"
-#include <inttypes.h>
+#include <sheaf/checkpoint.h>
 #include <stdio.h>
 
-static const struct stored_type snapshot_type = {"snapshot", 1};
-
-enum { SEGMENT_ROWS = 4096 };
+enum { SNAPSHOT_VERSION = 1, SEGMENT_ROWS = 4096 };
 
 struct column {
     const char *name;
@@ -150,9 +148,8 @@ static void write_runner(struct sheaf_writer *writer, const struct runner_record
     sheaf_write_end(writer);
 }
 
-static int write_snapshot(struct sheaf_writer *writer, const void *data)
+static void write_snapshot(struct sheaf_writer *writer, const struct run *run)
 {
-    const struct run *run = data;
     sheaf_write_integer(writer, "plan_epoch", (int64_t)run->plan_epoch);
     sheaf_write_int64(writer, "plan_id", (int64_t)run->plan_id);
     sheaf_write_int64(writer, "ids_digest", (int64_t)run->ids_digest);
@@ -164,13 +161,22 @@ static int write_snapshot(struct sheaf_writer *writer, const void *data)
     write_table(writer, run, TASKS, run->count);
     write_table(writer, run, EARLIER, run->earlier_count);
     write_table(writer, run, RETIRED, run->retired_count);
-    return 0;
 }
 
-int64_t snapshot_write(const struct run *run, uint64_t epoch)
+int64_t snapshot_write(struct run *run, uint32_t keep)
 {
-    SHEAF_AUTOFREE char *path = run_path(run, SNAPSHOT_PREFIX "%" PRIu64, epoch);
-    return path ? stored_write(run->ctx, path, &snapshot_type, write_snapshot, run) : -1;
+    struct sheaf_checkpoint *checkpoint =
+        sheaf_checkpoint_begin(run->ctx, run->path, SNAPSHOT_TYPE, SNAPSHOT_VERSION, run->epoch);
+    if (!checkpoint)
+        return -1;
+    write_snapshot(checkpoint->writer, run);
+    int64_t size = -1;
+    if (sheaf_checkpoint_commit(checkpoint, keep) == 0) {
+        run->epoch = checkpoint->epoch;
+        size = (int64_t)checkpoint->size;
+    }
+    sheaf_checkpoint_close(checkpoint);
+    return size;
 }
 
 static int read_runner(struct sheaf_reader *reader, struct run *run)
@@ -239,10 +245,8 @@ static int64_t read_table(struct sheaf_reader *reader, struct run *run, enum tab
     return sheaf_reader_ok(reader) ? (int64_t)count : -1;
 }
 
-static int read_snapshot(struct sheaf_reader *reader, uint32_t version, void *data)
+static int read_snapshot(struct sheaf_reader *reader, struct run *run)
 {
-    struct run *run = data;
-    (void)version;
     run->plan_epoch = (uint64_t)sheaf_read_integer(reader, "plan_epoch");
     run->plan_id = (uint64_t)sheaf_read_int64(reader, "plan_id");
     run->ids_digest = (uint64_t)sheaf_read_int64(reader, "ids_digest");
@@ -266,9 +270,23 @@ static int read_snapshot(struct sheaf_reader *reader, uint32_t version, void *da
     return 0;
 }
 
-enum stored_result snapshot_read(struct run *run, uint64_t epoch)
+struct run *snapshot_restore(struct sheaf_ctx *ctx, const char *path, int64_t *newest)
 {
-    SHEAF_AUTOFREE char *path = run_path(run, SNAPSHOT_PREFIX "%" PRIu64, epoch);
-    run->epoch = epoch;
-    return path ? stored_read(run->ctx, path, &snapshot_type, read_snapshot, run) : STORED_FAILED;
+    struct sheaf_checkpoint *checkpoint =
+        sheaf_checkpoint_restore(ctx, path, SNAPSHOT_TYPE, SNAPSHOT_VERSION, 0);
+    if (!checkpoint)
+        return NULL;
+    if (checkpoint->damaged)
+        sheaf_warn(ctx, "tasks that only a damaged snapshot recorded will run again");
+    *newest = (int64_t)checkpoint->newest;
+    struct run *run = run_new(ctx, path);
+    int result = run ? 0 : -1;
+    if (run && checkpoint->reader) {
+        run->epoch = checkpoint->epoch;
+        result = read_snapshot(checkpoint->reader, run);
+    }
+    if (sheaf_checkpoint_close(checkpoint) == 0 && result == 0)
+        return run;
+    run_free(run);
+    return NULL;
 }

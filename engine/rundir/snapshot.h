@@ -5,16 +5,22 @@
 #include "engine/rundir/run.h"
 #include "engine/rundir/store/stored.h"
 
-/* The writers return the file's size, or -1. The readers fill in a run that is otherwise empty, or
- * that has only its snapshot. */
+/* Every task's key and result, the earlier attempts, the retired tasks and the runners. Raises
+ * run->epoch to the new snapshot's, and keeps the `keep` newest. Returns its size, or -1. */
+int64_t snapshot_write(struct run *run, uint32_t keep);
+/* The newest whole snapshot, else an empty run. Sets *newest to the highest epoch there is. */
+struct run *snapshot_restore(struct sheaf_ctx *ctx, const char *path, int64_t *newest);
 
-/* Every task's key and result, the earlier attempts, the retired tasks and the runners. */
-int64_t snapshot_write(const struct run *run, uint64_t epoch);
-enum stored_result snapshot_read(struct run *run, uint64_t epoch);
-
-/* The workflow and the plan, as of run->plan_epoch. */
-int64_t plan_file_write(const struct run *run);
-enum stored_result plan_file_read(struct run *run);
+/* The workflow and the plan. Raises run->plan_epoch to the new file's, and keeps earlier ones. */
+int plan_file_write(struct run *run);
+/* All but the first leave a failure recorded. */
+enum plan_file_state {
+    PLAN_FILE_READ,
+    PLAN_FILE_LOST,   /* missing or damaged */
+    PLAN_FILE_FAILED, /* too new, invalid, in need of a plugin, or a fault of the system */
+};
+/* Fills in a run that has only its snapshot, from the file of run->plan_epoch. */
+enum plan_file_state plan_file_read(struct run *run);
 /* A hash of that file, which is the plan's id. Returns 1, or 0 if there is no file. */
 int plan_file_identify(const struct run *run, uint64_t *id);
 

@@ -35,7 +35,7 @@ def test_only_versioned_public_symbols_are_exported(installed):
         lines = installed(f"nm -D --defined-only ~/prefix/{files}").splitlines()
         return [line.split()[2] for line in lines if len(line.split()) == 3]
 
-    library = set(exported("lib/libsheaf.so.1")) - {"SHEAF_1"}
+    library = set(exported("lib/libsheaf.so.1")) - {"SHEAF_1", "SHEAF_2"}
     assert "sheaf_fail@@SHEAF_1" in library
     assert [name for name in library if not re.fullmatch(r"sheaf_\w+@@SHEAF_\d+", name)] == []
     assert set(exported("lib/sheaf/*/*.so")) == {"sheaf_plugin_entry"}

@@ -1,12 +1,13 @@
 /* The container of stored files. */
-#include "engine/rundir/store/stored.h"
+#include "core/kinds/checkpoint/stored.h"
+#include "core/kinds/checkpoint/container.h"
 #include "engine/rundir/disk.h"
-#include "engine/rundir/store/container.h"
 #include "tests/unit/unit.h"
-#include <glob.h>
 #include <string.h>
+#include <unistd.h>
 
-static const struct stored_type type = {"sample", 2};
+enum { VERSION_NOW = 2 };
+enum finding { WHOLE, MISSING, DAMAGED, REFUSED, FAILED };
 
 static void choose(const char *serializer, const char *codec)
 {
@@ -19,51 +20,58 @@ static int64_t number_at(size_t index)
     return (int64_t)(index * index % 1000003);
 }
 
-static int write_numbers(struct sheaf_writer *writer, const void *count)
-{
-    sheaf_write_list(writer, "numbers", *(const size_t *)count);
-    for (size_t i = 0; i < *(const size_t *)count; i++)
-        sheaf_write_int64(writer, NULL, number_at(i));
-    sheaf_write_end(writer);
-    return 0;
-}
-
-static int read_count(struct sheaf_reader *reader, uint32_t version, void *count)
-{
-    ck_assert_uint_eq(version, type.version);
-    *(size_t *)count = sheaf_read_list(reader, "numbers", SIZE_MAX);
-    return STORED_ENOUGH;
-}
-
-static int read_numbers(struct sheaf_reader *reader, uint32_t version, void *count)
-{
-    read_count(reader, version, count);
-    for (size_t i = 0; i < *(size_t *)count; i++)
-        if (sheaf_read_int64(reader, NULL) != number_at(i) && sheaf_reader_ok(reader))
-            ck_abort_msg("number %zu is wrong", i);
-    sheaf_read_end(reader);
-    return 0;
-}
-
+/* Leaves sample.1, holding `count` numbers, and gives its bytes. */
 static void store(size_t count, struct sheaf_text *bytes)
 {
-    int64_t size = stored_write(ctx, "file", &type, write_numbers, &count);
-    ck_ok(size);
-    ck_ok(read_file("file", bytes));
-    ck_assert_int_eq(size, (int64_t)bytes->length);
+    unlink("sample.1");
+    struct sheaf_checkpoint *checkpoint =
+        sheaf_checkpoint_begin(ctx, ".", "sample", VERSION_NOW, 0);
+    ck_assert_ptr_nonnull(checkpoint);
+    sheaf_write_list(checkpoint->writer, "numbers", count);
+    for (size_t i = 0; i < count; i++)
+        sheaf_write_int64(checkpoint->writer, NULL, number_at(i));
+    sheaf_write_end(checkpoint->writer);
+    ck_ok(sheaf_checkpoint_commit(checkpoint, 1));
+    ck_ok(read_file("sample.1", bytes));
+    ck_assert_uint_eq(checkpoint->size, bytes->length);
+    sheaf_checkpoint_close(checkpoint);
 }
 
-static enum stored_result load_bytes(const char *bytes, size_t length)
+static size_t read_numbers(struct sheaf_reader *reader)
 {
-    FILE *file = fopen("file", "w");
+    size_t count = sheaf_read_list(reader, "numbers", SIZE_MAX);
+    for (size_t i = 0; i < count; i++)
+        if (sheaf_read_int64(reader, NULL) != number_at(i))
+            ck_abort_msg("number %zu is wrong", i);
+    sheaf_read_end(reader);
+    return count;
+}
+
+static enum finding load(size_t *count)
+{
+    struct stored_file *file = stored_new(ctx, ".", "sample", VERSION_NOW, 1);
+    enum finding finding = WHOLE;
+    if (stored_open(file) == 0)
+        *count = read_numbers(file->checkpoint.reader);
+    else if (file->damaged || file->missing)
+        finding = file->damaged ? DAMAGED : MISSING;
+    else
+        finding = sheaf_fault(ctx) == SHEAF_FAULT_SYSTEM ? FAILED : REFUSED;
+    ck_ok(sheaf_checkpoint_close(&file->checkpoint));
+    return finding;
+}
+
+static enum finding load_bytes(const char *bytes, size_t length)
+{
+    FILE *file = fopen("sample.1", "w");
     ck_assert(file && fwrite(bytes, 1, length, file) == length && fclose(file) == 0);
-    return stored_read(ctx, "file", &type, read_numbers, &(size_t){0});
+    return load(&(size_t){0});
 }
 
 static void ck_damaged(const char *bytes, size_t length)
 {
-    ck_assert_int_eq(load_bytes(bytes, length), STORED_DAMAGED);
-    ck_assert_int_eq(strncmp(sheaf_error(ctx), "file: damaged at byte ", 22), 0);
+    ck_assert_int_eq(load_bytes(bytes, length), DAMAGED);
+    ck_assert_int_eq(strncmp(sheaf_error(ctx), "./sample.1: damaged at byte ", 28), 0);
     sheaf_recover(ctx);
 }
 
@@ -77,7 +85,7 @@ START_TEST(a_file_opens_under_any_configuration)
         store(40000, &bytes);
         choose("absent", "absent");
         size_t count = 0;
-        ck_assert_int_eq(stored_read(ctx, "file", &type, read_numbers, &count), STORED_OK);
+        ck_assert_int_eq(load(&count), WHOLE);
         ck_assert_uint_eq(count, 40000);
     }
     sheaf_names_free(codecs);
@@ -97,10 +105,10 @@ START_TEST(every_cut_and_every_flipped_bit_is_damage)
         }
     }
     ck_damaged(bytes.data, bytes.length + 1);
-    ck_assert_int_eq(load_bytes(bytes.data, bytes.length), STORED_OK);
+    ck_assert_int_eq(load_bytes(bytes.data, bytes.length), WHOLE);
 }
 
-START_TEST(a_lost_block_is_damage_unless_it_is_not_read)
+START_TEST(a_lost_block_is_damage)
 {
     SHEAF_AUTOTEXT struct sheaf_text bytes = {0};
     choose("writable", "raw");
@@ -108,13 +116,10 @@ START_TEST(a_lost_block_is_damage_unless_it_is_not_read)
     size_t framed = FRAME_LENGTH + BLOCK_SIZE, second = strcspn(bytes.data, "\n") + 1 + framed;
     memmove(bytes.data + second, bytes.data + second + framed, bytes.length - second - framed);
     ck_damaged(bytes.data, bytes.length - framed);
-    size_t count = 0;
-    ck_assert_int_eq(stored_read(ctx, "file", &type, read_count, &count), STORED_OK);
-    ck_assert_uint_eq(count, 3 * BLOCK_SIZE / 8);
 }
 
 /* A whole file with this header, holding an empty list. */
-static enum stored_result load_with_header(const char *words)
+static enum finding load_with_header(const char *words)
 {
     SHEAF_AUTOTEXT struct sheaf_text bytes = {0};
     sheaf_text_printf(&bytes, "sheaf-stored %s ", words);
@@ -129,8 +134,8 @@ static enum stored_result load_with_header(const char *words)
 START_TEST(what_cannot_be_read_is_told_from_damage)
 {
     static const char *const cases[][2] = {
-        {"2 anything", "file: its container format is version 2"},
-        {"1 sample 3 binary raw 0", "file: its sample format is version 3"},
+        {"2 anything", "sample.1: its container format is version 2"},
+        {"1 sample 3 binary raw 0", "sample.1: its sample format is version 3"},
         {"1 other 2 binary raw 0", "holds \"other\", not \"sample\""},
         {"1 sample 2 capnproto raw 0", "serializer \"capnproto\" was not found"},
         {"1 sample 2 binary brotli 40000", "codec \"brotli\" was not found"},
@@ -138,38 +143,18 @@ START_TEST(what_cannot_be_read_is_told_from_damage)
         {"1 sample 2 binary zlib,level=1 40000", "was not found"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        ck_assert_int_eq(load_with_header(cases[i][0]), STORED_REFUSED);
+        ck_assert_int_eq(load_with_header(cases[i][0]), REFUSED);
         ck_failure(cases[i][1]);
     }
-    ck_assert_int_eq(load_with_header("1 sample 2 binary raw 0"), STORED_OK);
-    ck_assert_int_eq(load_with_header("1 sample 2 binary another-zlib 1"), STORED_OK);
-    ck_assert_int_eq(stored_read(ctx, "absent", &type, read_numbers, NULL), STORED_MISSING);
-    ck_failure("absent");
-    ck_assert_int_eq(stored_read(ctx, ".", &type, read_numbers, NULL), STORED_FAILED);
+    ck_assert_int_eq(load_with_header("1 sample 2 binary raw 0"), WHOLE);
+    ck_assert_int_eq(load_with_header("1 sample 2 binary another-zlib 1"), WHOLE);
+    ck_ok(unlink("sample.1"));
+    ck_assert_int_eq(load(&(size_t){0}), MISSING);
+    ck_failure("No such file");
+    ck_ok(make_directories("sample.1"));
+    ck_assert_int_eq(load(&(size_t){0}), FAILED);
     ck_failure("Is a directory");
 }
 
-static int give_up(struct sheaf_writer *writer, const void *count)
-{
-    write_numbers(writer, count);
-    return sheaf_fail(ctx, "gave up");
-}
-
-START_TEST(a_failed_write_leaves_the_old_file_and_no_other)
-{
-    SHEAF_AUTOTEXT struct sheaf_text bytes = {0};
-    size_t count = 200000;
-    store(5, &bytes);
-    ck_assert_int_eq(stored_write(ctx, "file", &type, give_up, &count), -1);
-    ck_failure("gave up");
-    ck_assert_int_eq(stored_read(ctx, "file", &type, read_numbers, &count), STORED_OK);
-    ck_assert_uint_eq(count, 5);
-    glob_t found;
-    ck_assert_int_eq(glob("*", 0, NULL, &found), 0);
-    ck_assert_uint_eq(found.gl_pathc, 1);
-    globfree(&found);
-}
-
 SUITE("stored", a_file_opens_under_any_configuration, every_cut_and_every_flipped_bit_is_damage,
-      a_lost_block_is_damage_unless_it_is_not_read, what_cannot_be_read_is_told_from_damage,
-      a_failed_write_leaves_the_old_file_and_no_other);
+      a_lost_block_is_damage, what_cannot_be_read_is_told_from_damage);

@@ -6,5 +6,7 @@
 
 /* Takes `plugin`, even on failure, and passes on a NULL. */
 struct sheaf_writer *writer_new(struct sheaf_ctx *plugin, struct sheaf_output *out);
+/* Frees a writer without ending its encoding. Accepts NULL. */
+void writer_discard(struct sheaf_writer *writer);
 
 #endif

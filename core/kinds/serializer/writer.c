@@ -69,9 +69,14 @@ int sheaf_writer_close(struct sheaf_writer *writer)
     if (!writer->failed && writer->ops->finish)
         note_result(writer, writer->ops->finish(writer->plugin, writer->out));
     int result = writer->failed ? -1 : sheaf_output_flush(writer->out);
-    sheaf_close(writer->plugin);
-    free(writer);
+    writer_discard(writer);
     return result;
+}
+
+void writer_discard(struct sheaf_writer *writer)
+{
+    sheaf_close(writer ? writer->plugin : NULL);
+    free(writer);
 }
 
 bool sheaf_writer_ok(const struct sheaf_writer *writer)

@@ -1,6 +1,6 @@
 /* The lines that frame a stored file. They are text, so that `head` and `less` show them. */
-#ifndef ENGINE_RUNDIR_STORE_CONTAINER_H
-#define ENGINE_RUNDIR_STORE_CONTAINER_H
+#ifndef CORE_KINDS_CHECKPOINT_CONTAINER_H
+#define CORE_KINDS_CHECKPOINT_CONTAINER_H
 
 #include <inttypes.h>
 #include <stdio.h>
