@@ -2,7 +2,7 @@
 #ifndef CLI_CLI_H
 #define CLI_CLI_H
 
-#include "core/host/host.h"
+#include <sheaf/run.h>
 
 enum { EXIT_TASK_FAILED = 1, EXIT_SIGNAL_BASE = 128 };
 
@@ -21,6 +21,13 @@ enum {
     TAKES_DIRECTORY = 4, /* -d */
 };
 
+/* How much of the configuration a command heeds. */
+enum heeds {
+    HEEDS_ALL,
+    HEEDS_WHAT_IT_USES, /* so a section for a plugin that is not installed is no obstacle */
+    HEEDS_NONE,
+};
+
 struct call;
 
 struct command {
@@ -30,6 +37,7 @@ struct command {
     const char *examples;              /* lines for --help */
     int least_operands, most_operands; /* -1 for any number */
     unsigned takes;
+    enum heeds heeds;
     const struct flag *flags;
     /* Optional. Names the program in installation.helpers that takes this call over, or NULL. */
     const char *(*helper)(const struct call *call);
@@ -59,9 +67,15 @@ const char **flag_values(struct sheaf_ctx *ctx, const struct call *call, const c
 /* Reads the first operand as --from, --command and --with say. */
 struct sheaf_workflow *read_input(struct sheaf_ctx *ctx, const struct call *call);
 
+/* Opens the run that -d names, else the latest. */
+struct sheaf_run *open_run(struct sheaf_ctx *ctx, const struct call *call);
+/* Writes the timelines of a run (NULL for the latest) to `output`, which may be "-". */
+int trace_run(struct sheaf_ctx *ctx, const char *directory, const char *format, const char *output);
+
+/* Seconds on a clock that never steps. */
+double seconds_now(void);
+
 /* sheaf's own words: "sheaf: text" on stderr, with control characters escaped. */
 void say(const char *format, ...) SHEAF_PRINTF(1, 2);
-/* Writes users' text for a person to read, with control characters escaped. */
-void write_printable(struct sheaf_output *out, const char *text);
 
 #endif

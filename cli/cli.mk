@@ -1,10 +1,8 @@
-cli_sources = cli/cancel.c cli/cli.h cli/compare.c cli/config.c cli/configure.c \
-	cli/directory.c cli/directory.h cli/flags.c cli/flags.h cli/follow.c cli/follow.h cli/help.c \
-	cli/input.c cli/json.h cli/local.c cli/local.h cli/locate.c cli/logs.c cli/overview.c \
-	cli/overview.h cli/plan.c cli/plugins.c cli/plugins.h cli/printer.c cli/printer.h \
-	cli/program.c cli/report.c cli/run.c cli/signals.c cli/signals.h cli/status.c cli/submit.c \
-	cli/submit.h cli/summary.c cli/summary.h cli/task_table.c cli/task_table.h cli/terminal.c \
-	cli/terminal.h cli/trace.c cli/trace.h cli/watch.c cli/watch.h cli/worker.c
+cli_sources = cli/call.c cli/cancel.c cli/cli.h cli/compare.c cli/config.c cli/configure.c \
+	cli/flags.c cli/flags.h cli/help.c cli/json.h cli/locate.c cli/logs.c cli/plan.c cli/plugins.c \
+	cli/plugins.h cli/printer.c cli/printer.h cli/program.c cli/report.c cli/run.c cli/signals.c \
+	cli/signals.h cli/status.c cli/summary.c cli/summary.h cli/terminal.c cli/terminal.h \
+	cli/trace.c cli/watch.c cli/watch.h cli/worker.c
 
 noinst_LTLIBRARIES += cli/libcli.la
 cli_libcli_la_SOURCES = $(cli_sources)

@@ -1,6 +1,7 @@
 /* sheaf compare: every clusterer under both kinds of dispatch, side by side. */
 #include "cli/cli.h"
 #include "cli/json.h"
+#include "core/host/host.h"
 #include "engine/learn/learner.h"
 #include "engine/plan/cluster.h"
 #include "engine/plan/cost/cost.h"
@@ -65,8 +66,8 @@ static int add_installed(struct sheaf_ctx *ctx, struct comparison *table, const 
 /* A mistake in what the user chose is an error, not a row. Planning no tasks brings it out. */
 static int add_chosen(struct sheaf_ctx *ctx, struct comparison *table, const char *chain)
 {
-    struct sheaf_workflow *nothing = workflow_new(ctx, "");
-    struct sheaf_plan *plan = nothing && workflow_finish(nothing) == 0
+    struct sheaf_workflow *nothing = sheaf_workflow_new(ctx, "");
+    struct sheaf_plan *plan = nothing && sheaf_workflow_finish(nothing) == 0
                                   ? plan_cluster(ctx, nothing, &table->goal, chain)
                                   : NULL;
     int result = plan ? add_clusterer(table, chain) : -1;
@@ -214,7 +215,7 @@ static void write_row(struct sheaf_output *out, const struct row *row, int width
 {
     const struct strategy *fixed = &row->under[SHEAF_DISPATCH_FIXED];
     const struct strategy *pull = &row->under[SHEAF_DISPATCH_PULL];
-    write_printable(out, row->clusterer);
+    sheaf_output_printable(out, row->clusterer);
     sheaf_output_printf(out, "%*s", width - (int)strlen(row->clusterer), "");
     if (!fixed->error || !pull->error) {
         write_strategy(out, fixed);

@@ -21,16 +21,16 @@ static void write_ini(struct sheaf_output *out, const struct options *options, b
                      options->table != sections[SECTION_PLUGINS].options;
         if (above) {
             sheaf_output_text(out, "# ");
-            write_printable(out, origin);
+            sheaf_output_printable(out, origin);
             sheaf_output_text(out, ":\n");
         }
         uint64_t start = sheaf_output_offset(out);
         sheaf_output_printf(out, "%s%s = ", value->origin ? "" : "# ", options->table[row].key);
-        write_printable(out, value->text ? value->text : "");
+        sheaf_output_printable(out, value->text ? value->text : "");
         int used = (int)(sheaf_output_offset(out) - start);
         if (!above) {
             sheaf_output_printf(out, "%*s # ", used < ORIGIN_COLUMN ? ORIGIN_COLUMN - used : 0, "");
-            write_printable(out, origin);
+            sheaf_output_printable(out, origin);
         }
         sheaf_output_text(out, "\n");
     }

@@ -2,26 +2,6 @@
 #include "cli/flags.h"
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
-
-static int read_if_present(struct sheaf_ctx *ctx, const char *path)
-{
-    return access(path, F_OK) == 0 ? sheaf_host_read_config(ctx, path) : 0;
-}
-
-static int read_user_file(struct sheaf_ctx *ctx)
-{
-    const char *base = getenv("XDG_CONFIG_HOME"), *below = "";
-    if (!base || *base != '/') {
-        base = getenv("HOME");
-        below = "/.config";
-    }
-    /* A relative one would read from the current directory unasked. */
-    if (!base || *base != '/')
-        return 0;
-    SHEAF_AUTOFREE char *path = sheaf_asprintf(ctx, "%s%s/sheaf/sheaf.ini", base, below);
-    return path ? read_if_present(ctx, path) : -1;
-}
 
 static int set_one(struct sheaf_ctx *ctx, const char *assignment)
 {
@@ -57,11 +37,12 @@ static int apply_flag(struct sheaf_ctx *ctx, const struct flag_set *set,
                           origin);
 }
 
-int configure(struct sheaf_ctx *ctx, const char *system_file, const struct flag_set *set,
-              const struct call *call)
+int configure(struct sheaf_ctx *ctx, const struct flag_set *set, const struct call *call)
 {
+    if (call->command->heeds == HEEDS_NONE)
+        return 0;
     SHEAF_AUTOFREE const char **files = flag_values(ctx, call, "config");
-    if (!files || read_if_present(ctx, system_file) < 0 || read_user_file(ctx) < 0)
+    if (!files || sheaf_host_read_defaults(ctx) < 0)
         return -1;
     for (const char **file = files; *file; file++)
         if (sheaf_host_read_config(ctx, *file) < 0)
@@ -69,5 +50,5 @@ int configure(struct sheaf_ctx *ctx, const char *system_file, const struct flag_
     for (size_t i = 0; i < call->given_count; i++)
         if (apply_flag(ctx, set, &call->given[i]) < 0)
             return -1;
-    return sheaf_host_check(ctx);
+    return call->command->heeds == HEEDS_ALL ? sheaf_host_check(ctx) : 0;
 }

@@ -199,20 +199,3 @@ void call_free(struct call *call)
     free(call->operands);
     free(call->given);
 }
-
-const char *flag_value(const struct call *call, const char *name)
-{
-    for (size_t i = call->given_count; i-- > 0;)
-        if (strcmp(call->given[i].flag->name, name) == 0)
-            return call->given[i].value;
-    return NULL;
-}
-
-const char **flag_values(struct sheaf_ctx *ctx, const struct call *call, const char *name)
-{
-    const char **values = sheaf_alloc(ctx, call->given_count + 1, sizeof *values);
-    for (size_t i = 0, count = 0; values && i < call->given_count; i++)
-        if (strcmp(call->given[i].flag->name, name) == 0)
-            values[count++] = call->given[i].value;
-    return values;
-}

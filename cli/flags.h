@@ -3,6 +3,7 @@
 #define CLI_FLAGS_H
 
 #include "cli/cli.h"
+#include "core/host/host.h"
 
 struct known_flag {
     struct flag flag;
@@ -24,8 +25,7 @@ int parse_call(struct sheaf_ctx *ctx, const struct flag_set *set, int argc, char
 void call_free(struct call *call);
 
 /* Gives the host every layer of settings, weakest first. */
-int configure(struct sheaf_ctx *ctx, const char *system_file, const struct flag_set *set,
-              const struct call *call);
+int configure(struct sheaf_ctx *ctx, const struct flag_set *set, const struct call *call);
 
 /* All of main(), for a program with the commands in `table`, which ends with NULL. */
 int run_program(const struct command *const *table, int argc, char **argv);

@@ -1,5 +1,6 @@
 /* sheaf locate: the block map of some files, in the form that the `map` plugin reads. */
 #include "cli/cli.h"
+#include "core/host/host.h"
 #include "engine/plan/placement/blocks.h"
 #include <string.h>
 
@@ -7,7 +8,7 @@
 static void write_path(struct sheaf_output *out, const char *path)
 {
     if (*path != '"' && *path != ' ' && path[strlen(path) - 1] != ' ') {
-        write_printable(out, path);
+        sheaf_output_printable(out, path);
         return;
     }
     SHEAF_AUTOTEXT struct sheaf_text printable = {0};
@@ -28,7 +29,7 @@ static void write_block(struct sheaf_output *out, const struct block_map *map, u
     struct sheaf_span hosts = sheaf_groups_get(&map->hosts, block);
     for (uint32_t i = 0; i < hosts.count; i++) {
         sheaf_output_text(out, i ? "," : "");
-        write_printable(out, sheaf_names_text(map->host_names, hosts.at[i]));
+        sheaf_output_printable(out, sheaf_names_text(map->host_names, hosts.at[i]));
     }
     sheaf_output_text(out, "\n");
 }

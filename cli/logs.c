@@ -1,67 +1,72 @@
 /* sheaf logs: what tasks wrote, each stream to its own. */
-#include "cli/directory.h"
-#include "core/base/system.h"
-#include "engine/rundir/output.h"
+#include "cli/cli.h"
 #include <errno.h>
+#include <stdio.h>
 #include <unistd.h>
 
-static int print_task(const struct run *run, struct output_reader *reader, uint32_t task,
+static int print_task(struct sheaf_ctx *ctx, struct sheaf_log *log, uint32_t task,
                       struct sheaf_output *out)
 {
-    struct output_piece piece;
-    output_seek(reader, &run->results[task]);
-    while (!sheaf_fault(run->ctx) && output_next(reader, &piece) > 0) {
-        if (piece.stream == STDOUT_FILENO)
-            sheaf_output_write(out, piece.bytes, piece.length);
+    int stream;
+    const char *bytes;
+    ssize_t length = sheaf_log_seek(log, task);
+    while (length >= 0 && (length = sheaf_log_read(log, &stream, &bytes)) > 0) {
+        if (stream == STDOUT_FILENO) {
+            sheaf_output_write(out, bytes, (size_t)length);
+            continue;
+        }
         /* Flushed first, since the two may well go to one place. */
-        else if (sheaf_output_flush(out) == 0 &&
-                 write_all(STDERR_FILENO, piece.bytes, piece.length) < 0)
-            sheaf_fail_system(run->ctx, errno, "cannot write to stderr");
+        if (sheaf_output_flush(out) < 0)
+            return -1;
+        if (fwrite(bytes, (size_t)length, 1, stderr) != 1)
+            return sheaf_fail_system(ctx, errno, "cannot write to stderr");
     }
-    return sheaf_fault(run->ctx) ? -1 : 0;
+    return sheaf_fault(ctx) ? -1 : 0;
 }
 
 /* Marks the tasks that --task names; all of them if it names none. */
-static bool *choose_tasks(const struct run *run, const struct call *call)
+static int choose_tasks(struct sheaf_ctx *ctx, const struct sheaf_workflow *flow,
+                        const struct call *call, bool *chosen)
 {
-    SHEAF_AUTOFREE const char **ids = flag_values(run->ctx, call, "task");
-    bool *chosen = ids ? sheaf_alloc(run->ctx, run->count, sizeof *chosen) : NULL;
-    for (uint32_t task = 0; chosen && !*ids && task < run->count; task++)
+    SHEAF_AUTOFREE const char **ids = flag_values(ctx, call, "task");
+    if (!ids)
+        return -1;
+    for (uint32_t task = 0; !*ids && task < sheaf_task_count(flow); task++)
         chosen[task] = true;
-    for (const char **id = ids; chosen && *id; id++) {
-        uint32_t task = sheaf_task_find(run->flow, *id);
-        if (task == SHEAF_NONE) {
-            sheaf_fail(run->ctx, "--task: %s has no task \"%s\"", run->flow->source, *id);
-            free(chosen);
-            return NULL;
-        }
+    for (const char **id = ids; *id; id++) {
+        uint32_t task = sheaf_task_find(flow, *id);
+        if (task == SHEAF_NONE)
+            return sheaf_fail(ctx, "--task: %s has no task \"%s\"", sheaf_workflow_source(flow),
+                              *id);
         chosen[task] = true;
     }
-    return chosen;
+    return 0;
 }
 
-static int print_logs(const struct run *run, const struct call *call)
+static int print_logs(struct sheaf_ctx *ctx, struct sheaf_run *run, const struct call *call)
 {
-    SHEAF_AUTOFREE bool *chosen = choose_tasks(run, call);
-    struct output_reader *reader = chosen ? output_reader_new(run) : NULL;
-    struct sheaf_output *out = reader ? sheaf_output_open(run->ctx, "-") : NULL;
+    const struct sheaf_workflow *flow = sheaf_run_workflow(run);
+    SHEAF_AUTOFREE bool *chosen = sheaf_alloc(ctx, sheaf_task_count(flow), sizeof *chosen);
+    if (!chosen || choose_tasks(ctx, flow, call, chosen) < 0)
+        return -1;
+    struct sheaf_log *log = sheaf_log_open(run);
+    struct sheaf_output *out = log ? sheaf_output_open(ctx, "-") : NULL;
     bool only_failed = flag_value(call, "failed");
     int result = out ? 0 : -1;
-    for (uint32_t task = 0; result == 0 && task < run->count; task++)
-        if (chosen[task] && (!only_failed || run->results[task].state == TASK_FAILED))
-            result = print_task(run, reader, task, out);
+    for (uint32_t task = 0; result == 0 && task < sheaf_task_count(flow); task++)
+        if (chosen[task] && (!only_failed || sheaf_run_result(run, task)->state == SHEAF_FAILED))
+            result = print_task(ctx, log, task, out);
     if (out && sheaf_output_close(out) < 0)
         result = -1;
-    output_reader_free(reader);
+    sheaf_log_close(log);
     return result;
 }
 
 static int run(struct sheaf_ctx *ctx, const struct call *call)
 {
-    SHEAF_AUTOFREE char *path = directory_of_call(ctx, call);
-    struct run *inspected = path ? inspect_run(ctx, path, NULL) : NULL;
-    int result = inspected ? print_logs(inspected, call) : -1;
-    run_free(inspected);
+    struct sheaf_run *opened = open_run(ctx, call);
+    int result = opened ? print_logs(ctx, opened, call) : -1;
+    sheaf_run_close(opened);
     return result;
 }
 
@@ -76,6 +81,7 @@ const struct command logs_command = {
     .summary = "Print the tasks' output in task order, during or after a run",
     .examples = "sheaf logs > all.txt\nsheaf logs --task 17\nsheaf logs --failed 2>&1 | less\n",
     .takes = TAKES_DIRECTORY,
+    .heeds = HEEDS_WHAT_IT_USES,
     .flags = flags,
     .run = run,
 };

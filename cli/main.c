@@ -1,11 +1,9 @@
 /* The sheaf command, and its subcommands in the order that help lists them. */
 #include "cli/flags.h"
-#include "engine/exec/shepherd.h"
-#include <string.h>
 
 extern const struct command run_command, plan_command, compare_command, status_command,
     logs_command, cancel_command, report_command, trace_command, locate_command, plugins_command,
-    config_command, exec_command;
+    config_command, worker_command;
 
 static const struct command *const commands[] = {
     &run_command,
@@ -19,13 +17,11 @@ static const struct command *const commands[] = {
     &locate_command,
     &plugins_command,
     &config_command,
-    &exec_command,
+    &worker_command,
     NULL,
 };
 
 int main(int argc, char **argv)
 {
-    if (argc > 0 && strcmp(argv[0], SHEPHERD_NAME) == 0)
-        return shepherd_main(argv + 1);
     return run_program(commands, argc, argv);
 }

@@ -1,6 +1,7 @@
 /* sheaf plan: a summary for people, or the plan in some format. */
 #include "cli/cli.h"
 #include "core/base/printable.h"
+#include "core/host/host.h"
 #include "engine/learn/learner.h"
 #include "engine/plan/cluster.h"
 #include "engine/plan/cost/cost.h"
@@ -33,7 +34,8 @@ static void write_jobs(struct sheaf_output *out, const struct sheaf_plan *plan)
         longest = fmax(longest, sheaf_job_runtime(plan, job));
     }
     sheaf_output_printf(out, "jobs       %s, by ", sheaf_show_count(jobs).text);
-    write_printable(out, sheaf_option_text(settings(plan->ctx, SECTION_PLUGINS), "clusterer"));
+    sheaf_output_printable(out,
+                           sheaf_option_text(settings(plan->ctx, SECTION_PLUGINS), "clusterer"));
     sheaf_output_printf(out, "\nsizes      %s", sheaf_show_count(fewest).text);
     if (most > fewest)
         sheaf_output_printf(out, " to %s", sheaf_show_count(most).text);
@@ -74,10 +76,11 @@ static double unclustered_makespan(const struct sheaf_plan *plan)
     return makespan;
 }
 
-static int write_sources(struct sheaf_output *out, const struct learner *learner)
+static int write_sources(struct sheaf_output *out, const struct learner *learner,
+                         const struct sheaf_workflow *planned)
 {
     SHEAF_AUTOTEXT struct sheaf_text sources = {0};
-    learner_explain(learner, &sources);
+    learner_explain(learner, planned, &sources);
     if (!sheaf_text_get(learner->ctx, &sources))
         return -1;
     if (sources.length > 0)
@@ -93,7 +96,7 @@ static int write_summary(struct sheaf_output *out, const struct sheaf_plan *plan
     if (flow->count == 0)
         return 0;
     write_tasks(out, flow);
-    if (write_sources(out, learner) < 0)
+    if (write_sources(out, learner, flow) < 0)
         return -1;
     write_jobs(out, plan);
     write_goal(out, plan);

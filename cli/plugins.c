@@ -79,7 +79,7 @@ static void show_option(struct sheaf_output *out, const struct sheaf_option *opt
     uint64_t start = sheaf_output_offset(out);
     sheaf_output_printf(out, "    %s=%s", option->key, option_placeholder(option));
     pad(out, start, HELP_COLUMN);
-    write_printable(out, option->help);
+    sheaf_output_printable(out, option->help);
     if (option->preset && *option->preset)
         sheaf_output_printf(out, " (default %.*s)", (int)default_length(option), option->preset);
     sheaf_output_text(out, "\n");
@@ -104,12 +104,12 @@ static void show_text(struct listing *listing, const struct entry *entry)
     sheaf_output_printf(out, "%s/%s", kind_name(entry->kind), entry->name);
     pad(out, start, SUMMARY_COLUMN);
     sheaf_output_text(out, module ? "" : "BROKEN: ");
-    write_printable(out, module ? module->entry.summary : entry->error);
+    sheaf_output_printable(out, module ? module->entry.summary : entry->error);
     sheaf_output_text(out, "\n");
     if (!module || !listing->detailed)
         return;
     sheaf_output_text(out, "    ");
-    write_printable(out, module->path);
+    sheaf_output_printable(out, module->path);
     sheaf_output_text(out, "\n");
     for (const struct sheaf_option *option = module->options; option->key; option++)
         show_option(out, option);
@@ -165,7 +165,7 @@ static void show_footer(const struct listing *listing)
     sheaf_output_text(listing->out, "\n");
     for (uint32_t i = 0; i < sheaf_names_count(listing->directories); i++) {
         sheaf_output_text(listing->out, "Found in ");
-        write_printable(listing->out, sheaf_names_text(listing->directories, i));
+        sheaf_output_printable(listing->out, sheaf_names_text(listing->directories, i));
         sheaf_output_text(listing->out, "\n");
     }
     sheaf_output_text(listing->out, "sheaf plugins KIND[/NAME] shows files and options.\n");

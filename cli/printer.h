@@ -1,21 +1,23 @@
-/* Printing tasks' output from the log, whole and in turn. A slow reader only makes the queue
- * longer: the caller, who has tasks to tend, is never held up for more than a moment. */
+/* Printing tasks' output from the log, whole and in turn. It never waits for a slow reader unless
+ * asked to: the queue only grows longer. */
 #ifndef CLI_PRINTER_H
 #define CLI_PRINTER_H
 
-#include "engine/rundir/run.h"
+#include <sheaf/run.h>
 
 struct printer;
 
-struct printer *printer_new(const struct run *run);
+struct printer *printer_new(struct sheaf_ctx *ctx, const struct sheaf_run *run);
 void printer_free(struct printer *printer);
 
-/* Queues a task's output. This and the next print what they can. */
 int printer_add(struct printer *printer, uint32_t task);
-int printer_resume(struct printer *printer);
+/* Prints what it can in a moment. Returns the stream that more is waiting for, or 0. */
+int printer_print(struct printer *printer);
 /* Prints the rest, however long that takes, but for no more than a second after a stop signal. */
 int printer_finish(struct printer *printer);
 
+/* Whether the reader has gone. */
+bool printer_lost_reader(const struct printer *printer);
 /* Whether some output will never be printed. */
 bool printer_gave_up(const struct printer *printer);
 /* Whether the terminal's last line is a task's, and not ended. */

@@ -86,7 +86,7 @@ static int run_call(struct sheaf_ctx *ctx, const struct flag_set *set, const str
     const char *helper = command->helper ? command->helper(call) : NULL;
     if (helper)
         return become_helper(ctx, helper, argv);
-    if (configure(ctx, installation.config, set, call) < 0)
+    if (configure(ctx, set, call) < 0)
         return -1;
     return command->run(ctx, call);
 }

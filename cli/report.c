@@ -1,15 +1,24 @@
 /* sheaf report: one page on where a run's time went. */
-#include "cli/directory.h"
-#include "cli/trace.h"
+#include "cli/cli.h"
 #include <unistd.h>
+
+int trace_run(struct sheaf_ctx *ctx, const char *directory, const char *format, const char *output)
+{
+    struct sheaf_listener listener = {.size = sizeof listener, .threads = 1};
+    struct sheaf_trace_writer *writer = sheaf_trace_writer_new(ctx, output, format, &listener);
+    struct sheaf_run *run = writer ? sheaf_run_open(ctx, directory) : NULL;
+    int result = run ? sheaf_run_trace(run, &listener) : -1;
+    sheaf_run_close(run);
+    sheaf_trace_writer_free(writer);
+    return result;
+}
 
 static int run(struct sheaf_ctx *ctx, const struct call *call)
 {
     const char *output = flag_value(call, "output");
     if (!output && isatty(STDOUT_FILENO))
         return sheaf_fail(ctx, "the report is a web page: name a file for it, as in -o run.html");
-    SHEAF_AUTOFREE char *directory = directory_of_call(ctx, call);
-    return directory ? trace_directory(ctx, directory, "html", output ? output : "-") : -1;
+    return trace_run(ctx, flag_value(call, "directory"), "html", output ? output : "-");
 }
 
 static const struct flag flags[] = {
@@ -24,6 +33,7 @@ const struct command report_command = {
     .examples = "sheaf report -o run.html\n"
                 "sheaf report -d my-run -o run.html\n",
     .takes = TAKES_DIRECTORY,
+    .heeds = HEEDS_WHAT_IT_USES,
     .flags = flags,
     .run = run,
 };

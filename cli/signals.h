@@ -2,13 +2,9 @@
 #ifndef CLI_SIGNALS_H
 #define CLI_SIGNALS_H
 
-#include "cli/cli.h"
-
-/* Catches those signals and ignores SIGPIPE and SIGXFSZ. Returns a descriptor that is readable
- * from the first signal on, or -1. A second SIGINT ends the process at once. */
-int stop_signals_catch(struct sheaf_ctx *ctx);
-/* Acts as if the signal had come. */
-void stop_as_if(int number);
+/* From now on those signals, and `another` unless it is 0, call `stop` from their handler. SIGPIPE
+ * and SIGXFSZ are ignored. A second SIGINT ends the process at once. */
+void stop_signals_catch(void (*stop)(void), int another);
 /* The first signal caught, or 0. */
 int stop_signal(void);
 

@@ -1,106 +1,216 @@
 /* sheaf status: how far a run has come, and what failed. */
-#include "cli/directory.h"
+#include "cli/cli.h"
 #include "cli/summary.h"
-#include "cli/task_table.h"
-#include "core/base/system.h"
-#include "engine/rundir/owner.h"
 #include <math.h>
+#include <sys/time.h>
+
+/* For people. */
 
 /* At the pace of the runners that follow the present plan; negative if it is too early to say. */
-static double estimate_time_left(const struct run *run)
+static double estimate_time_left(struct sheaf_run *run)
 {
+    struct timeval now;
+    gettimeofday(&now, NULL);
     struct workload work = {0};
-    int64_t began = INT64_MAX;
-    for (uint32_t task = 0; task < run->count; task++) {
-        const struct result *result = &run->results[task];
-        if (sheaf_job_of(run->plan, task) == SHEAF_NONE)
+    double began = INFINITY;
+    for (uint32_t task = 0; task < sheaf_task_count(sheaf_run_workflow(run)); task++) {
+        const struct sheaf_result *result = sheaf_run_result(run, task);
+        if (sheaf_job_of(sheaf_run_plan(run), task) == SHEAF_NONE)
             continue;
-        if (result->state == TASK_DONE || result->state == TASK_FAILED) {
+        if (result->state == SHEAF_DONE || result->state == SHEAF_FAILED) {
             work.finished += task_weight(run, task);
-            began = result->start < began ? result->start : began;
-        } else if (result->state != TASK_BLOCKED) {
+            began = fmin(began, result->start);
+        } else if (result->state != SHEAF_BLOCKED) {
             work.left += task_weight(run, task);
         }
     }
-    return time_left(&work, fmax(0, (double)(wall_clock() - began) / MICROSECONDS));
+    return time_left(&work, fmax(0, (double)now.tv_sec + (double)now.tv_usec / 1e6 - began));
 }
 
-static int write_json(struct sheaf_output *out, const struct run *run, const struct tally *tally,
-                      const struct overview *overview)
+static uint32_t count_workers(const struct sheaf_workers *workers)
 {
+    return workers ? workers->running + workers->queued + workers->held : 0;
+}
+
+static void write_going(struct sheaf_output *out, struct sheaf_run *run)
+{
+    const struct sheaf_workers *workers = sheaf_run_workers(run);
+    int64_t pid;
+    const char *host = sheaf_run_owner(run, &pid);
+    bool on_scheduler = !host || count_workers(workers) > 0;
+    if (on_scheduler)
+        sheaf_output_text(out, workers->running ? "running on " : "submitted to ");
+    else
+        sheaf_output_printf(out, "running, as pid %lld on ", (long long)pid);
+    sheaf_output_printable(out, on_scheduler ? workers->executor : host);
+    double left = estimate_time_left(run);
+    if (left >= 0 && (!on_scheduler || workers->running > 0))
+        sheaf_output_printf(out, "; about %s left", sheaf_show_duration(ceil(left)).text);
+}
+
+static void write_state(struct sheaf_output *out, struct sheaf_run *run)
+{
+    int outcome = sheaf_run_wait(run);
+    if (outcome == SHEAF_RUN_GOING)
+        write_going(out, run);
+    else if (outcome == SHEAF_RUN_STOPPED)
+        sheaf_output_text(out, "stopped; the same sheaf run resumes it");
+    else
+        sheaf_output_text(out, sheaf_run_counts(run)->failed ? "ended with failures" : "finished");
+}
+
+static void describe_workers(const struct sheaf_run *run, struct sheaf_text *text)
+{
+    const struct sheaf_workers *workers = sheaf_run_workers(run);
+    if (!workers)
+        return;
+    if (count_workers(workers) > 0) {
+        sheaf_text_printf(text, "workers: %u running, %u queued", workers->running,
+                          workers->queued);
+        if (workers->held > 0)
+            sheaf_text_printf(text, ", %u held", workers->held);
+        sheaf_text_add(text, "\n");
+    }
+    sheaf_text_add(text, workers->troubles);
+    if (workers->overhead > 0)
+        sheaf_text_printf(text, "overhead per job: %s seen (the median of %u), %s assumed\n",
+                          sheaf_show_duration(workers->overhead).text, workers->overhead_samples,
+                          sheaf_show_duration(sheaf_plan_goal(sheaf_run_plan(run))->overhead).text);
+}
+
+static int write_summary(struct sheaf_ctx *ctx, struct sheaf_output *out, struct sheaf_run *run)
+{
+    SHEAF_AUTOTEXT struct sheaf_text text = {0};
+    describe_counts(sheaf_run_counts(run), &text);
+    sheaf_text_add(&text, "\n");
+    describe_workers(run, &text);
+    if (describe_failures(ctx, run, "\n", &text) < 0 || !sheaf_text_get(ctx, &text))
+        return -1;
+    sheaf_output_printable(out, sheaf_workflow_source(sheaf_run_workflow(run)));
+    sheaf_output_text(out, " in ");
+    sheaf_output_printable(out, sheaf_run_directory(run));
+    sheaf_output_text(out, ": ");
+    write_state(out, run);
+    sheaf_output_printf(out, "\n%s", text.data);
+    return 0;
+}
+
+/* --json */
+
+static void write_workers_json(struct sheaf_output *out, const struct sheaf_workers *workers,
+                               const struct sheaf_goal *goal)
+{
+    if (workers->unanswered)
+        sheaf_output_text(out, ", \"workers\": null");
+    else
+        sheaf_output_printf(out, ", \"workers\": {\"running\": %u, \"queued\": %u, \"held\": %u}",
+                            workers->running, workers->queued, workers->held);
+    sheaf_output_text(out, ", \"overhead\": {\"assumed\": ");
+    sheaf_output_seconds(out, goal->overhead);
+    sheaf_output_text(out, ", \"seen\": ");
+    if (workers->overhead > 0)
+        sheaf_output_seconds(out, workers->overhead);
+    else
+        sheaf_output_text(out, "null");
+    sheaf_output_text(out, "}");
+}
+
+static void write_json(struct sheaf_output *out, struct sheaf_run *run)
+{
+    const struct sheaf_counts *counts = sheaf_run_counts(run);
+    const struct sheaf_plan *plan = sheaf_run_plan(run);
     sheaf_output_printf(
         out,
         "{\"tasks\": {\"total\": %u, \"done\": %u, \"failed\": %u, \"blocked\": %u, "
         "\"running\": %u, \"pending\": %u}, \"jobs\": {\"total\": %u}",
-        tally->total, tally->done, tally->failed, tally->blocked, tally->running, tally->pending,
-        sheaf_job_count(run->plan));
-    int result = overview_write_json(overview, run, out);
+        counts->total, counts->done, counts->failed, counts->blocked, counts->running,
+        counts->pending, sheaf_job_count(plan));
+    if (sheaf_run_workers(run))
+        write_workers_json(out, sheaf_run_workers(run), sheaf_plan_goal(plan));
     sheaf_output_text(out, "}\n");
-    return result;
 }
 
-static void write_state(struct sheaf_output *out, const struct run *run, const struct tally *tally,
-                        const struct owner *owner, const struct overview *overview)
+/* --tasks. Scripts rely on the columns: add only at the end. */
+
+static void text_cell(struct sheaf_output *out, const char *text)
 {
-    bool has_workers = tally->pending + tally->running > 0 &&
-                       (census_live(&overview->census) > 0 || overview->unanswered);
-    if (owner->state == OWNER_NONE && !has_workers) {
-        sheaf_output_text(out, tally->pending  ? "stopped; the same sheaf run resumes it\n"
-                               : tally->failed ? "ended with failures\n"
-                                               : "finished\n");
-        return;
-    }
-    if (has_workers)
-        sheaf_output_text(out, overview->census.running ? "running on " : "submitted to ");
-    else
-        sheaf_output_printf(out, "running, as pid %ld on ", owner->pid);
-    write_printable(out, has_workers ? overview->campaign->executor_name : owner->host);
-    double left = estimate_time_left(run);
-    if (left >= 0 && (!has_workers || overview->census.running > 0))
-        sheaf_output_printf(out, "; about %s left", sheaf_show_duration(ceil(left)).text);
+    sheaf_output_text(out, "\t");
+    sheaf_output_printable(out, text ? text : "");
+}
+
+static void number_cell(struct sheaf_output *out, bool applies, int64_t number)
+{
+    sheaf_output_text(out, "\t");
+    if (applies)
+        sheaf_output_integer(out, number);
+}
+
+static void time_cell(struct sheaf_output *out, bool applies, double seconds)
+{
+    sheaf_output_text(out, "\t");
+    if (applies)
+        sheaf_output_seconds(out, seconds);
+}
+
+static void write_row(struct sheaf_output *out, struct sheaf_run *run, uint32_t task)
+{
+    const struct sheaf_workflow *flow = sheaf_run_workflow(run);
+    const struct sheaf_plan *plan = sheaf_run_plan(run);
+    const struct sheaf_result *result = sheaf_run_result(run, task);
+    enum sheaf_ending ending = result->ending;
+    bool started = result->attempts != 0;
+    bool measured = ending != SHEAF_ENDING_NONE && ending != SHEAF_ENDING_LOST &&
+                    ending != SHEAF_ENDING_UNRUNNABLE;
+    uint32_t job = sheaf_job_of(plan, task);
+    struct sheaf_shown buffer;
+
+    sheaf_output_printable(out, sheaf_task_id(flow, task));
+    text_cell(out, sheaf_state_name(result->state));
+    text_cell(out, sheaf_ending_name(ending));
+    number_cell(out, ending == SHEAF_ENDING_EXIT, result->status);
+    number_cell(out, ending == SHEAF_ENDING_SIGNAL, result->status);
+    number_cell(out, true, result->attempts);
+    text_cell(out, job == SHEAF_NONE ? NULL : sheaf_job_id(plan, job, &buffer));
+    text_cell(out, result->host);
+    number_cell(out, started, result->slot);
+    time_cell(out, started, result->start);
+    time_cell(out, measured, result->runtime);
+    time_cell(out, measured, result->cpu);
+    number_cell(out, measured, result->peak_memory);
+    text_cell(out, sheaf_task_text(flow, task, SHEAF_TASK_COMMAND));
     sheaf_output_text(out, "\n");
 }
 
-static int write_summary(struct sheaf_output *out, const struct run *run, const struct tally *tally,
-                         const struct overview *overview)
+static void write_tasks(struct sheaf_output *out, struct sheaf_run *run)
 {
-    SHEAF_AUTOTEXT struct sheaf_text text = {0};
-    struct owner owner;
-    describe_tally(tally, &text);
-    sheaf_text_add(&text, "\n");
-    if (owner_find(run->ctx, run->path, &owner) < 0 ||
-        overview_describe(overview, run, &text) < 0 || describe_failures(run, "\n", &text) < 0 ||
-        !sheaf_text_get(run->ctx, &text))
+    sheaf_output_text(out, "id\tstate\tending\texit\tsignal\tattempts\tjob\thost\tslot\tstart\t"
+                           "runtime\tcpu\tpeak_memory\tcommand\n");
+    for (uint32_t task = 0; task < sheaf_task_count(sheaf_run_workflow(run)); task++)
+        write_row(out, run, task);
+}
+
+static int write_status(struct sheaf_ctx *ctx, const struct call *call, struct sheaf_run *run)
+{
+    struct sheaf_output *out = sheaf_output_open(ctx, "-");
+    if (!out)
         return -1;
-    write_printable(out, run->flow->source);
-    sheaf_output_text(out, " in ");
-    write_printable(out, run->path);
-    sheaf_output_text(out, ": ");
-    write_state(out, run, tally, &owner, overview);
-    sheaf_output_text(out, text.data);
-    return 0;
+    int result = 0;
+    if (flag_value(call, "json"))
+        write_json(out, run);
+    else if (flag_value(call, "tasks"))
+        write_tasks(out, run);
+    else
+        result = write_summary(ctx, out, run);
+    return sheaf_output_close(out) < 0 ? -1 : result;
 }
 
 static int run(struct sheaf_ctx *ctx, const struct call *call)
 {
     if (flag_value(call, "json") && flag_value(call, "tasks"))
         return sheaf_fail(ctx, "give --json or --tasks, not both");
-    SHEAF_AUTOFREE char *path = directory_of_call(ctx, call);
-    struct tally tally;
-    struct overview overview = {0};
-    struct run *inspected = path ? inspect_run_and_workers(ctx, path, &tally, &overview) : NULL;
-    struct sheaf_output *out = inspected ? sheaf_output_open(ctx, "-") : NULL;
-    int result = out ? 0 : -1;
-    if (out && flag_value(call, "json"))
-        result = write_json(out, inspected, &tally, &overview);
-    else if (out && flag_value(call, "tasks"))
-        write_task_table(out, inspected);
-    else if (out)
-        result = write_summary(out, inspected, &tally, &overview);
-    if (out && sheaf_output_close(out) < 0)
-        result = -1;
-    overview_free(&overview);
-    run_free(inspected);
+    struct sheaf_run *opened = open_run(ctx, call);
+    int result = opened ? write_status(ctx, call, opened) : -1;
+    sheaf_run_close(opened);
     return result;
 }
 
@@ -116,6 +226,7 @@ const struct command status_command = {
     .examples =
         "sheaf status\nsheaf status -d runs/monday --json\nsheaf status --tasks > tasks.tsv\n",
     .takes = TAKES_DIRECTORY,
+    .heeds = HEEDS_WHAT_IT_USES,
     .flags = flags,
     .run = run,
 };

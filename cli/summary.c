@@ -1,21 +1,22 @@
 #include "cli/summary.h"
-#include "core/base/context.h"
-#include "core/base/printable.h"
-#include "engine/rundir/output.h"
 #include <string.h>
 
 enum { FAILURES_SHOWN = 10, LINES_SHOWN = 5, LINE_BYTES = 300 };
 
-void describe_tally(const struct tally *tally, struct sheaf_text *text)
+static void add_count(struct sheaf_text *text, uint32_t count, enum sheaf_task_state state)
 {
-    const uint32_t counts[] = {tally->failed, tally->blocked, tally->running, tally->pending};
-    const enum task_state states[] = {TASK_FAILED, TASK_BLOCKED, TASK_RUNNING, TASK_PENDING};
-    sheaf_text_printf(text, "%s task%s: %s done", sheaf_show_count(tally->total).text,
-                      plural(tally->total), sheaf_show_count(tally->done).text);
-    for (size_t i = 0; i < COUNT_OF(counts); i++)
-        if (counts[i])
-            sheaf_text_printf(text, ", %s %s", sheaf_show_count(counts[i]).text,
-                              state_name(states[i]));
+    if (count > 0)
+        sheaf_text_printf(text, ", %s %s", sheaf_show_count(count).text, sheaf_state_name(state));
+}
+
+void describe_counts(const struct sheaf_counts *counts, struct sheaf_text *text)
+{
+    sheaf_text_printf(text, "%s task%s: %s done", sheaf_show_count(counts->total).text,
+                      counts->total == 1 ? "" : "s", sheaf_show_count(counts->done).text);
+    add_count(text, counts->failed, SHEAF_FAILED);
+    add_count(text, counts->blocked, SHEAF_BLOCKED);
+    add_count(text, counts->running, SHEAF_RUNNING);
+    add_count(text, counts->pending, SHEAF_PENDING);
 }
 
 static void add_line(struct sheaf_text *text, const char *margin, const char *line, size_t length)
@@ -25,24 +26,24 @@ static void add_line(struct sheaf_text *text, const char *margin, const char *li
     sheaf_text_add(text, length > LINE_BYTES ? "...\n" : "\n");
 }
 
-static int describe_failure(const struct run *run, struct output_reader *reader, uint32_t task,
-                            struct sheaf_text *text)
+static int describe_failure(struct sheaf_ctx *ctx, struct sheaf_run *run, struct sheaf_log *log,
+                            uint32_t task, struct sheaf_text *text)
 {
-    const struct result *result = &run->results[task];
-    const char *id = sheaf_task_id(run->flow, task);
-    const char *command = sheaf_task_text(run->flow, task, SHEAF_TASK_COMMAND);
+    const struct sheaf_result *result = sheaf_run_result(run, task);
+    const char *id = sheaf_task_id(sheaf_run_workflow(run), task);
+    const char *command = sheaf_task_text(sheaf_run_workflow(run), task, SHEAF_TASK_COMMAND);
     sheaf_text_add(text, "task ");
     sheaf_text_add_printable(text, id, strlen(id));
     sheaf_text_add(text, " failed: ");
-    describe_ending(result, text);
-    if (result->attempt > 1)
-        sheaf_text_printf(text, " (attempt %u)", result->attempt);
+    sheaf_result_describe(result, text);
+    if (result->attempts > 1)
+        sheaf_text_printf(text, " (attempt %u)", result->attempts);
     sheaf_text_add(text, "\n");
     if (command)
         add_line(text, "  $ ", command, strlen(command));
 
     SHEAF_AUTOTEXT struct sheaf_text tail = {0};
-    if (output_tail(reader, result, LINES_SHOWN, &tail) < 0 || !sheaf_text_get(run->ctx, &tail))
+    if (sheaf_log_tail(log, task, LINES_SHOWN, &tail) < 0 || !sheaf_text_get(ctx, &tail))
         return -1;
     for (size_t at = 0, length; at < tail.length; at += length + 1) {
         const char *line = tail.data + at, *end = memchr(line, '\n', tail.length - at);
@@ -52,31 +53,36 @@ static int describe_failure(const struct run *run, struct output_reader *reader,
     return 0;
 }
 
-int describe_failures(const struct run *run, const char *prefix, struct sheaf_text *text)
+int describe_failures(struct sheaf_ctx *ctx, struct sheaf_run *run, const char *prefix,
+                      struct sheaf_text *text)
 {
-    struct output_reader *reader = output_reader_new(run);
-    uint32_t failed = 0;
-    int result = reader ? 0 : -1;
-    for (uint32_t task = 0; result == 0 && task < run->count; task++) {
-        if (run->results[task].state != TASK_FAILED || ++failed > FAILURES_SHOWN)
+    uint32_t failed = sheaf_run_counts(run)->failed;
+    struct sheaf_log *log = sheaf_log_open(run);
+    int result = log ? 0 : -1;
+    for (uint32_t task = 0, shown = 0; result == 0 && shown < failed && shown < FAILURES_SHOWN;
+         task++) {
+        if (sheaf_run_result(run, task)->state != SHEAF_FAILED)
             continue;
+        shown++;
         sheaf_text_add(text, prefix);
-        result = describe_failure(run, reader, task, text);
+        result = describe_failure(ctx, run, log, task, text);
     }
     if (failed > FAILURES_SHOWN)
         sheaf_text_printf(text,
                           "%s%s more failed; see sheaf status --tasks and sheaf logs --failed\n",
                           prefix, sheaf_show_count(failed - FAILURES_SHOWN).text);
-    output_reader_free(reader);
+    sheaf_log_close(log);
     return result;
 }
 
-double task_weight(const struct run *run, uint32_t task)
+double task_weight(const struct sheaf_run *run, uint32_t task)
 {
     /* Even a task estimated at nothing takes a moment to start. */
     const double least = 0.001;
-    bool known = run->plan && run->plan->predicted;
-    return known ? least + sheaf_task_number(run->flow, task, SHEAF_TASK_RUNTIME, 0) : 1;
+    const struct sheaf_plan *plan = sheaf_run_plan(run);
+    if (!plan || !sheaf_plan_prediction(plan))
+        return 1;
+    return least + sheaf_task_number(sheaf_run_workflow(run), task, SHEAF_TASK_RUNTIME, 0);
 }
 
 double time_left(const struct workload *work, double seconds_so_far)

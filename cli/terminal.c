@@ -1,11 +1,12 @@
 /* Everything that sheaf itself says on stderr. */
 #include "cli/terminal.h"
 #include "cli/cli.h"
-#include "core/base/printable.h"
+#include <stdarg.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <time.h>
 #include <unistd.h>
 
 #define ERASE_LINE "\r\033[K"
@@ -42,19 +43,20 @@ void terminal_clear(void)
 
 void say(const char *format, ...)
 {
-    char text[2 * MESSAGE_SIZE], safe[2 * MESSAGE_SIZE];
+    char text[4096];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    printable_copy(safe, sizeof safe, text, strlen(text));
+    SHEAF_AUTOTEXT struct sheaf_text safe = {0};
+    sheaf_text_add_printable(&safe, text, strlen(text));
     terminal_clear();
-    fprintf(stderr, "sheaf: %s\n", safe);
+    fprintf(stderr, "sheaf: %s\n", safe.failed ? "out of memory" : safe.length ? safe.data : "");
 }
 
-void write_printable(struct sheaf_output *out, const char *text)
+double seconds_now(void)
 {
-    char piece[256];
-    for (size_t done = 0, length = strlen(text); done < length; sheaf_output_text(out, piece))
-        done += printable_copy(piece, sizeof piece, text + done, length - done);
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }

@@ -1,23 +1,7 @@
 /* sheaf trace: decode or convert a trace, or a run directory. */
-#include "cli/trace.h"
-#include "cli/directory.h"
-#include "core/base/system.h"
-#include "engine/report/trace.h"
+#include "cli/cli.h"
 #include <string.h>
 #include <sys/stat.h>
-
-int trace_directory(struct sheaf_ctx *ctx, const char *directory, const char *format,
-                    const char *output)
-{
-    struct sheaf_listener listener = {.size = sizeof listener, .threads = 1};
-    struct sheaf_trace_writer *writer = sheaf_trace_writer_new(ctx, output, format, &listener);
-    struct tally tally;
-    struct run *run = writer ? inspect_run(ctx, directory, &tally) : NULL;
-    int result = run ? run_trace(run, &tally, wall_clock(), &listener) : -1;
-    run_free(run);
-    sheaf_trace_writer_free(writer);
-    return result;
-}
 
 static int trace_file(struct sheaf_ctx *ctx, const struct call *call, const char *format,
                       const char *output, uint32_t threads)
@@ -46,7 +30,7 @@ static int run(struct sheaf_ctx *ctx, const struct call *call)
         return trace_file(ctx, call, format, output, (uint32_t)count);
     if (flag_value(call, "from"))
         return sheaf_fail(ctx, "%s is a directory, so --from does not apply", input);
-    return trace_directory(ctx, input, format, output);
+    return trace_run(ctx, input, format, output);
 }
 
 static const struct flag flags[] = {

@@ -1,44 +1,46 @@
 #include "cli/watch.h"
+#include "cli/cli.h"
 #include "cli/printer.h"
 #include "cli/signals.h"
 #include "cli/summary.h"
 #include "cli/terminal.h"
-#include "core/base/system.h"
-#include "engine/settings/settings.h"
 #include <math.h>
+#include <poll.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 
-enum { BAR_WIDTH = 24 };
+enum { BAR_WIDTH = 24, LONGEST_WAIT_MS = 100 };
+#define REDRAW_SECONDS 0.2
 
 enum showing { AWAITED, HELD_BACK, SHOWN };
 
 struct watch {
-    struct run *run;
+    struct sheaf_ctx *ctx;
+    struct sheaf_run *run;
     struct printer *printer; /* NULL when quiet */
     bool keep_order;
     uint8_t *showing;
     uint32_t next_shown; /* under keep_order */
-    uint32_t done, failed, done_before;
+    uint32_t total, done, failed, done_before;
     struct workload work;
-    int64_t began;
+    double began, redraw_at;
 };
+
+/* The order of output. */
 
 static int show(struct watch *self, uint32_t task)
 {
     self->showing[task] = SHOWN;
-    return self->printer ? printer_add(self->printer, task) : 0;
-}
-
-static bool line_is_open(const struct watch *self)
-{
-    return self->printer && printer_left_line_open(self->printer);
+    if (!self->printer || !sheaf_run_result(self->run, task)->has_output)
+        return 0;
+    return printer_add(self->printer, task);
 }
 
 /* With `all`, tasks that never ended no longer hold back those after them. */
 static int show_in_order(struct watch *self, bool all)
 {
-    for (; self->next_shown < self->run->count; self->next_shown++) {
+    for (; self->next_shown < self->total; self->next_shown++) {
         enum showing showing = self->showing[self->next_shown];
         if (showing == AWAITED && !all)
             break;
@@ -52,113 +54,84 @@ static int show_in_order(struct watch *self, bool all)
 static int pass_over_descendants(struct watch *self, uint32_t failed)
 {
     struct sheaf_heap left = {0};
-    int result = sheaf_heap_push(self->run->ctx, &left, 0, failed);
+    int result = sheaf_heap_push(self->ctx, &left, 0, failed);
     while (result == 0 && left.count) {
         struct sheaf_span children =
-            sheaf_task_children(self->run->flow, sheaf_heap_pop(&left).item);
+            sheaf_task_children(sheaf_run_workflow(self->run), sheaf_heap_pop(&left).item);
         for (uint32_t i = 0; result == 0 && i < children.count; i++) {
             uint32_t child = children.at[i];
             if (self->showing[child] != AWAITED)
                 continue;
             self->showing[child] = SHOWN;
             self->work.left -= task_weight(self->run, child);
-            result = sheaf_heap_push(self->run->ctx, &left, 0, child);
+            result = sheaf_heap_push(self->ctx, &left, 0, child);
         }
     }
     free(left.entries);
     return result;
 }
 
-/* Only a task's last attempt is printed, so that a retry does not repeat its output. */
-static int hear_end(void *listener, uint32_t task)
+static int task_ended(struct watch *self, uint32_t task)
 {
-    struct watch *self = listener;
-    enum task_state state = self->run->results[task].state;
-    if (state == TASK_PENDING || self->showing[task] != AWAITED)
+    if (self->showing[task] != AWAITED)
         return 0;
-    self->done += state == TASK_DONE;
-    self->failed += state == TASK_FAILED;
+    bool failed = sheaf_run_result(self->run, task)->state == SHEAF_FAILED;
+    self->done += !failed;
+    self->failed += failed;
     self->work.finished += task_weight(self->run, task);
     self->work.left -= task_weight(self->run, task);
     self->showing[task] = HELD_BACK;
-    if (state == TASK_FAILED && pass_over_descendants(self, task) < 0)
+    if (failed && pass_over_descendants(self, task) < 0)
         return -1;
     return self->keep_order ? show_in_order(self, false) : show(self, task);
 }
 
-struct watch *watch_new(struct run *run, bool quiet)
+/* The progress bar. */
+
+static bool line_is_open(const struct watch *self)
 {
-    struct watch *self = sheaf_alloc(run->ctx, 1, sizeof *self);
-    if (!self)
-        return NULL;
-    self->run = run;
-    self->began = steady_clock();
-    self->keep_order = sheaf_option_bool(settings(run->ctx, SECTION_RUN), "keep_order");
-    if (!(self->showing = sheaf_alloc(run->ctx, run->count, sizeof *self->showing)) ||
-        (!quiet && !(self->printer = printer_new(run)))) {
-        watch_free(self);
-        return NULL;
-    }
-    for (uint32_t task = 0; task < run->count; task++) {
-        enum task_state state = run->results[task].state;
-        self->done += state == TASK_DONE;
-        self->failed += state == TASK_FAILED;
-        if (state == TASK_DONE || state == TASK_FAILED)
-            self->showing[task] = SHOWN;
-        else
-            self->work.left += task_weight(run, task);
-    }
-    self->done_before = self->done;
-    run->on_end = hear_end;
-    run->listener = self;
-    return self;
+    return self->printer && printer_left_line_open(self->printer);
 }
 
-void watch_free(struct watch *watch)
+static void describe_workers(const struct sheaf_workers *workers, struct sheaf_text *text)
 {
-    if (!watch)
-        return;
-    terminal_clear();
-    watch->run->on_end = NULL;
-    printer_free(watch->printer);
-    free(watch->showing);
-    free(watch);
+    uint32_t waiting = workers->queued + workers->held, running = workers->jobs_running;
+    if (running == 0 && waiting > 0)
+        sheaf_text_printf(text, "; %u job%s queued%s", waiting, waiting == 1 ? "" : "s",
+                          workers->held ? " or held" : "");
+    else
+        sheaf_text_printf(text, "; %u bundle%s running", running, running == 1 ? "" : "s");
 }
 
-static double seconds_so_far(const struct watch *self)
+static void describe_progress(const struct watch *self, struct sheaf_text *text)
 {
-    return (double)(steady_clock() - self->began) / MICROSECONDS;
-}
-
-static void describe_progress(const struct watch *self, const char *note, struct sheaf_text *text)
-{
-    double left = time_left(&self->work, seconds_so_far(self));
+    double left = time_left(&self->work, seconds_now() - self->began);
     sheaf_text_printf(text, " %s/%s", sheaf_show_count(self->done + self->failed).text,
-                      sheaf_show_count(self->run->count).text);
+                      sheaf_show_count(self->total).text);
     if (self->failed)
         sheaf_text_printf(text, ", %s failed", sheaf_show_count(self->failed).text);
     if (left >= 0)
         sheaf_text_printf(text, ", %s left", sheaf_show_duration(ceil(left)).text);
-    if (note) {
-        sheaf_text_add(text, "; ");
-        sheaf_text_add_printable(text, note, strlen(note));
-    }
+    if (sheaf_run_workers(self->run))
+        describe_workers(sheaf_run_workers(self->run), text);
 }
 
-void watch_tick(struct watch *watch, const char *note)
+static void redraw(struct watch *self)
 {
-    /* A failure here comes back from the printer's next call. */
-    if (watch->printer)
-        printer_resume(watch->printer);
+    if (seconds_now() < self->redraw_at)
+        return;
+    self->redraw_at = seconds_now() + REDRAW_SECONDS;
     /* The last column stays empty, or the terminal would wrap. */
     int room = terminal_width() - BAR_WIDTH - (int)strlen("[] ");
-    if (room <= 0 || line_is_open(watch) || watch->run->count == 0)
+    if (room <= 0 || line_is_open(self))
         return;
     SHEAF_AUTOTEXT struct sheaf_text words = {0};
     SHEAF_AUTOTEXT struct sheaf_text line = {0};
-    describe_progress(watch, note, &words);
-    int filled = (int)((uint64_t)BAR_WIDTH * (watch->done + watch->failed) / watch->run->count);
-    const char *colour = !terminal_has_colour() ? "" : watch->failed ? "\033[31m" : "\033[32m";
+    describe_progress(self, &words);
+    int filled = (int)((uint64_t)BAR_WIDTH * (self->done + self->failed) / self->total);
+    const char *colour = "";
+    if (terminal_has_colour())
+        colour = self->failed ? "\033[31m" : "\033[32m";
     sheaf_text_printf(&line, "[%s%.*s%s%*s]%.*s", colour, filled, "########################",
                       *colour ? "\033[0m" : "", BAR_WIDTH - filled, "", room,
                       words.failed ? "" : words.data);
@@ -166,27 +139,130 @@ void watch_tick(struct watch *watch, const char *note)
         terminal_show(line.data);
 }
 
-int watch_finish(struct watch *watch)
+/* Following. */
+
+/* While output waits for its reader, this waits on both, so that neither holds up the other. */
+static const struct sheaf_event *next_event(struct watch *self, int waiting_stream)
 {
-    struct run *run = watch->run;
+    if (!waiting_stream)
+        return sheaf_run_next(self->run, REDRAW_SECONDS);
+    const struct sheaf_event *event = sheaf_run_next(self->run, 0);
+    if (event && event->type == SHEAF_EVENT_IDLE) {
+        struct pollfd both[] = {{sheaf_run_descriptor(self->run), POLLIN, 0},
+                                {waiting_stream, POLLOUT, 0}};
+        poll(both, 2, LONGEST_WAIT_MS);
+    }
+    return event;
+}
+
+/* Returns a sheaf_outcome or -1. */
+static int follow(struct watch *self)
+{
+    for (int waiting_stream = 0;; redraw(self)) {
+        const struct sheaf_event *event = next_event(self, waiting_stream);
+        if (!event)
+            return -1;
+        if (event->type == SHEAF_EVENT_END)
+            return (int)event->outcome;
+        if (event->type == SHEAF_EVENT_TASK && task_ended(self, event->task) < 0)
+            return -1;
+        if (!self->printer)
+            continue;
+        if ((waiting_stream = printer_print(self->printer)) < 0)
+            return -1;
+        if (printer_lost_reader(self->printer))
+            sheaf_run_stop(self->run);
+    }
+}
+
+/* The end. */
+
+/* The signal that the exit status stands for, or 0. */
+static int cause_of_stop(const struct watch *self, enum sheaf_outcome outcome)
+{
+    if (stop_signal())
+        return stop_signal();
+    if (self->printer && printer_lost_reader(self->printer))
+        return SIGPIPE;
+    return outcome == SHEAF_RUN_CANCELLED ? SIGTERM : 0;
+}
+
+static int print_summary(const struct watch *self, bool stopped)
+{
     SHEAF_AUTOTEXT struct sheaf_text text = {0};
-    struct tally tally = run_settle(run);
-    if (show_in_order(watch, true) < 0 || (watch->printer && printer_finish(watch->printer) < 0) ||
-        describe_failures(run, "sheaf: ", &text) < 0)
+    if (describe_failures(self->ctx, self->run, "sheaf: ", &text) < 0)
         return -1;
+    const struct sheaf_counts *counts = sheaf_run_counts(self->run);
     sheaf_text_add(&text, "sheaf: ");
-    describe_tally(&tally, &text);
-    if (watch->done_before)
-        sheaf_text_printf(&text, " (%s done earlier)", sheaf_show_count(watch->done_before).text);
-    sheaf_text_printf(&text, ", in %s", sheaf_show_duration(seconds_so_far(watch)).text);
-    if (tally.done < tally.total)
-        sheaf_text_printf(&text, "; %sthe same command %s", stop_signal() ? "stopped, and " : "",
-                          tally.pending || tally.running ? "resumes" : "tries the failures again");
-    if (!sheaf_text_get(run->ctx, &text))
+    describe_counts(counts, &text);
+    if (self->done_before)
+        sheaf_text_printf(&text, " (%s done earlier)", sheaf_show_count(self->done_before).text);
+    sheaf_text_printf(&text, ", in %s", sheaf_show_duration(seconds_now() - self->began).text);
+    if (counts->done < counts->total)
+        sheaf_text_printf(&text, "; %sthe same command %s", stopped ? "stopped, and " : "",
+                          counts->pending + counts->running ? "resumes"
+                                                            : "tries the failures again");
+    if (!sheaf_text_get(self->ctx, &text))
         return -1;
     terminal_clear();
-    fprintf(stderr, "%s%s\n", line_is_open(watch) ? "\n" : "", text.data);
-    if (tally.done == tally.total && !(watch->printer && printer_gave_up(watch->printer)))
+    fprintf(stderr, "%s%s\n", line_is_open(self) ? "\n" : "", text.data);
+    return 0;
+}
+
+static int finish(struct watch *self, enum sheaf_outcome outcome)
+{
+    if (outcome == SHEAF_RUN_UP_TO_DATE) {
+        say("nothing to do: %s done; sheaf logs shows the output, and --fresh starts over",
+            self->total == 1 ? "the task is" : "all tasks are");
         return EXIT_SUCCESS;
-    return stop_signal() ? EXIT_SIGNAL_BASE + stop_signal() : EXIT_TASK_FAILED;
+    }
+    if (outcome == SHEAF_RUN_DETACHED) {
+        say("sheaf status shows the progress; the same command without --detach waits");
+        return EXIT_SUCCESS;
+    }
+    if (outcome == SHEAF_RUN_STOPPED && sheaf_run_workers(self->run))
+        say("the jobs go on without this process; see sheaf status, or stop them with sheaf "
+            "cancel");
+    if (show_in_order(self, true) < 0 || (self->printer && printer_finish(self->printer) < 0))
+        return -1;
+    int cause = cause_of_stop(self, outcome);
+    if (print_summary(self, cause != 0) < 0)
+        return -1;
+    bool all_printed = !self->printer || !printer_gave_up(self->printer);
+    if (sheaf_run_counts(self->run)->done == self->total && all_printed)
+        return EXIT_SUCCESS;
+    return cause ? EXIT_SIGNAL_BASE + cause : EXIT_TASK_FAILED;
+}
+
+static int prepare(struct watch *self, bool quiet)
+{
+    sheaf_parse_bool(sheaf_host_get(self->ctx, "run", "keep_order"), &self->keep_order);
+    self->total = sheaf_task_count(sheaf_run_workflow(self->run));
+    if (!(self->showing = sheaf_alloc(self->ctx, self->total, sizeof *self->showing)))
+        return -1;
+    if (!quiet && !(self->printer = printer_new(self->ctx, self->run)))
+        return -1;
+    for (uint32_t task = 0; task < self->total; task++) {
+        enum sheaf_task_state state = sheaf_run_result(self->run, task)->state;
+        self->done += state == SHEAF_DONE;
+        self->failed += state == SHEAF_FAILED;
+        if (state == SHEAF_DONE || state == SHEAF_FAILED)
+            self->showing[task] = SHOWN;
+        else
+            self->work.left += task_weight(self->run, task);
+    }
+    self->done_before = self->done;
+    return 0;
+}
+
+int watch_run(struct sheaf_ctx *ctx, struct sheaf_run *run, bool quiet)
+{
+    struct watch self = {.ctx = ctx, .run = run, .began = seconds_now()};
+    self.redraw_at = self.began + REDRAW_SECONDS;
+    int outcome = prepare(&self, quiet) < 0 ? -1 : follow(&self);
+    int status = outcome < 0 ? -1 : finish(&self, (enum sheaf_outcome)outcome);
+    terminal_clear();
+    printer_free(self.printer);
+    free(self.showing);
+    return status;
 }

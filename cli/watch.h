@@ -2,21 +2,10 @@
 #ifndef CLI_WATCH_H
 #define CLI_WATCH_H
 
-#include "cli/cli.h"
-#include "engine/rundir/run.h"
+#include <sheaf/run.h>
 
-struct watch;
-
-/* Listens to the run for tasks that end from now on, in this process or in journals that are read,
- * and prints their output unless `quiet`. */
-struct watch *watch_new(struct run *run, bool quiet);
-/* Goes on printing, and redraws the progress bar if there is a terminal. `note` follows the bar,
- * and may be NULL. */
-void watch_tick(struct watch *watch, const char *note);
-/* Prints output still held back and the summary, and returns the exit status. Call it once no
- * runner is alive, or after a stop signal. */
-int watch_finish(struct watch *watch);
-/* Accepts NULL. */
-void watch_free(struct watch *watch);
+/* Follows a run that was just started to its end, printing tasks' output unless `quiet`. Returns
+ * the exit status, or -1. */
+int watch_run(struct sheaf_ctx *ctx, struct sheaf_run *run, bool quiet);
 
 #endif

@@ -2,7 +2,8 @@ dist_doc_DATA = README.md
 manualdir = $(docdir)/doc
 dist_manual_DATA = doc/architecture.md doc/auto.md doc/benchmarks.md doc/clusters.md \
 	doc/coming-from.md doc/configuration.md doc/data.md doc/dispatch.md doc/estimates.md \
-	doc/formats.md doc/guide.md doc/limits.md doc/pegasus.md doc/plugins.md doc/report.png \
+	doc/formats.md doc/guide.md doc/library.md \
+	doc/limits.md doc/pegasus.md doc/plugins.md doc/report.png \
 	doc/run-directory.md doc/stored-files.md doc/strategies.md doc/traces.md
 dist_man_MANS = doc/man/sheaf.1 doc/man/sheaf.ini.5
 
@@ -14,5 +15,6 @@ completiondir = $(datadir)/bash-completion/completions
 dist_completion_DATA = doc/sheaf.bash
 
 EXTRA_DIST += README doc/examples/demo doc/generate.py doc/man/sheaf.1.in doc/man/sheaf.ini.5.in
+EXTRA_DIST += doc/examples/run.c doc/examples/run.py
 EXTRA_DIST += doc/examples/embed.c doc/examples/nextfit/Makefile \
 	doc/examples/nextfit/nextfit.c

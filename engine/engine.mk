@@ -1,21 +1,21 @@
-engine_sources = engine/dispatch/batch.c engine/dispatch/batch.h engine/dispatch/board.c \
-	engine/dispatch/board.h engine/dispatch/campaign.c engine/dispatch/campaign.h \
-	engine/dispatch/census.c engine/dispatch/census.h engine/dispatch/files.c \
-	engine/dispatch/files.h engine/dispatch/handover.c engine/dispatch/handover.h \
-	engine/dispatch/picker.c engine/dispatch/picker.h engine/dispatch/request.c \
-	engine/dispatch/request.h engine/dispatch/roster.c engine/dispatch/roster.h \
-	engine/dispatch/source.c engine/dispatch/source.h engine/dispatch/staffing.c \
-	engine/dispatch/staffing.h engine/dispatch/steward.c engine/dispatch/steward.h \
-	engine/dispatch/turn.c engine/dispatch/turn.h engine/dispatch/worker.c \
-	engine/dispatch/worker.h
-engine_sources += engine/exec/attempt.c engine/exec/capture.c engine/exec/jobs.c \
-	engine/exec/launch.c engine/exec/launch.h engine/exec/queue.c engine/exec/resources.c \
-	engine/exec/runner.c engine/exec/runner.h engine/exec/shepherd.c engine/exec/shepherd.h \
-	engine/exec/shepherd_client.c engine/exec/state.h
+engine_sources = engine/dispatch/batch.c engine/dispatch/batch.h engine/dispatch/campaign.c \
+	engine/dispatch/campaign.h engine/dispatch/campaign_end.c engine/dispatch/candidates.c \
+	engine/dispatch/candidates.h engine/dispatch/claimant.c engine/dispatch/claimant.h \
+	engine/dispatch/claims.c engine/dispatch/claims.h engine/dispatch/files.c \
+	engine/dispatch/files.h engine/dispatch/lease.c engine/dispatch/lease.h \
+	engine/dispatch/reconcile.c engine/dispatch/reconcile.h engine/dispatch/request.c \
+	engine/dispatch/request.h engine/dispatch/shortfall.c engine/dispatch/shortfall.h \
+	engine/dispatch/worker.c engine/dispatch/worker.h engine/dispatch/worker_source.c \
+	engine/dispatch/worker_source.h engine/dispatch/workers.c engine/dispatch/workers.h
+engine_sources += engine/exec/attempt.c engine/exec/bundle.c engine/exec/bundle.h \
+	engine/exec/capture.c engine/exec/capture.h engine/exec/launch.c engine/exec/launch.h \
+	engine/exec/protocol.h engine/exec/queue.c engine/exec/ready.c engine/exec/ready.h \
+	engine/exec/resources.c engine/exec/resources.h engine/exec/runner.c engine/exec/runner.h \
+	engine/exec/shepherd_client.c engine/exec/shepherd_client.h engine/exec/state.h
 engine_sources += engine/learn/learner.c engine/learn/learner.h engine/learn/sample.c
 engine_sources += engine/plan/cluster.c engine/plan/cluster.h engine/plan/derive.c \
-	engine/plan/derive.h engine/plan/formats.c engine/plan/formats.h engine/plan/planner.c \
-	engine/plan/planner.h
+	engine/plan/derive.h engine/plan/formats.c engine/plan/formats.h engine/plan/input.c \
+	engine/plan/planner.c engine/plan/planner.h
 engine_sources += engine/plan/cost/bound.c engine/plan/cost/cost.h engine/plan/cost/predict.c \
 	engine/plan/cost/simulate.c
 engine_sources += engine/plan/placement/blocks.c engine/plan/placement/blocks.h \
@@ -30,11 +30,15 @@ engine_sources += engine/plan/template/commands.c engine/plan/template/documents
 engine_sources += engine/report/advice.c engine/report/figures.c engine/report/labels.c \
 	engine/report/slot_time.c engine/report/timeline.c engine/report/timeline.h \
 	engine/report/trace.c engine/report/trace.h
+engine_sources += engine/run/cancel.c engine/run/events.c engine/run/inspect.c \
+	engine/run/local.c engine/run/naming.c engine/run/planning.c engine/run/preview.c \
+	engine/run/preview.h engine/run/remote.c engine/run/results.c engine/run/start.c \
+	engine/run/state.h
 engine_sources += engine/rundir/adopt.c engine/rundir/bytes.h engine/rundir/checkpoint.c \
 	engine/rundir/checkpoint.h engine/rundir/chunk.h engine/rundir/describe.c engine/rundir/disk.c \
 	engine/rundir/disk.h engine/rundir/frame.c engine/rundir/frame.h engine/rundir/journal.c \
-	engine/rundir/journal.h engine/rundir/keys.c engine/rundir/keys.h engine/rundir/kinds.c \
-	engine/rundir/kinds.h engine/rundir/layout.c engine/rundir/layout.h engine/rundir/open.c \
+	engine/rundir/journal.h engine/rundir/keys.c engine/rundir/keys.h engine/rundir/layout.c \
+	engine/rundir/layout.h engine/rundir/measures.c engine/rundir/measures.h engine/rundir/open.c \
 	engine/rundir/output.h engine/rundir/output_read.c engine/rundir/output_write.c \
 	engine/rundir/owner.c engine/rundir/owner.h engine/rundir/plan_file.c engine/rundir/process.c \
 	engine/rundir/process.h engine/rundir/replay.c engine/rundir/run.c engine/rundir/run.h \
@@ -42,8 +46,8 @@ engine_sources += engine/rundir/adopt.c engine/rundir/bytes.h engine/rundir/chec
 	engine/rundir/survivors.c engine/rundir/survivors.h
 engine_sources += engine/rundir/store/columns.c engine/rundir/store/columns.h \
 	engine/rundir/store/plan.c engine/rundir/store/stored.h engine/rundir/store/workflow.c
-engine_sources += engine/settings/installation.h engine/settings/sections.c \
-	engine/settings/settings.h
+engine_sources += engine/settings/host.c engine/settings/installation.h \
+	engine/settings/sections.c engine/settings/settings.c engine/settings/settings.h
 
 noinst_LTLIBRARIES += engine/libengine.la
 engine_libengine_la_SOURCES = $(engine_sources)
@@ -63,10 +67,18 @@ engine_libuninstalled_la_CPPFLAGS = $(core_cppflags) \
 engine_libuninstalled_la_LDFLAGS =
 
 lib_LTLIBRARIES = libsheaf.la
-libsheaf_la_SOURCES =
+libsheaf_la_SOURCES = engine/settings/library.c
+EXTRA_libsheaf_la_DEPENDENCIES = core/libsheaf.map
+libsheaf_la_CPPFLAGS = $(core_cppflags)
 libsheaf_la_LIBADD = engine/libengine.la engine/libinstalled.la core/libcore.la
 libsheaf_la_LDFLAGS = -version-info 2:0:1 -no-undefined $(core_exports)
 pkgconfig_DATA = sheaf.pc
+
+pkglibexec_PROGRAMS += libexec/shepherd
+libexec_shepherd_SOURCES = engine/exec/shepherd/main.c
+libexec_shepherd_CPPFLAGS = $(core_cppflags)
+libexec_shepherd_LDFLAGS = -Wl,--as-needed
+libexec_shepherd_LDADD = engine/libengine.la core/libcore.la
 
 # A program that holds its own copy of the library, and exports the public part to plugins. That
 # keeps private functions out of libsheaf's ABI, and lets build/sheaf run without a wrapper. The

@@ -3,7 +3,7 @@
 unit_sources = tests/unit/base.c tests/unit/checkpoint.c tests/unit/codec.c tests/unit/dispatch.c tests/unit/journal.c \
 	tests/unit/main.c tests/unit/packers.c tests/unit/plan.c tests/unit/pool.c \
 	tests/unit/serializer.c tests/unit/split.c tests/unit/stored.c tests/unit/stored_plan.c \
-	tests/unit/unit.h
+	tests/unit/run.c tests/unit/unit.h
 
 check_PROGRAMS += tests/unit/core_alone
 TESTS = tests/unit/core_alone

@@ -115,14 +115,14 @@ void sheaf_output_integer(struct sheaf_output *out, int64_t value)
 void sheaf_output_seconds(struct sheaf_output *out, double seconds)
 {
     double magnitude = fabs(seconds), whole = floor(magnitude);
-    int64_t fraction = llround((magnitude - whole) * MICROSECONDS);
+    int64_t fraction = llround((magnitude - whole) * SHEAF_SECOND);
     if (seconds < 0)
         sheaf_output_text(out, "-");
-    sheaf_output_integer(out, llround(whole) + fraction / MICROSECONDS);
-    if ((fraction %= MICROSECONDS) == 0)
+    sheaf_output_integer(out, llround(whole) + fraction / SHEAF_SECOND);
+    if ((fraction %= SHEAF_SECOND) == 0)
         return;
     /* The leading 1 keeps the zeroes after it, and gives way to the point. */
-    struct sheaf_shown digits = sheaf_show_integer(MICROSECONDS + fraction);
+    struct sheaf_shown digits = sheaf_show_integer(SHEAF_SECOND + fraction);
     size_t length = strlen(digits.text);
     while (digits.text[length - 1] == '0')
         length--;

@@ -1,5 +1,5 @@
 #include "core/base/printable.h"
-#include <sheaf/text.h>
+#include <sheaf/stream.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -56,4 +56,11 @@ void sheaf_text_add_printable(struct sheaf_text *text, const char *bytes, size_t
     char piece[256];
     for (size_t done = 0; done < length; sheaf_text_add(text, piece))
         done += printable_copy(piece, sizeof piece, bytes + done, length - done);
+}
+
+void sheaf_output_printable(struct sheaf_output *out, const char *text)
+{
+    char piece[256];
+    for (size_t done = 0, length = strlen(text); done < length; sheaf_output_text(out, piece))
+        done += printable_copy(piece, sizeof piece, text + done, length - done);
 }

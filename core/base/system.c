@@ -50,7 +50,7 @@ static int64_t read_clock(clockid_t clock)
 {
     struct timespec now;
     clock_gettime(clock, &now);
-    return (int64_t)now.tv_sec * MICROSECONDS + now.tv_nsec / 1000;
+    return (int64_t)now.tv_sec * SHEAF_SECOND + now.tv_nsec / 1000;
 }
 
 int64_t wall_clock(void)

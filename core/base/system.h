@@ -2,10 +2,9 @@
 #ifndef CORE_BASE_SYSTEM_H
 #define CORE_BASE_SYSTEM_H
 
+#include <sheaf/cost.h>
 #include <sheaf/text.h>
 #include <sys/types.h>
-
-enum { MICROSECONDS = 1000000 }; /* in a second */
 
 int write_all(int fd, const void *bytes, size_t length);
 /* Returns fewer than `length` only at the end of the file. */

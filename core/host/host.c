@@ -9,13 +9,16 @@ const char *sheaf_version(void)
     return PACKAGE_VERSION;
 }
 
-struct sheaf_ctx *host_new(const struct section *sections, const char *plugin_directory)
+struct sheaf_ctx *host_new(const struct section *sections, const char *plugin_directory,
+                           struct sheaf_ctx *report_to)
 {
     struct host *host = calloc(1, sizeof *host);
     if (!host)
         return NULL;
     struct sheaf_ctx *ctx = context_isolate(&host->root, NULL);
     ctx->host = host;
+    if (report_to)
+        ctx->diagnostics = report_to->diagnostics;
     size_t count = 0;
     while (sections[count].name)
         count++;
@@ -111,6 +114,12 @@ static struct instance *section_named(const struct host *host, const char *name)
         if (strcasecmp(name, host->sections[i].options.section) == 0)
             return &host->sections[i];
     return NULL;
+}
+
+const char *sheaf_host_get(const struct sheaf_ctx *ctx, const char *section, const char *key)
+{
+    const struct instance *own = section_named(ctx->host, section);
+    return own ? sheaf_option_text(&own->ctx, key) : NULL;
 }
 
 int sheaf_host_set(struct sheaf_ctx *ctx, const char *section, const char *key, const char *value,

@@ -14,8 +14,10 @@ struct section {
 };
 /* The first section is [plugins]: `path`, and a key for each kind that has a default. */
 enum { SECTION_PLUGINS };
-/* Borrows `sections`, which ends with {0}. NULL if memory ran out. */
-struct sheaf_ctx *host_new(const struct section *sections, const char *plugin_directory);
+/* Borrows `sections`, which ends with {0}. Its failures and notes are those of `report_to`, unless
+ * that is NULL. NULL if memory ran out. */
+struct sheaf_ctx *host_new(const struct section *sections, const char *plugin_directory,
+                           struct sheaf_ctx *report_to);
 /* A section by its index, to be read like a plugin's options. Borrowed; failures go to the host. */
 struct sheaf_ctx *settings(const struct sheaf_ctx *ctx, size_t section);
 /* Where the user gave an option: "site.ini:7" or "--slots". NULL if they did not. */

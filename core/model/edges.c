@@ -4,6 +4,9 @@
 
 static int check_room(struct sheaf_workflow *flow, uint64_t line)
 {
+    if (flow->finished)
+        return workflow_result(flow, sheaf_fail_at(flow->ctx, flow->source, line,
+                                                   "an edge was added after the finish"));
     if (flow->edges.count + flow->named_count < SHEAF_MAX_EDGES)
         return workflow_result(flow, 0);
     return workflow_result(flow, sheaf_fail_at(flow->ctx, flow->source, line,
@@ -103,9 +106,12 @@ static int seal(struct sheaf_workflow *flow, struct list_column *column)
                            pairs_group(flow->ctx, &column->added, flow->count, &column->lists));
 }
 
-int workflow_finish(struct sheaf_workflow *flow)
+int sheaf_workflow_finish(struct sheaf_workflow *flow)
 {
-    if (flow->failed || resolve_edges(flow) < 0 ||
+    if (flow->failed || flow->finished)
+        return workflow_result(flow, 0);
+    flow->finished = true;
+    if (resolve_edges(flow) < 0 ||
         graph_build(flow->ctx, &flow->graph, flow->count, &flow->edges) < 0)
         return workflow_result(flow, -1);
     if (flow->graph.ordered < flow->count)

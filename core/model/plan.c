@@ -8,7 +8,8 @@ struct sheaf_plan *plan_new(struct sheaf_ctx *ctx, const struct sheaf_workflow *
     struct sheaf_plan *plan = sheaf_alloc(ctx, 1, sizeof *plan);
     if (!plan)
         return NULL;
-    *plan = (struct sheaf_plan){.ctx = ctx, .flow = flow, .goal = *goal, .local_share = -1};
+    *plan = (struct sheaf_plan){
+        .ctx = ctx, .flow = workflow_keep(flow), .goal = *goal, .local_share = -1};
     plan->jobs.items = sheaf_alloc(ctx, flow->count, sizeof *plan->jobs.items);
     plan->job_of = sheaf_alloc(ctx, flow->count, sizeof *plan->job_of);
     if (!plan->jobs.items || !plan->job_of ||
@@ -33,6 +34,7 @@ void sheaf_plan_free(struct sheaf_plan *plan)
     free(plan->job_of);
     free(plan->name);
     free(plan->job_runtime);
+    sheaf_workflow_free((struct sheaf_workflow *)plan->flow);
     free(plan);
 }
 

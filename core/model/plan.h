@@ -7,7 +7,7 @@
 
 struct sheaf_plan {
     struct sheaf_ctx *ctx;
-    const struct sheaf_workflow *flow;
+    const struct sheaf_workflow *flow; /* it holds a reference */
     struct sheaf_goal goal;
 
     struct sheaf_groups jobs; /* each job's tasks */

@@ -5,12 +5,12 @@
 #include <math.h>
 #include <string.h>
 
-struct sheaf_workflow *workflow_new(struct sheaf_ctx *ctx, const char *source)
+struct sheaf_workflow *sheaf_workflow_new(struct sheaf_ctx *ctx, const char *source)
 {
     struct sheaf_workflow *flow = sheaf_alloc(ctx, 1, sizeof *flow);
     if (!flow)
         return NULL;
-    *flow = (struct sheaf_workflow){.ctx = ctx, .ids_are_rising_lines = true};
+    *flow = (struct sheaf_workflow){.ctx = ctx, .references = 1, .ids_are_rising_lines = true};
     if ((flow->source = sheaf_strdup(ctx, source)) && (flow->ids = sheaf_names_new(ctx)))
         return flow;
     sheaf_workflow_free(flow);
@@ -25,10 +25,49 @@ void list_column_free(struct list_column *column)
     *column = (struct list_column){0};
 }
 
-void sheaf_workflow_free(struct sheaf_workflow *flow)
+struct sheaf_workflow *workflow_keep(const struct sheaf_workflow *flow)
 {
-    if (!flow)
-        return;
+    struct sheaf_workflow *kept = (struct sheaf_workflow *)flow;
+    kept->references++;
+    return kept;
+}
+
+struct sheaf_workflow *workflow_overlay(const struct sheaf_workflow *base)
+{
+    struct sheaf_workflow *overlay = sheaf_alloc(base->ctx, 1, sizeof *overlay);
+    if (!overlay)
+        return NULL;
+    *overlay = *base;
+    overlay->references = 1;
+    overlay->base = workflow_keep(base);
+    return overlay;
+}
+
+static bool borrows_numbers(const struct sheaf_workflow *flow, size_t field)
+{
+    return flow->base && flow->number[field] == flow->base->number[field];
+}
+
+void workflow_set_hosts(struct sheaf_workflow *overlay, struct sheaf_groups hosts,
+                        struct sheaf_names *names)
+{
+    struct list_column *column = &overlay->list[SHEAF_TASK_HOSTS];
+    if (column->lists.start != overlay->base->list[SHEAF_TASK_HOSTS].lists.start)
+        list_column_free(column);
+    *column = (struct list_column){.lists = hosts, .names = names};
+}
+
+static void free_overlay(struct sheaf_workflow *overlay)
+{
+    for (size_t field = 0; field < NUMBER_FIELDS; field++)
+        if (!borrows_numbers(overlay, field))
+            free(overlay->number[field]);
+    workflow_set_hosts(overlay, (struct sheaf_groups){0}, NULL);
+    free(overlay);
+}
+
+static void free_whole(struct sheaf_workflow *flow)
+{
     for (size_t field = 0; field < TEXT_FIELDS; field++) {
         free(flow->text[field].code);
         sheaf_names_free(flow->text[field].names);
@@ -54,7 +93,20 @@ void sheaf_workflow_free(struct sheaf_workflow *flow)
     free(flow->line);
     free(flow->source);
     free(flow->name);
+    free(flow->input);
+    free(flow->template);
     free(flow);
+}
+
+void sheaf_workflow_free(struct sheaf_workflow *flow)
+{
+    for (struct sheaf_workflow *base; flow && --flow->references == 0; flow = base) {
+        base = flow->base;
+        if (base)
+            free_overlay(flow);
+        else
+            free_whole(flow);
+    }
 }
 
 int workflow_result(struct sheaf_workflow *flow, int result)
@@ -97,6 +149,8 @@ static int extend_columns(struct sheaf_workflow *flow)
 
 static int add_task(struct sheaf_workflow *flow, const char *id, uint64_t line, bool known_new)
 {
+    if (flow->finished)
+        return sheaf_fail_at(flow->ctx, flow->source, line, "a task was added after the finish");
     if (flow->count == SHEAF_MAX_TASKS)
         return sheaf_fail_at(flow->ctx, flow->source, line, "more than the limit of %s tasks",
                              sheaf_show_count(SHEAF_MAX_TASKS).text);
@@ -179,6 +233,17 @@ int sheaf_task_set_text(struct sheaf_workflow *flow, uint32_t task, enum sheaf_t
     return workflow_set_code(flow, &column->code, task, text ? code + 1 : 0);
 }
 
+static int own_numbers(struct sheaf_workflow *flow, enum sheaf_number_field field)
+{
+    double *column = sheaf_alloc(flow->ctx, flow->capacity, sizeof *column);
+    if (!column)
+        return -1;
+    for (uint32_t task = 0; task < flow->count; task++)
+        column[task] = sheaf_task_number(flow, task, field, NAN);
+    flow->number[field] = column;
+    return 0;
+}
+
 int sheaf_task_set_number(struct sheaf_workflow *flow, uint32_t task, enum sheaf_number_field field,
                           double value)
 {
@@ -196,12 +261,8 @@ int sheaf_task_set_number(struct sheaf_workflow *flow, uint32_t task, enum sheaf
         return workflow_result(
             flow, sheaf_task_fail(flow->ctx, flow, task, "has %s %g, which is not from 0 to %g",
                                   fields[field].name, value, fields[field].limit));
-    if (!flow->number[field]) {
-        if (!(flow->number[field] = sheaf_alloc(flow->ctx, flow->capacity, sizeof(double))))
-            return workflow_result(flow, -1);
-        for (uint32_t other = 0; other < flow->count; other++)
-            flow->number[field][other] = NAN;
-    }
+    if ((!flow->number[field] || borrows_numbers(flow, field)) && own_numbers(flow, field) < 0)
+        return workflow_result(flow, -1);
     flow->number[field][task] = value;
     return 0;
 }

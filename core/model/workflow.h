@@ -20,7 +20,7 @@ struct text_column {
 };
 
 struct list_column {
-    struct pairs added; /* until workflow_finish() */
+    struct pairs added; /* until sheaf_workflow_finish() */
     struct sheaf_groups lists;
     struct sheaf_names *names;
 };
@@ -49,8 +49,11 @@ struct named_edge {
 
 struct sheaf_workflow {
     struct sheaf_ctx *ctx;
-    bool failed;
+    unsigned references;
+    struct sheaf_workflow *base; /* of an overlay; else NULL */
+    bool failed, finished;
     char *name, *source;
+    char *input, *template; /* that it was read with, or NULL */
     uint32_t count, capacity;
 
     struct sheaf_names *ids; /* a task's code is its index */
@@ -64,7 +67,7 @@ struct sheaf_workflow {
     struct bindings bindings;
     struct sheaf_text scratch;
 
-    /* Edges wait here until workflow_finish(). */
+    /* Edges wait here until sheaf_workflow_finish(). */
     struct pairs edges;
     struct named_edge *named_edges;
     size_t named_count, named_capacity;
@@ -73,11 +76,10 @@ struct sheaf_workflow {
     struct graph graph;
 };
 
-struct sheaf_workflow *workflow_new(struct sheaf_ctx *ctx, const char *source);
+/* Another reference; each is released by sheaf_workflow_free(). */
+struct sheaf_workflow *workflow_keep(const struct sheaf_workflow *flow);
 /* Adds a task whose id is known to be new. */
 uint32_t workflow_add_unique(struct sheaf_workflow *flow, const char *id, uint64_t line);
-/* Resolves edges, refuses a cycle and seals the lists. Texts and numbers can still be set. */
-int workflow_finish(struct sheaf_workflow *flow);
 /* Adds a task's id to a path shown as "a -> b -> c". The middle of a long one is left out. */
 void workflow_show_step(const struct sheaf_workflow *flow, struct sheaf_text *path, uint32_t task,
                         uint32_t step, uint32_t steps);
@@ -91,5 +93,11 @@ int workflow_set_code(struct sheaf_workflow *flow, uint32_t **column, uint32_t t
 void list_column_free(struct list_column *column);
 /* Whether every task has a runtime. */
 bool workflow_has_runtimes(const struct sheaf_workflow *flow);
+
+/* A finished workflow again, in which numbers and hosts can be set without changing `base`. */
+struct sheaf_workflow *workflow_overlay(const struct sheaf_workflow *base);
+/* Takes the groups, which are by task, and a reference to the names. */
+void workflow_set_hosts(struct sheaf_workflow *overlay, struct sheaf_groups hosts,
+                        struct sheaf_names *names);
 
 #endif

@@ -2,30 +2,30 @@
 #ifndef ENGINE_DISPATCH_BATCH_H
 #define ENGINE_DISPATCH_BATCH_H
 
-#include "engine/dispatch/staffing.h"
+#include "engine/dispatch/shortfall.h"
 
-struct order {
+struct batch_entry {
     struct sheaf_request request;
-    struct recruit recruit;
-    /* What orders are sorted by. */
+    struct requested_worker requested;
+    /* What entries are sorted by. */
     uint32_t job, level;
     uint64_t parents_hash;
 };
 
 /* Start from zeroes. */
 struct batch {
-    struct sheaf_batch view; /* the caller sets `first` and `preview` */
-    struct order *orders;    /* as in the view */
+    struct sheaf_batch view;     /* the caller sets `first` and `preview` */
+    struct batch_entry *entries; /* as in the view */
     const struct sheaf_request **requests;
     uint32_t *after;
     struct sheaf_text prologue, epilogue;
 };
 
-/* One request for each job that `staffing` wants. */
-int batch_build(struct batch *batch, struct campaign *campaign, const struct board *board,
-                const struct needs *needs, const struct staffing *staffing);
+/* One request for each job that `shortfall` wants. */
+int batch_build(struct batch *batch, struct campaign *campaign, const struct claims *claims,
+                const struct requests *requests, const struct shortfall *shortfall);
 /* Returns how many requests the scheduler took. */
-int64_t batch_submit(struct batch *batch, struct campaign *campaign);
+int64_t batch_submit(struct batch *batch, struct campaign *campaign, enum patience patience);
 void batch_free(struct batch *batch);
 
 struct preview {
@@ -34,7 +34,7 @@ struct preview {
     double core_seconds; /* requested; 0 if without limit */
 };
 /* The first batch of a plan, without touching any file. */
-int batch_preview(struct sheaf_ctx *executor, const char *allocation, const struct sheaf_plan *plan,
-                  const char *run_path, struct preview *preview);
+int batch_preview(struct campaign *campaign, const struct sheaf_plan *plan,
+                  struct preview *preview);
 
 #endif

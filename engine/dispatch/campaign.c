@@ -1,8 +1,10 @@
+/* Making, finding and joining a campaign. */
 #include "engine/dispatch/campaign.h"
 #include "core/base/system.h"
 #include "core/host/state.h"
 #include "engine/dispatch/files.h"
 #include "engine/rundir/layout.h"
+#include "engine/settings/installation.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -45,23 +47,32 @@ void campaign_free(struct campaign *campaign)
     free(campaign->environment);
     free(campaign->executor_path);
     free(campaign->path);
+    if (campaign->joined)
+        sheaf_host_free(campaign->ctx);
     free(campaign);
+}
+
+/* Takes `path`, even on failure. */
+static struct campaign *campaign_new(struct sheaf_ctx *ctx, char *path)
+{
+    struct campaign *campaign = path ? sheaf_alloc(ctx, 1, sizeof *campaign) : NULL;
+    if (!campaign) {
+        free(path);
+        return NULL;
+    }
+    *campaign = (struct campaign){.ctx = ctx, .path = path, .fd = -1};
+    if ((campaign->executor_path = sheaf_asprintf(ctx, "%s/scheduler", path)))
+        return campaign;
+    campaign_free(campaign);
+    return NULL;
 }
 
 static struct campaign *open_directory(struct sheaf_ctx *ctx, const char *path)
 {
-    struct campaign *campaign = sheaf_alloc(ctx, 1, sizeof *campaign);
-    if (!campaign)
-        return NULL;
-    campaign->ctx = ctx;
-    campaign->fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (campaign->fd < 0 || !(campaign->path = realpath(path, NULL)))
-        sheaf_fail_system(ctx, errno, "%s", path);
-    else if ((campaign->executor_path = sheaf_asprintf(ctx, "%s/scheduler", campaign->path))) {
-        campaign->view.name = strrchr(campaign->path, '/') + 1;
-        campaign->view.directory = campaign->executor_path;
+    struct campaign *campaign = campaign_new(ctx, realpath(path, NULL));
+    if (campaign && (campaign->fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC)) >= 0)
         return campaign;
-    }
+    sheaf_fail_system(ctx, errno, "%s", path);
     campaign_free(campaign);
     return NULL;
 }
@@ -73,12 +84,8 @@ static struct sheaf_shown inode_of(const struct campaign *campaign)
     return sheaf_show_integer((int64_t)status.st_ino);
 }
 
-/* Returns 0 if whoever began the campaign has not finished doing so. */
-static int read_about(struct campaign *campaign)
+static int parse_about(struct campaign *campaign)
 {
-    int found = file_get(campaign, "about", &campaign->about);
-    if (found <= 0)
-        return found;
     const char *field[ABOUT_FIELDS] = {campaign->about.data};
     for (enum about i = 1; i < ABOUT_FIELDS; i++)
         field[i] = next_field(&campaign->about, field[i - 1]);
@@ -86,12 +93,21 @@ static int read_about(struct campaign *campaign)
         return sheaf_fail_system(campaign->ctx, 0, "%s/about is damaged, or from a newer sheaf",
                                  campaign->path);
     campaign->executor_name = field[EXECUTOR];
-    campaign->view.allocation = *field[ALLOCATION] ? field[ALLOCATION] : NULL;
+    campaign->allocation = *field[ALLOCATION] ? field[ALLOCATION] : NULL;
     campaign->copied = strcmp(field[INODE], inode_of(campaign).text) != 0;
     campaign->directory = field[DIRECTORY];
     campaign->program = field[PROGRAM];
-    campaign->settings = next_field(&campaign->about, field[PROGRAM]);
-    return 1;
+    campaign->stored_settings = next_field(&campaign->about, field[PROGRAM]);
+    return 0;
+}
+
+/* Returns 1, or 0 if whoever began the campaign has not finished doing so. */
+static int read_about(struct campaign *campaign)
+{
+    int found = file_get(campaign, "about", &campaign->about);
+    if (found <= 0)
+        return found;
+    return parse_about(campaign) < 0 ? -1 : 1;
 }
 
 struct campaign *campaign_open(struct sheaf_ctx *ctx, const char *path)
@@ -177,72 +193,51 @@ int campaign_erase(struct sheaf_ctx *ctx, const char *run_path)
     return result;
 }
 
-/* An environment may hold secrets, so only those who can write to the run may read it. */
-static int write_environment(struct campaign *campaign)
+static void add_setting(struct sheaf_text *about, const char *section, const char *key,
+                        const char *value)
 {
-    SHEAF_AUTOTEXT struct sheaf_text text = {0};
-    for (char **variable = environ; *variable; variable++)
-        add_field(&text, *variable);
-    struct stat status = {0};
-    fstat(campaign->fd, &status);
-    mode_t writers = status.st_mode & 0222;
-    return file_put(campaign, "environment", &text, writers | writers << 1);
+    add_field(about, section);
+    add_field(about, key);
+    add_field(about, value);
 }
 
-static int write_about(struct campaign *campaign, const char *executor, const char *allocation)
+/* A worker is the command, which knows nothing of another program's own directory of plugins. */
+static void add_plugin_directory(struct campaign *campaign)
 {
+    const char *own = campaign->ctx->host->plugin_directory;
+    const char *path = sheaf_host_get(campaign->ctx, "plugins", "path");
+    if (strcmp(own, installation.plugins) == 0)
+        return;
+    SHEAF_AUTOFREE char *both = sheaf_asprintf(campaign->ctx, "%s:%s", path ? path : "", own);
+    if (both)
+        add_setting(&campaign->about, "plugins", "path", both);
+}
+
+/* Fills in `about` and the environment from this process. */
+static int describe(struct campaign *campaign, const char *executor, const char *allocation)
+{
+    struct sheaf_ctx *ctx = campaign->ctx;
     SHEAF_AUTOFREE char *directory = getcwd(NULL, 0);
-    SHEAF_AUTOFREE char *program = directory ? realpath("/proc/self/exe", NULL) : NULL;
-    if (!program)
-        return sheaf_fail_system(campaign->ctx, errno,
-                                 "cannot find this directory or this program");
+    if (!directory)
+        return sheaf_fail_system(ctx, errno, "cannot find this directory");
     struct sheaf_shown inode = inode_of(campaign);
     const char *field[ABOUT_FIELDS] = {
         [FORMAT] = VERSION,   [EXECUTOR] = executor,   [ALLOCATION] = allocation ? allocation : "",
-        [INODE] = inode.text, [DIRECTORY] = directory, [PROGRAM] = program,
+        [INODE] = inode.text, [DIRECTORY] = directory, [PROGRAM] = installation.command,
     };
-    SHEAF_AUTOTEXT struct sheaf_text text = {0};
     for (enum about i = 0; i < ABOUT_FIELDS; i++)
-        add_field(&text, field[i]);
-    const struct host *host = campaign->ctx->host;
-    for (const struct setting *s = host->settings; s < host->settings + host->setting_count; s++) {
-        if (!s->key || strcmp(s->key, "keep_order") == 0) /* that is for whoever watches */
-            continue;
-        add_field(&text, s->section);
-        add_field(&text, s->key);
-        add_field(&text, s->value);
-    }
-    return file_put(campaign, "about", &text, 0666);
-}
-
-static int furnish(struct campaign *campaign, const char *executor, const char *allocation)
-{
-    static const char *const folders[] = {"claims", "logs", "scheduler", "turns", "workers"};
-    for (size_t i = 0; i < COUNT_OF(folders); i++)
-        if (mkdirat(campaign->fd, folders[i], 0777) < 0)
-            return sheaf_fail_system(campaign->ctx, errno, "%s/%s", campaign->path, folders[i]);
-    if (write_environment(campaign) < 0 || write_about(campaign, executor, allocation) < 0 ||
-        read_about(campaign) <= 0)
+        add_field(&campaign->about, field[i]);
+    const struct host *host = ctx->host;
+    for (const struct setting *s = host->settings; s < host->settings + host->setting_count; s++)
+        if (s->key)
+            add_setting(&campaign->about, s->section, s->key, s->value);
+    add_plugin_directory(campaign);
+    for (char **variable = environ; *variable; variable++)
+        add_field(&campaign->environment_text, *variable);
+    if (sheaf_fault(ctx) || !sheaf_text_get(ctx, &campaign->about) ||
+        !sheaf_text_get(ctx, &campaign->environment_text))
         return -1;
-    return campaign_join(campaign);
-}
-
-struct campaign *campaign_create(struct sheaf_ctx *ctx, const char *run_path, const char *executor,
-                                 const char *allocation)
-{
-    SHEAF_AUTOFREE char *path =
-        sheaf_asprintf(ctx, "%s/dispatch/" PREFIX "%010" PRIx64, run_path, unique_number() >> 24);
-    if (!path || campaign_erase(ctx, run_path) < 0)
-        return NULL;
-    if (make_directories(path) < 0) {
-        sheaf_fail_system(ctx, errno, "%s", path);
-        return NULL;
-    }
-    struct campaign *campaign = open_directory(ctx, path);
-    if (campaign && furnish(campaign, executor, allocation) == 0)
-        return campaign;
-    campaign_free(campaign);
-    return NULL;
+    return parse_about(campaign);
 }
 
 static int use_executor(struct campaign *campaign, struct sheaf_ctx *executor)
@@ -250,8 +245,7 @@ static int use_executor(struct campaign *campaign, struct sheaf_ctx *executor)
     sheaf_close(campaign->executor);
     if (!(campaign->executor = executor))
         return -1;
-    campaign->ops = plugin_ops(executor);
-    if (!campaign->ops->submit)
+    if (!executor_has_workers(executor))
         return sheaf_fail(campaign->ctx, "executor \"%s\" has no workers", sheaf_name(executor));
     return 0;
 }
@@ -262,11 +256,9 @@ int campaign_visit(struct campaign *campaign)
         campaign, sheaf_open_named(campaign->ctx, SHEAF_KIND_EXECUTOR, campaign->executor_name));
 }
 
-static int read_environment(struct campaign *campaign)
+static int split_environment(struct campaign *campaign)
 {
     struct sheaf_text *text = &campaign->environment_text;
-    if (file_get(campaign, "environment", text) < 0)
-        return -1;
     size_t count = 0;
     for (const char *at = text->length ? text->data : NULL; at; at = next_field(text, at))
         count++;
@@ -277,56 +269,91 @@ static int read_environment(struct campaign *campaign)
     return 0;
 }
 
-int campaign_join(struct campaign *campaign)
+/* In a host of its own, so that nothing that has been configured since can reach a worker. */
+static int take_on_settings(struct campaign *campaign)
 {
+    struct sheaf_ctx *ctx =
+        host_new(sections, campaign->ctx->host->plugin_directory, campaign->ctx);
+    if (!ctx)
+        return sheaf_fail_memory(campaign->ctx);
+    campaign->ctx = ctx;
+    campaign->joined = true;
     const struct sheaf_text *about = &campaign->about;
-    for (const char *section = campaign->settings, *key, *value;
+    for (const char *section = campaign->stored_settings, *key, *value;
          (key = next_field(about, section)) && (value = next_field(about, key));
          section = next_field(about, value))
-        if (sheaf_host_set(campaign->ctx, section, key, value, campaign->path) < 0)
+        if (sheaf_host_set(ctx, section, key, value, campaign->path) < 0)
             return -1;
-    if (read_environment(campaign) < 0)
+    campaign->settings = dispatch_settings(ctx);
+    if (split_environment(campaign) < 0)
         return -1;
-    return use_executor(campaign, sheaf_open_configured(campaign->ctx, SHEAF_KIND_EXECUTOR, NULL));
+    return use_executor(campaign, sheaf_open_configured(ctx, SHEAF_KIND_EXECUTOR, NULL));
 }
 
-int campaign_cancel(struct campaign *campaign, const char *const *ids, size_t count)
+int campaign_join(struct campaign *campaign)
 {
-    return plugin_result(campaign->executor,
-                         campaign->ops->cancel(campaign->executor, &campaign->view, ids, count));
+    if (file_get(campaign, "environment", &campaign->environment_text) < 0)
+        return -1;
+    return take_on_settings(campaign);
 }
 
-int campaign_stop(struct campaign *campaign, enum stop_cause cause, const char *reason)
+static int write_files(struct campaign *campaign)
 {
-    if (file_exists(campaign, "stopped"))
-        return 0;
-    SHEAF_AUTOTEXT struct sheaf_text text = {0};
-    sheaf_text_printf(&text, "%d %s", cause, reason);
-    /* On a full disk an empty file may still fit. */
-    if (file_put(campaign, "stopped", &text, 0666) == 0)
-        return 0;
-    return file_mark(campaign, "stopped", "") < 0 ? -1 : 0;
+    static const char *const folders[] = {"claims", "logs", "scheduler", "turns", "workers"};
+    for (size_t i = 0; i < COUNT_OF(folders); i++)
+        if (mkdirat(campaign->fd, folders[i], 0777) < 0)
+            return sheaf_fail_system(campaign->ctx, errno, "%s/%s", campaign->path, folders[i]);
+    /* An environment may hold secrets, so only those who can write to the run may read it. */
+    struct stat status = {0};
+    fstat(campaign->fd, &status);
+    mode_t writers = status.st_mode & 0222;
+    if (file_put(campaign, "environment", &campaign->environment_text, writers | writers << 1) < 0)
+        return -1;
+    return file_put(campaign, "about", &campaign->about, 0666);
 }
 
-int campaign_stopped(struct campaign *campaign, struct sheaf_text *reason)
+struct campaign *campaign_create(struct sheaf_ctx *ctx, const char *run_path, const char *executor,
+                                 const char *allocation)
 {
-    SHEAF_AUTOTEXT struct sheaf_text text = {0};
-    int found = file_get(campaign, "stopped", &text);
-    if (found <= 0)
-        return found;
-    const char *rest = text.length ? text.data : "a worker could not write to the run directory";
-    uint32_t cause = take_number(&rest);
-    if (reason)
-        sheaf_text_add(reason, rest);
-    return cause > STOP_NONE && cause < STOP_FAULT ? (int)cause : STOP_FAULT;
+    SHEAF_AUTOFREE char *path = sheaf_asprintf(ctx, "%s/dispatch/" PREFIX "%0*" PRIx64, run_path,
+                                               TOKEN_DIGITS, unique_number() >> 24);
+    if (!path || campaign_erase(ctx, run_path) < 0)
+        return NULL;
+    if (make_directories(path) < 0) {
+        sheaf_fail_system(ctx, errno, "%s", path);
+        return NULL;
+    }
+    struct campaign *campaign = open_directory(ctx, path);
+    if (campaign && describe(campaign, executor, allocation) == 0 &&
+        take_on_settings(campaign) == 0 && write_files(campaign) == 0)
+        return campaign;
+    campaign_free(campaign);
+    return NULL;
 }
 
-int campaign_close(struct campaign *campaign)
+struct campaign *campaign_imagine(struct sheaf_ctx *ctx, const char *run_path, const char *executor,
+                                  const char *allocation)
 {
-    return file_mark(campaign, "closed", "") < 0 ? -1 : 0;
+    SHEAF_AUTOFREE char *here = getcwd(NULL, 0);
+    if (!here) {
+        sheaf_fail_system(ctx, errno, "cannot find this directory");
+        return NULL;
+    }
+    bool relative = *run_path != '/';
+    struct campaign *campaign =
+        campaign_new(ctx, sheaf_asprintf(ctx, "%s%s%s/dispatch/" PREFIX "preview",
+                                         relative ? here : "", relative ? "/" : "", run_path));
+    if (campaign && describe(campaign, executor, allocation) == 0 &&
+        take_on_settings(campaign) == 0)
+        return campaign;
+    campaign_free(campaign);
+    return NULL;
 }
 
-bool campaign_closed(const struct campaign *campaign)
+struct sheaf_campaign campaign_view(const struct campaign *campaign, enum patience patience)
 {
-    return campaign->copied || file_exists(campaign, "closed");
+    return (struct sheaf_campaign){.name = strrchr(campaign->path, '/') + 1,
+                                   .directory = campaign->executor_path,
+                                   .allocation = campaign->allocation,
+                                   .hurried = patience == HURRIED};
 }

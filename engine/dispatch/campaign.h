@@ -3,26 +3,26 @@
 #ifndef ENGINE_DISPATCH_CAMPAIGN_H
 #define ENGINE_DISPATCH_CAMPAIGN_H
 
-#include "core/host/host.h"
-#include <sheaf/executor.h>
+#include "core/kinds/executor.h"
+#include "engine/settings/settings.h"
 
 struct campaign {
-    struct sheaf_ctx *ctx;
-    char *path; /* absolute */
+    struct sheaf_ctx *ctx; /* once joined, a host of its own with only the stored settings */
+    char *path;            /* absolute */
     int fd;
     bool copied; /* its workers belong to the directory that this one was copied from */
 
     /* As they were when it began. The texts point into `about`. */
     struct sheaf_text about;
-    const char *executor_name, *directory, *program, *settings;
+    const char *executor_name, *allocation, *directory, *program, *stored_settings;
 
     /* From campaign_join() or campaign_visit(). */
     struct sheaf_ctx *executor;
-    const struct sheaf_executor *ops;
     char *executor_path;
-    struct sheaf_campaign view;
 
     /* From campaign_join(). */
+    bool joined;
+    struct dispatch_settings settings;
     struct sheaf_text environment_text;
     char **environment;
 };
@@ -31,6 +31,9 @@ struct campaign {
  * environment and settings for its workers. It comes joined. */
 struct campaign *campaign_create(struct sheaf_ctx *ctx, const char *run_path, const char *executor,
                                  const char *allocation);
+/* The same without any files, for a preview of what would be submitted. */
+struct campaign *campaign_imagine(struct sheaf_ctx *ctx, const char *run_path, const char *executor,
+                                  const char *allocation);
 /* Returns 1, or 0 if the run has none. */
 int campaign_find(struct sheaf_ctx *ctx, const char *run_path, struct campaign **campaign);
 struct campaign *campaign_open(struct sheaf_ctx *ctx, const char *path);
@@ -41,10 +44,15 @@ int campaign_erase(struct sheaf_ctx *ctx, const char *run_path);
 
 /* Opens its executor to list and cancel, trusting nothing stored but that plugin's name. */
 int campaign_visit(struct campaign *campaign);
-/* Takes on its settings and opens its executor, so as to run tasks or submit workers. */
+/* Opens its executor under its own settings, so as to run tasks or submit workers. */
 int campaign_join(struct campaign *campaign);
-/* As the executor's `cancel`. */
-int campaign_cancel(struct campaign *campaign, const char *const *ids, size_t count);
+
+/* Whether a caller can wait for a scheduler that does not answer at once. */
+enum patience { PATIENT, HURRIED };
+/* What its executor is told of it. */
+struct sheaf_campaign campaign_view(const struct campaign *campaign, enum patience patience);
+/* Removes all of its workers, without waiting for them to go. */
+int campaign_cancel(struct campaign *campaign, enum patience patience);
 
 /* Why a campaign was stopped before its end. The values are stored. */
 enum stop_cause { STOP_NONE, STOP_CANCELLED, STOP_TASK_FAILED, STOP_FAULT };
@@ -55,5 +63,12 @@ int campaign_stopped(struct campaign *campaign, struct sheaf_text *reason);
 /* Once it is closed no task can run, so nobody need ask the scheduler again. */
 int campaign_close(struct campaign *campaign);
 bool campaign_closed(const struct campaign *campaign);
+
+/* Stops the campaign, removes its workers, waits until they have gone, and closes it. Returns how
+ * many there were. */
+int campaign_retire(struct campaign *campaign, enum stop_cause cause, const char *reason,
+                    enum patience patience);
+/* Closes a campaign whose jobs are all done. Its workers get a few seconds to go by themselves. */
+int campaign_wind_up(struct campaign *campaign);
 
 #endif

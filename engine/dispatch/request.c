@@ -1,8 +1,6 @@
 #include "engine/dispatch/request.h"
-#include "engine/settings/settings.h"
 #include <math.h>
 #include <sheaf/cost.h>
-#include <string.h>
 
 enum {
     STARTUP_SECONDS = 60,        /* for a worker to load the plan, and to hand over at its end */
@@ -10,32 +8,32 @@ enum {
     NOTABLE_BYTES = 128 << 20,   /* less is left to the site's default */
 };
 
-static double task_memory(const struct needs *needs, uint32_t task)
+static double task_memory(const struct requests *requests, uint32_t task)
 {
-    const struct sheaf_workflow *flow = needs->plan->flow;
+    const struct sheaf_workflow *flow = requests->plan->flow;
     double peak = sheaf_task_number(flow, task, SHEAF_TASK_PEAK_MEMORY, 0);
     return sheaf_task_number(flow, task, SHEAF_TASK_MEMORY,
-                             peak >= NOTABLE_BYTES ? peak * (1 + needs->margin) : 0);
+                             peak >= NOTABLE_BYTES ? peak * (1 + requests->margin) : 0);
 }
 
-static double task_gpus(const struct needs *needs, uint32_t task)
+static double task_gpus(const struct requests *requests, uint32_t task)
 {
-    return sheaf_task_number(needs->plan->flow, task, SHEAF_TASK_GPUS, 0);
+    return sheaf_task_number(requests->plan->flow, task, SHEAF_TASK_GPUS, 0);
 }
 
-typedef double amount_fn(const struct needs *needs, uint32_t task);
+typedef double amount_fn(const struct requests *requests, uint32_t task);
 
 /* What the hungriest tasks that fit side by side need together, or -1. The runner keeps within it,
  * so it need not be the worst case. */
-static int64_t amount_at_once(const struct needs *needs, struct sheaf_span tasks, amount_fn *amount,
-                              struct sheaf_heap *hungriest)
+static int64_t amount_at_once(const struct requests *requests, struct sheaf_span tasks,
+                              amount_fn *amount, struct sheaf_heap *hungriest)
 {
-    const struct sheaf_plan *plan = needs->plan;
+    const struct sheaf_plan *plan = requests->plan;
     uint32_t cores = plan->goal.job_cores;
     int64_t most = 0, total = 0;
     hungriest->count = 0;
     for (uint32_t i = 0; i < tasks.count; i++) {
-        int64_t own = (int64_t)fmin(ceil(amount(needs, tasks.at[i])), 0x1p50);
+        int64_t own = (int64_t)fmin(ceil(amount(requests, tasks.at[i])), 0x1p50);
         most = own > most ? own : most;
         if (own > 0 && cores > 1 && sheaf_heap_push(plan->ctx, hungriest, -own, tasks.at[i]) < 0)
             return -1;
@@ -51,113 +49,114 @@ static int64_t amount_at_once(const struct needs *needs, struct sheaf_span tasks
     return total > most ? total : most;
 }
 
-static double with_margin(const struct needs *needs, double runtime)
+static double with_margin(const struct requests *requests, double runtime)
 {
-    return ceil(runtime * (1 + needs->margin) + STARTUP_SECONDS);
+    return ceil(runtime * (1 + requests->margin) + STARTUP_SECONDS);
 }
 
-static double within_limit(const struct needs *needs, double seconds)
+static double within_limit(const struct requests *requests, double seconds)
 {
-    double limit = needs->plan->goal.job_time;
+    double limit = requests->plan->goal.job_time;
     return limit > 0 ? fmin(seconds, limit) : seconds;
 }
 
-double needs_runtime(const struct needs *needs, uint32_t job)
+double job_runtime(const struct requests *requests, uint32_t job)
 {
-    return sheaf_plan_prediction(needs->plan) ? sheaf_job_runtime(needs->plan, job) : -1;
+    return sheaf_plan_prediction(requests->plan) ? sheaf_job_runtime(requests->plan, job) : -1;
 }
 
-static int measure_job(struct needs *needs, uint32_t job, struct sheaf_heap *scratch)
+static int measure_job(struct requests *requests, uint32_t job, struct sheaf_heap *scratch)
 {
-    const struct sheaf_plan *plan = needs->plan;
+    const struct sheaf_plan *plan = requests->plan;
     struct sheaf_span tasks = sheaf_job_tasks(plan, job);
-    double widest = 1, total = 0, runtime = needs_runtime(needs, job);
+    double widest = 1, total = 0, runtime = job_runtime(requests, job);
     for (uint32_t i = 0; i < tasks.count; i++) {
         double cores =
             fmax(1, ceil(sheaf_task_number(plan->flow, tasks.at[i], SHEAF_TASK_CORES, 1)));
         widest = fmax(widest, cores);
         total += cores;
     }
-    int64_t memory = amount_at_once(needs, tasks, task_memory, scratch);
-    int64_t gpus = amount_at_once(needs, tasks, task_gpus, scratch);
+    int64_t memory = amount_at_once(requests, tasks, task_memory, scratch);
+    int64_t gpus = amount_at_once(requests, tasks, task_gpus, scratch);
     int64_t own = (int64_t)plan->flow->count * WORKER_BYTES_PER_TASK;
-    needs->jobs[job] = (struct shape){
+    requests->jobs[job] = (struct worker_size){
         .cores = (uint32_t)fmin(fmax(widest, fmin(total, plan->goal.job_cores)), INT32_MAX),
         .gpus = (uint32_t)fmin((double)gpus, INT32_MAX),
         .memory = own >= NOTABLE_BYTES ? own + (memory ? memory : NOTABLE_BYTES) : memory,
-        .time =
-            runtime < 0 ? plan->goal.job_time : within_limit(needs, with_margin(needs, runtime)),
+        .time = runtime < 0 ? plan->goal.job_time
+                            : within_limit(requests, with_margin(requests, runtime)),
     };
     return memory < 0 || gpus < 0 ? -1 : 0;
 }
 
-/* Jobs of a sort differ in memory by less than a factor of two. */
-static struct shape *sort_of(const struct needs *needs, uint32_t job)
+/* Jobs of a class differ in memory by less than a factor of two. */
+static struct worker_size *class_of(const struct requests *requests, uint32_t job)
 {
-    const struct shape *shape = &needs->jobs[job];
-    uint32_t cores = (uint32_t)fmax(shape->cores, needs->plan->goal.job_cores);
-    for (struct shape *sort = needs->sorts; sort < needs->sorts + needs->sort_count; sort++)
-        if (sort->cores == cores && sort->gpus == shape->gpus &&
-            ilogb((double)sort->memory + 1) == ilogb((double)shape->memory + 1))
-            return sort;
+    const struct worker_size *size = &requests->jobs[job];
+    uint32_t cores = (uint32_t)fmax(size->cores, requests->plan->goal.job_cores);
+    for (struct worker_size *class = requests->classes;
+         class < requests->classes + requests->class_count; class ++)
+        if (class->cores == cores && class->gpus == size->gpus &&
+            ilogb((double)class->memory + 1) == ilogb((double)size->memory + 1))
+            return class;
     return NULL;
 }
 
-static int add_to_sort(struct needs *needs, uint32_t job)
+static int add_to_class(struct requests *requests, uint32_t job)
 {
-    const struct sheaf_plan *plan = needs->plan;
-    const struct shape *shape = &needs->jobs[job];
-    struct shape *sort = sort_of(needs, job);
-    if (!sort) {
-        if (SHEAF_RESERVE(plan->ctx, needs->sorts, needs->sort_capacity, needs->sort_count + 1) < 0)
+    const struct sheaf_plan *plan = requests->plan;
+    const struct worker_size *size = &requests->jobs[job];
+    struct worker_size *class = class_of(requests, job);
+    if (!class) {
+        if (SHEAF_RESERVE(plan->ctx, requests->classes, requests->class_capacity,
+                          requests->class_count + 1) < 0)
             return -1;
         const struct sheaf_prediction *whole = sheaf_plan_prediction(plan);
-        sort = &needs->sorts[needs->sort_count++];
-        *sort = *shape;
-        sort->cores = (uint32_t)fmax(shape->cores, plan->goal.job_cores);
+        class = &requests->classes[requests->class_count++];
+        *class = *size;
+        class->cores = (uint32_t)fmax(size->cores, plan->goal.job_cores);
         if (whole)
-            sort->time = within_limit(needs, with_margin(needs, whole->makespan));
+            class->time = within_limit(requests, with_margin(requests, whole->makespan));
     }
-    sort->memory = shape->memory > sort->memory ? shape->memory : sort->memory;
+    class->memory = size->memory > class->memory ? size->memory : class->memory;
     return 0;
 }
 
-int needs_init(struct needs *needs, struct sheaf_ctx *ctx, const struct sheaf_plan *plan,
-               bool allocated)
+int requests_init(struct requests *requests, const struct campaign *campaign,
+                  const struct sheaf_plan *plan)
 {
-    const char *rule = sheaf_option_text(settings(ctx, SECTION_PLACEMENT), "rule");
-    *needs = (struct needs){
+    *requests = (struct requests){
         .plan = plan,
-        .jobs = sheaf_alloc(ctx, sheaf_job_count(plan), sizeof *needs->jobs),
-        .margin = sheaf_option_real(settings(ctx, SECTION_DISPATCH), "margin"),
-        .demand_hosts = !allocated && strcmp(rule, "demand") == 0,
-        .anything_fits = allocated,
+        .jobs = sheaf_alloc(campaign->ctx, sheaf_job_count(plan), sizeof *requests->jobs),
+        .margin = campaign->settings.margin,
+        .demand_hosts = campaign->settings.demand_hosts && !campaign->allocation,
+        .in_allocation = campaign->allocation != NULL,
     };
     struct sheaf_heap scratch = {0};
-    int result = needs->jobs ? 0 : -1;
+    int result = requests->jobs ? 0 : -1;
     for (uint32_t job = 0; result == 0 && job < sheaf_job_count(plan); job++) {
-        result = measure_job(needs, job, &scratch);
+        result = measure_job(requests, job, &scratch);
         if (result == 0 && plan->goal.dispatch == SHEAF_DISPATCH_PULL)
-            result = add_to_sort(needs, job);
+            result = add_to_class(requests, job);
     }
     free(scratch.entries);
     return result;
 }
 
-void needs_free(struct needs *needs)
+void requests_free(struct requests *requests)
 {
-    free(needs->jobs);
-    free(needs->sorts);
-    *needs = (struct needs){0};
+    free(requests->jobs);
+    free(requests->classes);
+    *requests = (struct requests){0};
 }
 
 /* A job that was left unfinished casts doubt on its estimate: it gets twice the time, then all. */
-static double time_for(const struct needs *needs, uint32_t job, uint32_t round)
+static double time_for(const struct requests *requests, uint32_t job, uint32_t round)
 {
-    double time = needs->jobs[job].time;
+    double time = requests->jobs[job].time;
     if (round < 2)
-        return within_limit(needs, time * (round + 1));
-    return needs->plan->goal.job_time;
+        return within_limit(requests, time * (round + 1));
+    return requests->plan->goal.job_time;
 }
 
 /* With 0 for no limit. */
@@ -166,13 +165,13 @@ static bool lasts(double time, double wanted)
     return time == 0 || (wanted > 0 && time >= wanted);
 }
 
-struct shape needs_request(const struct needs *needs, uint32_t job, uint32_t round)
+struct worker_size request_for(const struct requests *requests, uint32_t job, uint32_t round)
 {
-    const struct shape *sort = sort_of(needs, job);
-    struct shape shape = sort ? *sort : needs->jobs[job];
-    if (!lasts(shape.time, time_for(needs, job, round)))
-        shape.time = time_for(needs, job, round);
-    return shape;
+    const struct worker_size *class = class_of(requests, job);
+    struct worker_size size = class ? *class : requests->jobs[job];
+    if (!lasts(size.time, time_for(requests, job, round)))
+        size.time = time_for(requests, job, round);
+    return size;
 }
 
 bool job_lies_on(const struct sheaf_plan *plan, uint32_t job, uint32_t host)
@@ -184,18 +183,18 @@ bool job_lies_on(const struct sheaf_plan *plan, uint32_t job, uint32_t host)
     return false;
 }
 
-bool needs_met(const struct needs *needs, uint32_t job, uint32_t round, const struct shape *shape,
-               uint32_t host)
+bool size_suffices(const struct requests *requests, uint32_t job, uint32_t round,
+                   const struct worker_size *size, uint32_t host)
 {
-    if (needs->anything_fits)
+    if (requests->in_allocation)
         return true;
-    if (needs->demand_hosts && sheaf_job_hosts(needs->plan, job).count > 0 &&
-        !job_lies_on(needs->plan, job, host))
+    if (requests->demand_hosts && sheaf_job_hosts(requests->plan, job).count > 0 &&
+        !job_lies_on(requests->plan, job, host))
         return false;
     /* A worker with GPUs is too dear to spend on a job that needs none. One that is already there
      * may try with the time of the round before. */
-    const struct shape *own = &needs->jobs[job];
-    return shape->cores >= own->cores && shape->memory >= own->memory &&
-           (own->gpus ? shape->gpus >= own->gpus : shape->gpus == 0) &&
-           lasts(shape->time, time_for(needs, job, round ? round - 1 : 0));
+    const struct worker_size *own = &requests->jobs[job];
+    return size->cores >= own->cores && size->memory >= own->memory &&
+           (own->gpus ? size->gpus >= own->gpus : size->gpus == 0) &&
+           lasts(size->time, time_for(requests, job, round ? round - 1 : 0));
 }

@@ -1,49 +1,78 @@
 #include "engine/dispatch/worker.h"
 #include "core/base/system.h"
-#include "engine/dispatch/source.h"
+#include "engine/dispatch/worker_source.h"
 #include <errno.h>
 #include <math.h>
-#include <sheaf/cost.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 enum {
-    ROSTER_SECONDS = 70, /* longer than an NFS client trusts its cache */
-    TURN_PAUSE = 20000,
+    RECORD_SECONDS = 70, /* longer than an NFS client trusts its cache */
+    LEASE_PAUSE = 20000,
     PAUSE_PER_COLLEAGUE = 5000,
-    LONGEST_PAUSE = 3 * MICROSECONDS,
+    LONGEST_PAUSE = 3 * SHEAF_SECOND,
 };
 
 struct worker {
     struct campaign *campaign;
-    struct sheaf_self self;
-    struct recruit recruit;
+    struct arrival arrival;
     int64_t born; /* on steady_clock() */
     bool ends_with_allocation;
     struct run *run;
-    struct claims claims;
+    struct journal *journal;
+    struct worker_source source;
 };
 
-static int find_self(struct worker *worker, uint32_t number)
+struct worker *worker_open(struct sheaf_ctx *ctx, const char *path, uint32_t number)
+{
+    struct worker *worker = sheaf_alloc(ctx, 1, sizeof *worker);
+    if (!worker)
+        return NULL;
+    worker->born = steady_clock();
+    worker->arrival.number = number;
+    struct campaign *campaign = worker->campaign = campaign_open(ctx, path);
+    if (campaign && campaign_join(campaign) == 0) {
+        struct sheaf_campaign view = campaign_view(campaign, HURRIED);
+        if (executor_identify(campaign->executor, &view, &worker->arrival.self) == 0)
+            return worker;
+    }
+    worker_free(worker);
+    return NULL;
+}
+
+const struct sheaf_self *worker_self(const struct worker *worker)
+{
+    return &worker->arrival.self;
+}
+
+void worker_free(struct worker *worker)
+{
+    if (!worker)
+        return;
+    worker_source_free(&worker->source);
+    run_free(worker->run);
+    campaign_free(worker->campaign);
+    free(worker);
+}
+
+static int read_own_request(struct worker *worker)
 {
     struct campaign *campaign = worker->campaign;
-    int result = campaign->ops->identify(campaign->executor, &campaign->view, &worker->self);
-    if (plugin_result(campaign->executor, result) < 0)
-        return -1;
-    if (!worker->self.id || !*worker->self.id || strchr(worker->self.id, ' '))
-        return plugin_invalid(campaign->executor, "a worker's id must be one word");
-
-    struct roster roster = {0};
-    for (int waited = 0; (result = roster_read(campaign, &roster)) == 0 && number >= roster.count &&
-                         waited < ROSTER_SECONDS;
-         waited++)
+    uint32_t number = worker->arrival.number;
+    struct requested requested = {0};
+    int result = requested_read(campaign, &requested);
+    for (int waited = 0; result == 0 && number >= requested.count && waited < RECORD_SECONDS;
+         waited++) {
         sleep(1);
-    if (result == 0 && number >= roster.count)
+        result = requested_read(campaign, &requested);
+    }
+    if (result == 0 && number >= requested.count)
         result = sheaf_fail(campaign->ctx, "%s has no worker %u", campaign->path, number);
     if (result == 0)
-        worker->recruit = roster.workers[number];
-    free(roster.workers);
+        worker->arrival.requested = requested.at[number];
+    free(requested.at);
     return result;
 }
 
@@ -62,151 +91,148 @@ static int restore_environment(const struct campaign *campaign)
 }
 
 /* Early enough to end the tasks and submit successors before the scheduler steps in. */
-static int64_t choose_deadline(struct worker *worker)
+static void choose_deadline(struct worker *worker)
 {
-    double granted = worker->self.time_left;
-    if (granted <= 0 && !worker->campaign->view.allocation)
-        granted = worker->recruit.shape.time;
+    double granted = worker->arrival.self.time_left;
+    if (granted <= 0 && !worker->campaign->allocation)
+        granted = worker->arrival.requested.size.time;
     double seconds = granted > 0 ? granted - fmin(granted / 20, 60) : INFINITY;
     double limit = worker->run->plan->goal.job_time;
     if (limit > 0 && limit < seconds)
         seconds = limit;
     else
-        worker->ends_with_allocation = worker->campaign->view.allocation;
-    return isfinite(seconds) ? worker->born + sheaf_microseconds(seconds) : 0;
+        worker->ends_with_allocation = worker->campaign->allocation;
+    worker->arrival.deadline = isfinite(seconds) ? worker->born + sheaf_microseconds(seconds) : 0;
 }
 
-static uint32_t cores_of(const struct worker *worker)
+static uint32_t cores_of(const struct arrival *arrival)
 {
-    return worker->self.cores ? worker->self.cores : worker->recruit.shape.cores;
+    return arrival->self.cores ? arrival->self.cores : arrival->requested.size.cores;
 }
 
-static int arrive(struct worker *worker, uint32_t number)
+static int arrive(struct worker *worker)
 {
-    struct claims *claims = &worker->claims;
-    const struct sheaf_plan *plan = worker->run->plan;
-    const char *host = worker->self.host ? worker->self.host : "";
-    struct runner_record who = {.cores = cores_of(worker),
-                                .queued = worker->self.attempt ? 0 : worker->recruit.queued};
-    snprintf(who.host, sizeof who.host, "%s", host);
-    snprintf(who.job, sizeof who.job, "%s", worker->self.id);
-    if (steward_init(&claims->steward, worker->campaign, plan) < 0)
+    const struct arrival *arrival = &worker->arrival;
+    struct runner_record who = {.cores = cores_of(arrival),
+                                .queued = arrival->self.attempt ? 0 : arrival->requested.queued};
+    snprintf(who.host, sizeof who.host, "%s", arrival->self.host ? arrival->self.host : "");
+    snprintf(who.worker_id, sizeof who.worker_id, "%s", arrival->self.id);
+    choose_deadline(worker);
+    if (restore_environment(worker->campaign) < 0 ||
+        !(worker->journal = journal_create(worker->run, &who)))
         return -1;
-    claims->deadline = choose_deadline(worker);
-    claims->picker = (struct picker){
-        .board = &claims->steward.board,
-        .needs = &claims->steward.needs,
-        .self = worker->recruit,
-        .host =
-            plan->host_names ? sheaf_names_find(plan->host_names, host, strlen(host)) : SHEAF_NONE,
-    };
-    claims->claimant = (struct claimant){
-        .run = worker->run,
-        .journal = journal_create(worker->run, &who),
-        .board = &claims->steward.board,
-        .ticket = {.worker = number, .attempt = worker->self.attempt},
-    };
-    if (!claims->claimant.journal)
-        return -1;
-    struct ticket *ticket = &claims->claimant.ticket;
-    snprintf(ticket->runner, sizeof ticket->runner, "%s", journal_name(claims->claimant.journal));
-    snprintf(ticket->id, sizeof ticket->id, "%s", worker->self.id);
-    claims->steward.self = ticket;
-    return ticket_write(worker->campaign, ticket);
+    return worker_source_init(&worker->source, worker->campaign, worker->run, worker->journal,
+                              arrival);
 }
 
-static int run_jobs(struct worker *worker, int stop_fd)
+/* Returns a runner_state or -1. */
+static int run_to_end(struct worker *worker, const struct runner_setup *setup)
 {
-    const struct shape *asked = &worker->recruit.shape;
-    bool allocated = worker->campaign->view.allocation;
-    /* Where GPUs go unnamed, the job sees only its own, numbered from 0. */
+    struct runner *runner = runner_new(setup);
+    int state = runner ? RUNNER_BUSY : -1;
+    while (state == RUNNER_BUSY) {
+        state = runner_step(runner, INT64_MAX);
+        int must_stop = state == RUNNER_BUSY ? worker_source_tick(&worker->source) : 0;
+        if (must_stop < 0)
+            state = -1;
+        else if (must_stop)
+            runner_stop(runner);
+    }
+    return runner_close(runner) < 0 ? -1 : state;
+}
+
+static int run_bundles(struct worker *worker, int stop_fd)
+{
+    struct sheaf_ctx *ctx = worker->campaign->ctx;
+    const struct sheaf_self *self = &worker->arrival.self;
+    const struct worker_size *asked = &worker->arrival.requested.size;
+    bool in_allocation = worker->campaign->allocation;
+    uint32_t cores = cores_of(&worker->arrival);
+    /* Where GPUs go unnamed, the worker sees only its own, numbered from 0. */
     SHEAF_AUTOTEXT struct sheaf_text gpus = {0};
     for (uint32_t i = 0; i < asked->gpus; i++)
         sheaf_text_printf(&gpus, "%s%u", i ? "," : "", i);
     struct runner_setup setup = {
-        .run = worker->run,
-        .journal = worker->claims.claimant.journal,
-        .source = claims_source(&worker->claims),
-        .cores = cores_of(worker),
-        .job_cores = cores_of(worker) > asked->cores || allocated
-                         ? cores_of(worker)
-                         : worker->run->plan->goal.job_cores,
-        .memory =
-            allocated || worker->self.memory > asked->memory ? worker->self.memory : asked->memory,
-        .gpus = worker->self.gpus ? worker->self.gpus : sheaf_text_get(worker->run->ctx, &gpus),
-        .deadline = worker->claims.deadline,
+        .ctx = ctx,
+        .settings = exec_settings(ctx),
+        .journal = worker->journal,
+        .source = worker_source_for_runner(&worker->source),
+        .most_tasks = worker->run->count,
+        .cores = cores,
+        .job_cores =
+            cores > asked->cores || in_allocation ? cores : worker->run->plan->goal.job_cores,
+        .memory = in_allocation ? self->memory : MAX(self->memory, asked->memory),
+        .gpus = self->gpus ? self->gpus : sheaf_text_get(ctx, &gpus),
+        .deadline = worker->arrival.deadline,
         .stop_fd = stop_fd,
-        .tick = claims_tick,
-        .tick_data = &worker->claims,
+        .shares_signals = true,
+        .warning_signal = self->warning_signal,
     };
-    return setup.gpus ? runner_run(&setup) : -1;
+    return setup.gpus ? run_to_end(worker, &setup) : -1;
 }
 
 /* A round counts against its job only if more time could not have been given. */
-static enum claim_state verdict(const struct worker *worker, enum runner_end end)
+static enum claim_state verdict(const struct worker *worker, enum runner_state end)
 {
-    double limit = worker->run->plan->goal.job_time, had = worker->recruit.shape.time;
+    double limit = worker->run->plan->goal.job_time, had = worker->arrival.requested.size.time;
     bool could_have_more = had > 0 && (limit == 0 || had < limit);
-    return worker->claims.finished > 0 || (end == RUNNER_OUT_OF_TIME && could_have_more)
-               ? CLAIM_LEFT
-               : CLAIM_LOST;
+    if (worker->source.finished > 0 || (end == RUNNER_OUT_OF_TIME && could_have_more))
+        return CLAIM_LEFT;
+    return CLAIM_LOST;
 }
 
-/* Waits for a turn that begins after this worker's departure. Whoever has it sees the campaign
+/* Waits for a lease that begins after this worker's departure. Whoever has it sees the campaign
  * without this worker, so of those that leave together at least one finds what is missing. */
 static int see_to_successors(struct worker *worker, bool time_is_short)
 {
-    struct steward *steward = &worker->claims.steward;
-    if (turn_look(&steward->turn) < 0)
+    struct reconciler *reconciler = &worker->source.reconciler;
+    if (lease_look(&reconciler->lease) < 0)
         return -1;
-    /* While many are still at work, one turn can serve several who leave. */
+    /* While many are still at work, one lease can serve several who leave. */
     useconds_t pause =
-        (useconds_t)fmin((double)steward->board.held * PAUSE_PER_COLLEAGUE, LONGEST_PAUSE);
-    for (;; pause = (useconds_t)fmin(pause * 1.5 + TURN_PAUSE, LONGEST_PAUSE)) {
+        (useconds_t)fmin((double)reconciler->claims.held * PAUSE_PER_COLLEAGUE, LONGEST_PAUSE);
+    for (;; pause = (useconds_t)fmin(pause * 1.5 + LEASE_PAUSE, LONGEST_PAUSE)) {
         usleep(pause);
-        int another_has = turn_look(&steward->turn);
+        int another_has = lease_look(&reconciler->lease);
         if (another_has != 0)
             return another_has < 0 ? -1 : 0;
-        /* It cannot wait out the long turn of a submitter that may be dead. */
-        if (time_is_short && steward->turn.phase == TURN_SUBMITTING)
-            steward->turn.phase = TURN_ASKING;
-        enum tending result = steward_tend(steward);
-        if (result == TEND_DONE && steward->submitted == 0 && steward->deferred > 0 &&
-            census_live(&steward->census) == 0)
+        /* It cannot wait out the long lease of a submitter that may be dead. */
+        if (time_is_short && reconciler->lease.phase == LEASE_SUBMITTING)
+            reconciler->lease.phase = LEASE_ASKING;
+        enum reconciled result = reconcile(reconciler, HURRIED);
+        if (result == RECONCILE_DONE && reconciler->submitted == 0 && reconciler->deferred > 0 &&
+            workers_live(&reconciler->workers) == 0)
             return sheaf_fail_system(worker->campaign->ctx, 0, "the queue is full");
-        if (result != TEND_BUSY)
-            return result == TEND_DONE ? 0 : -1;
+        if (result != RECONCILE_BUSY)
+            return result == RECONCILE_DONE ? 0 : -1;
     }
 }
 
 static int halt_campaign(struct campaign *campaign, enum stop_cause cause, const char *reason)
 {
-    return campaign_stop(campaign, cause, reason) < 0 ? -1 : campaign_cancel(campaign, NULL, 0);
+    return campaign_stop(campaign, cause, reason) < 0 ? -1 : campaign_cancel(campaign, HURRIED);
 }
 
-static int depart(struct worker *worker, enum runner_end end)
+static int depart(struct worker *worker, enum runner_state end)
 {
     struct campaign *campaign = worker->campaign;
-    struct claims *claims = &worker->claims;
     if (end == RUNNER_FAILED_FAST)
         return halt_campaign(campaign, STOP_TASK_FAILED, "a task failed");
     if (end == RUNNER_OUT_OF_TIME && worker->ends_with_allocation)
         return campaign_stop(campaign, STOP_FAULT,
                              "the allocation's time is up; run the same command again to go on");
-    if (claims_release(claims, verdict(worker, end)) < 0 ||
-        roster_depart(campaign, &claims->claimant.ticket) < 0)
+    if (worker_source_depart(&worker->source, verdict(worker, end)) < 0)
         return -1;
-    if (end == RUNNER_STOPPED &&
-        !(campaign->ops->needs_successor && campaign->ops->needs_successor(campaign->executor)))
+    if (end == RUNNER_STOPPED && !executor_needs_successor(campaign->executor))
         return 0;
     if (see_to_successors(worker, end != RUNNER_FINISHED) == 0)
         return 0;
     sheaf_warn(campaign->ctx, "cannot see to successors: %s", sheaf_error(campaign->ctx));
     sheaf_recover(campaign->ctx);
     /* Having worked, it is worth starting again; and that cannot go on for ever. */
-    const struct board *board = &claims->steward.board;
-    bool work_remains = board->held + board->done < board->count;
-    return claims->taken > 0 && work_remains && !campaign->view.allocation ? SHEAF_EXIT_AGAIN : 0;
+    const struct claims *claims = &worker->source.reconciler.claims;
+    bool work_remains = claims->held + claims->done < claims->count;
+    return worker->source.taken > 0 && work_remains && !campaign->allocation ? SHEAF_EXIT_AGAIN : 0;
 }
 
 /* Results that cannot be recorded are of no use, so such a fault ends the whole campaign. */
@@ -214,42 +240,34 @@ static int report_fault(struct worker *worker)
 {
     struct sheaf_ctx *ctx = worker->campaign->ctx;
     char reason[MESSAGE_SIZE];
-    snprintf(reason, sizeof reason, "job %s: %.2000s", worker->self.id, sheaf_error(ctx));
+    snprintf(reason, sizeof reason, "job %s: %.2000s", worker->arrival.self.id, sheaf_error(ctx));
     sheaf_warn(ctx, "stopping the run: %s", sheaf_error(ctx));
     halt_campaign(worker->campaign, STOP_FAULT, reason);
     return -1;
 }
 
-static int serve(struct worker *worker, uint32_t number, int stop_fd)
+static struct run *open_run_of(const struct campaign *campaign)
+{
+    SHEAF_AUTOFREE char *path = sheaf_strdup(campaign->ctx, campaign->path);
+    if (!path)
+        return NULL;
+    for (int levels = 0; levels < 2 && strrchr(path, '/') > path; levels++)
+        *strrchr(path, '/') = '\0';
+    return run_open(campaign->ctx, path, RUN_PLAN);
+}
+
+int worker_serve(struct worker *worker, int stop_fd)
 {
     struct campaign *campaign = worker->campaign;
-    SHEAF_AUTOFREE char *run_path = sheaf_strdup(campaign->ctx, campaign->path);
-    if (!run_path)
-        return -1;
-    for (int levels = 0; levels < 2 && strrchr(run_path, '/') > run_path; levels++)
-        *strrchr(run_path, '/') = '\0';
-    if (!(worker->run = run_open(campaign->ctx, run_path, RUN_PLAN)) ||
-        find_self(worker, number) < 0)
+    if (!(worker->run = open_run_of(campaign)) || read_own_request(worker) < 0)
         return -1;
     /* Only now: a campaign is over before its plan is replaced, so the one we have read is ours. */
     int stopped = campaign_stopped(campaign, NULL);
     if (stopped != STOP_NONE || campaign_closed(campaign) || !file_exists(campaign, "about"))
         return stopped < 0 ? -1 : 0;
 
-    int end = restore_environment(campaign) < 0 || arrive(worker, number) < 0
-                  ? -1
-                  : run_jobs(worker, stop_fd);
-    if (journal_close(worker->claims.claimant.journal) < 0 || end < 0)
+    int end = arrive(worker) < 0 ? -1 : run_bundles(worker, stop_fd);
+    if (journal_close(worker->journal) < 0 || end < 0)
         return report_fault(worker);
     return depart(worker, end);
-}
-
-int campaign_work(struct campaign *campaign, uint32_t number, int stop_fd)
-{
-    struct worker worker = {.campaign = campaign, .born = steady_clock()};
-    campaign->view.hurried = true;
-    int result = campaign_join(campaign) < 0 ? -1 : serve(&worker, number, stop_fd);
-    claims_free(&worker.claims);
-    run_free(worker.run);
-    return result;
 }

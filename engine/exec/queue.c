@@ -2,59 +2,59 @@
 #include "engine/exec/runner.h"
 
 struct queue {
-    struct sheaf_ctx *ctx;
-    const struct sheaf_plan *plan;
-    uint32_t *waiting;          /* each job's unfinished parents */
-    uint32_t cursor, given;     /* jobs from the cursor on have not been looked at */
-    struct sheaf_heap released; /* those that it passed, and that have become ready since */
+    struct bundler bundler;
+    struct ready_queue ready;
+    uint32_t given;
 };
 
-static int next_job(void *state, uint32_t *job, int *wait_ms)
+static int next_bundle(void *state, struct bundle **bundle, int *wait_ms)
 {
     struct queue *queue = state;
-    uint32_t jobs = sheaf_job_count(queue->plan);
     (void)wait_ms;
-    while (!queue->released.count && queue->cursor < jobs && queue->waiting[queue->cursor])
-        queue->cursor++;
-    if (!queue->released.count && queue->cursor == jobs)
-        return queue->given == jobs ? JOB_NEVER : JOB_LATER;
-    *job = queue->released.count ? sheaf_heap_pop(&queue->released).item : queue->cursor++;
+    uint32_t job = ready_peek(&queue->ready);
+    if (job == SHEAF_NONE)
+        return queue->given == queue->ready.count ? BUNDLE_NEVER : BUNDLE_LATER;
+    ready_take(&queue->ready);
     queue->given++;
-    return JOB_GIVEN;
+    *bundle = bundle_make(&queue->bundler, job);
+    return *bundle ? BUNDLE_GIVEN : -1;
 }
 
 static int finish_job(void *state, uint32_t job)
 {
     struct queue *queue = state;
-    struct sheaf_span children = sheaf_job_children(queue->plan, job);
-    for (uint32_t i = 0; i < children.count; i++) {
-        uint32_t child = children.at[i];
-        if (--queue->waiting[child] == 0 && child < queue->cursor &&
-            sheaf_heap_push(queue->ctx, &queue->released, child, child) < 0)
+    const struct run *run = queue->bundler.run;
+    struct sheaf_span children = sheaf_job_children(run->plan, job);
+    for (uint32_t i = 0; i < children.count; i++)
+        if (ready_release(run->ctx, &queue->ready, children.at[i]) < 0)
             return -1;
-    }
     return 0;
 }
 
-int queue_open(struct sheaf_ctx *ctx, const struct sheaf_plan *plan, struct job_source *source)
+int queue_open(const struct run *run, struct bundle_source *source)
 {
-    struct queue *queue = sheaf_alloc(ctx, 1, sizeof *queue);
-    *source = (struct job_source){next_job, finish_job, queue, .in_memory = true};
-    if (!queue || !(queue->waiting = sheaf_alloc(ctx, sheaf_job_count(plan), sizeof(uint32_t))))
+    struct queue *queue = sheaf_alloc(run->ctx, 1, sizeof *queue);
+    *source = (struct bundle_source){next_bundle, finish_job, queue, .in_memory = true};
+    if (!queue)
         return -1;
-    queue->ctx = ctx;
-    queue->plan = plan;
-    for (uint32_t job = 0; plan->graph.edges && job < sheaf_job_count(plan); job++)
-        queue->waiting[job] = sheaf_job_parents(plan, job).count;
+    queue->bundler.run = run;
+    struct ready_queue *ready = &queue->ready;
+    ready->count = sheaf_job_count(run->plan);
+    if (run->plan->graph.edges == 0)
+        return 0;
+    if (!(ready->waiting = sheaf_alloc(run->ctx, ready->count, sizeof *ready->waiting)))
+        return -1;
+    for (uint32_t job = 0; job < ready->count; job++)
+        ready->waiting[job] = sheaf_job_parents(run->plan, job).count;
     return 0;
 }
 
-void queue_close(struct job_source *source)
+void queue_close(struct bundle_source *source)
 {
     struct queue *queue = source->state;
     if (!queue)
         return;
-    free(queue->waiting);
-    free(queue->released.entries);
+    ready_free(&queue->ready);
+    free(queue->bundler.place);
     free(queue);
 }

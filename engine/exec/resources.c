@@ -1,125 +1,125 @@
-/* Handing out slots, cores, memory and GPUs. */
-#include "engine/exec/state.h"
+#include "engine/exec/resources.h"
+#include "core/base/printable.h"
 #include <math.h>
 #include <sheaf/cost.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/resource.h>
 
-enum { MOST_SLOTS = 16384, SPARE_DESCRIPTORS = 64 };
+enum { MOST_SLOTS = 16384, DESCRIPTORS_PER_SLOT = 4, SPARE_DESCRIPTORS = 64 };
 
 /* Raised only as far as needed, since tasks inherit it. */
-static int allow_descriptors(struct runner *self, uint32_t slots)
+static int allow_descriptors(struct sheaf_ctx *ctx, uint32_t slots)
 {
     struct rlimit limit;
-    rlim_t needed = (rlim_t)slots * (CHANNELS + 1) + SPARE_DESCRIPTORS;
+    rlim_t needed = (rlim_t)slots * DESCRIPTORS_PER_SLOT + SPARE_DESCRIPTORS;
     if (getrlimit(RLIMIT_NOFILE, &limit) < 0 || limit.rlim_cur >= needed)
         return 0;
     limit.rlim_cur = needed;
     if (setrlimit(RLIMIT_NOFILE, &limit) == 0)
         return 0;
-    return sheaf_fail(self->ctx,
+    return sheaf_fail(ctx,
                       "%u tasks at once need %ju open files, but the limit is %ju; lower -j, or "
                       "raise ulimit -n",
                       slots, (uintmax_t)needed, (uintmax_t)limit.rlim_max);
 }
 
-static int list_gpus(struct runner *self)
+static int find_gpus(struct sheaf_ctx *ctx, struct resources *self, const char *list)
 {
-    if (!(self->gpu_names = sheaf_strdup(self->ctx, self->setup.gpus ? self->setup.gpus : "")))
+    if (!(self->gpu_names = sheaf_strdup(ctx, list ? list : "")))
         return -1;
     /* CUDA takes an empty or negative entry as the end of the list. */
     for (char *name = self->gpu_names; name && *name && *name != ',' && *name != '-';) {
         strsep(&name, ",");
-        self->gpu_count++;
+        self->gpus++;
     }
-    self->free_gpus = self->gpu_count;
-    self->gpu_holder = sheaf_alloc(self->ctx, self->gpu_count, sizeof *self->gpu_holder);
+    self->gpu_holder = sheaf_alloc(ctx, self->gpus, sizeof *self->gpu_holder);
     return self->gpu_holder ? 0 : -1;
 }
 
-int resources_init(struct runner *self)
+int resources_init(struct resources *self, const struct runner_setup *setup)
 {
-    uint32_t slots = self->setup.cores < self->flow->count ? self->setup.cores : self->flow->count;
-    if (slots > MOST_SLOTS)
-        return sheaf_fail(self->ctx, "%u tasks at once on one machine are above the limit of %d",
-                          slots, MOST_SLOTS);
-    self->free_cores = self->setup.cores;
-    self->free_memory = self->setup.memory ? self->setup.memory : INT64_MAX;
-    if (allow_descriptors(self, slots) < 0 || list_gpus(self) < 0 ||
-        !(self->slots = sheaf_alloc(self->ctx, slots, sizeof *self->slots)))
+    struct sheaf_ctx *ctx = setup->ctx;
+    *self = (struct resources){.slots = MIN(setup->cores, setup->most_tasks),
+                               .cores = setup->cores,
+                               .memory = setup->memory};
+    if (self->slots > MOST_SLOTS)
+        return sheaf_fail(ctx, "%u tasks at once on one machine are above the limit of %d",
+                          self->slots, MOST_SLOTS);
+    if (allow_descriptors(ctx, self->slots) < 0 || find_gpus(ctx, self, setup->gpus) < 0)
         return -1;
-    for (; self->slot_count < slots; self->slot_count++) {
-        uint16_t number = (uint16_t)self->slot_count;
-        self->slots[number] = (struct slot){.number = number, .fds = {-1, -1, -1}};
-        if (sheaf_heap_push(self->ctx, &self->free_slots, number, number) < 0)
+    self->vacant = (struct need){self->cores, self->gpus, self->memory ? self->memory : INT64_MAX};
+    for (uint32_t slot = 0; slot < self->slots; slot++)
+        if (sheaf_heap_push(ctx, &self->vacant_slots, slot, slot) < 0)
             return -1;
-    }
     return 0;
 }
 
-/* A task that wants more cores than there are takes them all, and runs alone. */
-struct need need_of(const struct runner *self, uint32_t task)
+void resources_free(struct resources *self)
+{
+    free(self->vacant_slots.entries);
+    free(self->gpu_names);
+    free(self->gpu_holder);
+}
+
+struct need need_of(const struct resources *self, const struct sheaf_workflow *flow, uint32_t task)
 {
     return (struct need){
-        .cores = sheaf_task_width(self->flow, task, self->setup.cores),
-        .gpus = (uint32_t)ceil(sheaf_task_number(self->flow, task, SHEAF_TASK_GPUS, 0)),
-        .memory = (int64_t)sheaf_task_number(self->flow, task, SHEAF_TASK_MEMORY, 0),
+        .cores = sheaf_task_width(flow, task, self->cores),
+        .gpus = (uint32_t)ceil(sheaf_task_number(flow, task, SHEAF_TASK_GPUS, 0)),
+        .memory = (int64_t)sheaf_task_number(flow, task, SHEAF_TASK_MEMORY, 0),
     };
 }
 
-bool can_never_fit(const struct runner *self, const struct need *need, struct sheaf_text *reason)
+bool need_can_ever_fit(const struct resources *self, const struct need *need)
 {
-    if (need->gpus > self->gpu_count)
-        sheaf_text_printf(reason, "the task needs %u GPU%s, but this machine offers %u", need->gpus,
-                          need->gpus == 1 ? "" : "s", self->gpu_count);
-    else if (self->setup.memory && need->memory > self->setup.memory)
-        sheaf_text_printf(reason, "the task needs %s of memory, but this machine offers %s",
-                          sheaf_show_size((double)need->memory).text,
-                          sheaf_show_size((double)self->setup.memory).text);
-    else
-        return false;
-    return true;
+    return need->gpus <= self->gpus && (!self->memory || need->memory <= self->memory);
 }
 
-struct slot *slot_acquire(struct runner *self, struct held_job *job, const struct need *need)
+void need_explain(const struct resources *self, const struct need *need, struct sheaf_text *reason)
 {
-    struct slot *slot = &self->slots[sheaf_heap_pop(&self->free_slots).item];
-    slot->job = job;
-    slot->need = *need;
-    job->busy_cores += need->cores;
-    self->running++;
-    self->free_cores -= need->cores;
-    self->free_memory -= need->memory;
-    self->free_gpus -= need->gpus;
+    if (need->gpus > self->gpus)
+        sheaf_text_printf(reason, "the task needs %u GPU%s, but this machine offers %u", need->gpus,
+                          plural(need->gpus), self->gpus);
+    else
+        sheaf_text_printf(reason, "the task needs %s of memory, but this machine offers %s",
+                          sheaf_show_size((double)need->memory).text,
+                          sheaf_show_size((double)self->memory).text);
+}
+
+uint32_t resources_take(struct resources *self, const struct need *need)
+{
+    uint32_t slot = sheaf_heap_pop(&self->vacant_slots).item;
+    self->vacant.cores -= need->cores;
+    self->vacant.memory -= need->memory;
+    self->vacant.gpus -= need->gpus;
     for (uint32_t gpu = 0, wanted = need->gpus; wanted > 0; gpu++) {
         if (!self->gpu_holder[gpu]) {
-            self->gpu_holder[gpu] = slot->number + 1U;
+            self->gpu_holder[gpu] = slot + 1;
             wanted--;
         }
     }
     return slot;
 }
 
-void slot_release(struct runner *self, struct slot *slot)
+void resources_return(struct sheaf_ctx *ctx, struct resources *self, uint32_t slot,
+                      const struct need *need)
 {
-    slot->job->busy_cores -= slot->need.cores;
-    slot->job = NULL;
-    self->running--;
-    self->free_cores += slot->need.cores;
-    self->free_memory += slot->need.memory;
-    self->free_gpus += slot->need.gpus;
-    for (uint32_t gpu = 0; slot->need.gpus && gpu < self->gpu_count; gpu++)
-        if (self->gpu_holder[gpu] == slot->number + 1U)
+    self->vacant.cores += need->cores;
+    self->vacant.memory += need->memory;
+    self->vacant.gpus += need->gpus;
+    for (uint32_t gpu = 0; need->gpus && gpu < self->gpus; gpu++)
+        if (self->gpu_holder[gpu] == slot + 1)
             self->gpu_holder[gpu] = 0;
     /* It was in the heap before, so there is room. */
-    sheaf_heap_push(self->ctx, &self->free_slots, slot->number, slot->number);
+    sheaf_heap_push(ctx, &self->vacant_slots, slot, slot);
 }
 
-void slot_list_gpus(const struct runner *self, const struct slot *slot, struct sheaf_text *text)
+void resources_list_gpus(const struct resources *self, uint32_t slot, struct sheaf_text *text)
 {
     const char *name = self->gpu_names, *separator = "";
-    for (uint32_t gpu = 0; gpu < self->gpu_count; gpu++, name += strlen(name) + 1) {
-        if (self->gpu_holder[gpu] == slot->number + 1U) {
+    for (uint32_t gpu = 0; gpu < self->gpus; gpu++, name += strlen(name) + 1) {
+        if (self->gpu_holder[gpu] == slot + 1) {
             sheaf_text_printf(text, "%s%s", separator, name);
             separator = ",";
         }

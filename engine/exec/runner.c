@@ -1,205 +1,317 @@
-/* The runner's loop: fill the free cores, wait, and record what has ended. */
+/* The runner's step: wait, record what has ended, and fill the free cores. */
 #include "core/base/system.h"
-#include "core/host/host.h"
 #include "engine/exec/state.h"
-#include "engine/settings/settings.h"
 #include <errno.h>
-#include <sheaf/cost.h>
+#include <poll.h>
+#include <signal.h>
 #include <sys/epoll.h>
+#include <sys/param.h>
 #include <unistd.h>
 
-enum { TICK = MICROSECONDS / 5, EVENTS_AT_ONCE = 64 };
+enum {
+    TICK = SHEAF_SECOND / 5,
+    /* How long a stop may take to reach the runner: after SIGTERM has reached a task, and after the
+     * scheduler's warning. */
+    SIGNAL_LAG = SHEAF_SECOND / 2,
+    WARNING_LAG = 3 * SHEAF_SECOND,
+    EVENTS_AT_ONCE = 64,
+};
 #define STOP_EVENT UINT32_MAX
 
-static void stop(struct runner *self, enum runner_end reason)
+static void stop(struct runner *self, enum runner_state reason)
 {
     if (self->stopping)
         return;
-    self->stopping = true;
-    self->end = reason;
-    for (uint32_t i = 0; i < self->slot_count; i++)
-        if (self->slots[i].job)
-            link_stop(&self->slots[i]);
-    if (self->setup.stop_fd >= 0)
-        epoll_ctl(self->epoll, EPOLL_CTL_DEL, self->setup.stop_fd, NULL);
+    self->stopping = reason;
+    for (uint32_t i = 0; i < self->resources.slots; i++)
+        if (self->slots[i].bundle)
+            shepherd_stop_task(&self->slots[i].shepherd);
 }
 
-/* Returns 1 if that finished the job, which has then been freed. */
-static int settle(struct runner *self, struct held_job *job, uint32_t task)
+void runner_stop(struct runner *runner)
 {
-    if (job_settle(self, job, task) < 0)
-        return -1;
-    if (job->unsettled)
+    stop(runner, RUNNER_STOPPED);
+}
+
+static void hear_stop(struct runner *self)
+{
+    if (!self->told_to_stop)
+        epoll_ctl(self->shepherds.epoll, EPOLL_CTL_DEL, self->setup->stop_fd, NULL);
+    self->told_to_stop = true;
+    stop(self, RUNNER_STOPPED);
+}
+
+/* Starting tasks. */
+
+static void hold(struct runner *self, struct bundle *bundle)
+{
+    bundle->previous = self->last;
+    *(self->last ? &self->last->next : &self->first) = bundle;
+    self->last = bundle;
+}
+
+static void drop(struct runner *self, struct bundle *bundle)
+{
+    *(bundle->previous ? &bundle->previous->next : &self->first) = bundle->next;
+    *(bundle->next ? &bundle->next->previous : &self->last) = bundle->previous;
+    bundle_free(bundle);
+}
+
+/* If nothing is left of the bundle, frees it and tells the source. */
+static int finish_if_settled(struct runner *self, struct bundle *bundle)
+{
+    if (bundle->unsettled > 0)
         return 0;
-    uint32_t finished = job->job;
-    job_drop(self, job);
+    uint32_t job = bundle->job;
+    drop(self, bundle);
     self->ask_at = 0;
-    const struct job_source *source = &self->setup.source;
-    if (!source->in_memory && journal_flush(self->setup.journal) < 0)
+    const struct bundle_source *source = &self->setup->source;
+    if (!source->in_memory && journal_flush(self->setup->journal) < 0)
         return -1;
-    return source->finished(source->state, finished) < 0 ? -1 : 1;
+    return source->finished(source->state, job);
 }
 
-static bool outlasts_deadline(const struct runner *self, uint32_t task)
-{
-    double runtime = sheaf_task_number(self->flow, task, SHEAF_TASK_RUNTIME, 0);
-    return self->setup.deadline && self->has_started &&
-           steady_clock() + sheaf_microseconds(runtime) > self->setup.deadline;
-}
-
-static bool should_run(const struct runner *self, struct held_job *job, uint32_t task)
-{
-    enum task_state state = self->setup.run->results[task].state;
-    if (state == TASK_DONE || state == TASK_FAILED)
-        return false;
-    if (job->cleared != task)
-        job->cleared = run_parents_done(self->setup.run, task, &job->basis) ? task : SHEAF_NONE;
-    return job->cleared == task;
-}
-
-/* What keeps a job from starting anything more. */
-enum hindrance { ITS_OWN_TASKS, LACKS_CORES, LACKS_DEVICES };
-
-/* Starts as many of a job's tasks as it can, and passes over those that need not or cannot run.
- * Returns a hindrance or -1. The job may have been freed. */
-static int advance(struct runner *self, struct held_job *job)
+static int refuse(struct runner *self, const struct bundle_task *task, const struct need *need)
 {
     SHEAF_AUTOTEXT struct sheaf_text reason = {0};
-    for (uint32_t task; !self->stopping && job->busy_cores < self->setup.job_cores &&
-                        (task = job_peek(self, job)) != SHEAF_NONE;) {
-        struct need need = need_of(self, task);
-        bool runs = should_run(self, job, task);
-        sheaf_text_clear(&reason);
-        if (runs && can_never_fit(self, &need, &reason)) {
-            if (!sheaf_text_get(self->ctx, &reason) ||
-                journal_refuse(self->setup.journal, task, reason.data) < 0)
+    need_explain(&self->resources, need, &reason);
+    if (self->setup->settings.fail_fast)
+        stop(self, RUNNER_FAILED_FAST);
+    if (!sheaf_text_get(self->ctx, &reason))
+        return -1;
+    return journal_refuse(self->setup->journal, task->number, task->attempts + 1, reason.data);
+}
+
+static bool outlasts_deadline(const struct runner *self, const struct bundle *bundle,
+                              uint32_t place)
+{
+    if (!self->setup->deadline || !self->has_started)
+        return false;
+    double runtime =
+        sheaf_task_number(bundle->flow, bundle->tasks[place].task, SHEAF_TASK_RUNTIME, 0);
+    return steady_clock() + sheaf_microseconds(runtime) > self->setup->deadline;
+}
+
+static int start(struct runner *self, struct bundle *bundle, uint32_t place, struct need need)
+{
+    struct slot *slot = &self->slots[resources_take(&self->resources, &need)];
+    slot->bundle = bundle;
+    slot->place = place;
+    slot->need = need;
+    slot->failures = 0;
+    bundle->busy_cores += need.cores;
+    self->running++;
+    return attempt_start(self, slot);
+}
+
+/* What keeps a bundle from starting anything more. */
+enum hindrance { ITS_OWN_TASKS, LACKS_CORES, LACKS_DEVICES };
+
+/* Starts as many of a bundle's tasks as it can, and passes over those that cannot run. Returns a
+ * hindrance or -1. */
+static int advance(struct runner *self, struct bundle *bundle)
+{
+    const struct need *vacant = &self->resources.vacant;
+    uint32_t job_cores = MAX(self->setup->job_cores, 1);
+    while (!self->stopping && bundle->busy_cores < job_cores) {
+        uint32_t place = ready_peek(&bundle->ready);
+        if (place == SHEAF_NONE)
+            break;
+        const struct bundle_task *task = &bundle->tasks[place];
+        struct need need = need_of(&self->resources, bundle->flow, task->task);
+        if (task->blocked || !need_can_ever_fit(&self->resources, &need)) {
+            ready_take(&bundle->ready);
+            if (!task->blocked && refuse(self, task, &need) < 0)
                 return -1;
-            if (self->fail_fast)
-                stop(self, RUNNER_FAILED_FAST);
-            runs = false;
-        }
-        if (!runs) {
-            job_take(job);
-            int finished = settle(self, job, task);
-            if (finished)
-                return finished < 0 ? -1 : ITS_OWN_TASKS;
+            if (bundle_settle(self->ctx, bundle, place, NULL) < 0)
+                return -1;
             continue;
         }
-        if (job->busy_cores && job->busy_cores + need.cores > self->setup.job_cores)
+        if (bundle->busy_cores > 0 && bundle->busy_cores + need.cores > job_cores)
             break;
-        if (need.gpus > self->free_gpus || need.memory > self->free_memory)
+        if (need.gpus > vacant->gpus || need.memory > vacant->memory)
             return LACKS_DEVICES;
-        if (need.cores > self->free_cores || (self->draining = outlasts_deadline(self, task)))
+        if (need.cores > vacant->cores)
             return LACKS_CORES;
-        job_take(job);
-        struct slot *slot = slot_acquire(self, job, &need);
-        slot->task = task;
-        slot->failures = 0;
-        slot->result.basis = job->basis;
-        if (attempt_start(self, slot) < 0)
+        self->draining = outlasts_deadline(self, bundle, place);
+        if (self->draining)
+            return LACKS_CORES;
+        ready_take(&bundle->ready);
+        if (start(self, bundle, place, need) < 0)
             return -1;
     }
     return ITS_OWN_TASKS;
 }
 
-/* Returns 1 if the source gave a job. */
+/* Returns 1 if the source gave a bundle. */
 static int ask_source(struct runner *self)
 {
-    const struct job_source *source = &self->setup.source;
+    const struct bundle_source *source = &self->setup->source;
     if (self->source_exhausted || (self->ask_at && steady_clock() < self->ask_at))
         return 0;
-    uint32_t job;
-    int wait_ms = 0, offer = source->next(source->state, &job, &wait_ms);
-    if (offer == JOB_GIVEN)
-        return job_hold(self, job) < 0 ? -1 : 1;
-    self->source_exhausted = offer == JOB_NEVER;
+    struct bundle *bundle;
+    int wait_ms = 0, offer = source->next(source->state, &bundle, &wait_ms);
+    if (offer == BUNDLE_GIVEN) {
+        hold(self, bundle);
+        return 1;
+    }
+    self->source_exhausted = offer == BUNDLE_NEVER;
     self->ask_at = steady_clock() + (wait_ms > 0 ? wait_ms * INT64_C(1000) : TICK);
     return offer < 0 ? -1 : 0;
 }
 
-/* Earlier jobs come first. One that lacks cores holds back all after it, or a wide task would wait
- * for as long as narrow ones keep coming. */
+/* While a task's end is in doubt, a stop may be on its way. */
+static bool may_start(const struct runner *self)
+{
+    return self->resources.vacant.cores > 0 && !self->stopping && !self->draining &&
+           self->unjudged == 0;
+}
+
+/* Earlier bundles come first. One that lacks cores holds back all after it, or a wide task would
+ * wait for as long as narrow ones keep coming. */
 static int fill_cores(struct runner *self)
 {
     uint32_t held_up = 0;
-    for (struct held_job *job = self->first_job, *next;
-         self->free_cores && !self->stopping && !self->draining; job = next) {
-        if (!job) {
-            int given = held_up > self->setup.lookahead ? 0 : ask_source(self);
+    for (struct bundle *bundle = self->first, *next; may_start(self); bundle = next) {
+        if (!bundle) {
+            int given = held_up > self->setup->lookahead ? 0 : ask_source(self);
             if (given <= 0)
                 return given;
-            job = self->last_job;
+            bundle = self->last;
         }
-        next = job->next;
-        int hindrance = advance(self, job);
-        if (hindrance < 0 || hindrance == LACKS_CORES)
-            return hindrance < 0 ? -1 : 0;
+        next = bundle->next;
+        int hindrance = advance(self, bundle);
+        if (hindrance < 0 || finish_if_settled(self, bundle) < 0)
+            return -1;
+        if (hindrance == LACKS_CORES)
+            break;
         held_up += hindrance == LACKS_DEVICES;
     }
     return 0;
 }
 
-static int task_ended(struct runner *self, struct slot *slot)
+/* Ending tasks. */
+
+static int conclude(struct runner *self, struct slot *slot)
 {
+    struct bundle *bundle = slot->bundle;
+    const struct bundle_task *task = &bundle->tasks[slot->place];
+    const struct exec_settings *settings = &self->setup->settings;
     struct result *result = &slot->result;
-    if (attempt_conclude(self, slot) < 0)
+    slot->has_ended = false;
+    self->unjudged--;
+    if (attempt_judge(self, slot) < 0)
         return -1;
-    if (result->ending == ENDING_INTERRUPTED)
-        stop(self, RUNNER_STOPPED);
-    double tries = sheaf_task_number(self->flow, slot->task, SHEAF_TASK_TRIES, self->retries + 1.0);
-    if (result->state == TASK_FAILED && ++slot->failures < tries)
-        result->state = TASK_PENDING;
-    if (journal_record(self->setup.journal, slot->task, result) < 0)
+    double tries =
+        sheaf_task_number(bundle->flow, task->task, SHEAF_TASK_TRIES, settings->retries + 1.0);
+    if (result->state == SHEAF_FAILED && ++slot->failures < tries)
+        result->state = SHEAF_PENDING;
+    if (journal_record(self->setup->journal, task->number, result) < 0)
         return -1;
-    if (result->state == TASK_PENDING && !self->stopping)
+    if (result->state == SHEAF_PENDING && !self->stopping)
         return attempt_start(self, slot);
 
-    struct held_job *job = slot->job;
-    slot_release(self, slot);
-    if (result->state == TASK_FAILED && self->fail_fast)
+    resources_return(self->ctx, &self->resources, slot->shepherd.number, &slot->need);
+    bundle->busy_cores -= slot->need.cores;
+    slot->bundle = NULL;
+    self->running--;
+    if (result->state == SHEAF_FAILED && settings->fail_fast)
         stop(self, RUNNER_FAILED_FAST);
-    return result->state != TASK_PENDING && settle(self, job, slot->task) < 0 ? -1 : 0;
+    if (result->state == SHEAF_PENDING)
+        return 0;
+    if (bundle_settle(self->ctx, bundle, slot->place, result) < 0)
+        return -1;
+    return finish_if_settled(self, bundle);
 }
+
+/* Takes in a stop or a warning that came with a task's end. */
+static void hear_signals(struct runner *self)
+{
+    if (poll(&(struct pollfd){self->setup->stop_fd, POLLIN, 0}, 1, 0) > 0)
+        hear_stop(self);
+    if (!self->setup->warning_signal)
+        return;
+    sigset_t warning;
+    sigemptyset(&warning);
+    sigaddset(&warning, self->setup->warning_signal);
+    if (sigtimedwait(&warning, NULL, &(struct timespec){0}) > 0)
+        self->warned_until = steady_clock() + WARNING_LAG;
+}
+
+/* A scheduler signals every process of a job, in no set order. So a task may end before the runner
+ * hears why. Returns until when that may still come, or 0. */
+static int64_t end_of_doubt(const struct runner *self, const struct slot *slot)
+{
+    if (slot->outcome.timed_out)
+        return 0;
+    bool signalled =
+        slot->outcome.stopped || (self->setup->shares_signals && attempt_was_terminated(slot));
+    return MAX(self->warned_until, signalled ? steady_clock() + SIGNAL_LAG : 0);
+}
+
+static bool can_be_judged(const struct runner *self, const struct slot *slot)
+{
+    return slot->has_ended && (!slot->judge_at || attempt_was_interrupted(self, slot) ||
+                               steady_clock() >= slot->judge_at);
+}
+
+static int task_ended(struct runner *self, struct slot *slot)
+{
+    if (attempt_receive(self, slot) < 0)
+        return -1;
+    if (self->setup->shares_signals || attempt_was_terminated(slot))
+        hear_signals(self);
+    slot->has_ended = true;
+    slot->judge_at = end_of_doubt(self, slot);
+    self->unjudged++;
+    return can_be_judged(self, slot) ? conclude(self, slot) : 0;
+}
+
+static int conclude_doubtful(struct runner *self)
+{
+    for (uint32_t i = 0; self->unjudged > 0 && i < self->resources.slots; i++)
+        if (can_be_judged(self, &self->slots[i]) && conclude(self, &self->slots[i]) < 0)
+            return -1;
+    return 0;
+}
+
+/* The step. */
 
 static int handle_event(struct runner *self, uint32_t event)
 {
     if (event == STOP_EVENT) {
-        stop(self, RUNNER_STOPPED);
+        hear_stop(self);
         return 0;
     }
     struct slot *slot = &self->slots[event / CHANNELS];
-    if (event % CHANNELS != CHANNEL_SOCKET)
-        return capture_read(self, slot, event % CHANNELS);
-    if (slot->job)
+    enum channel channel = event % CHANNELS;
+    bool has_task = slot->bundle && !slot->has_ended;
+    if (channel == CHANNEL_SOCKET && has_task)
         return task_ended(self, slot);
-    /* An idle shepherd speaks only by dying. */
-    link_close_output(self, slot);
-    return link_end(self, slot);
-}
-
-static int tick(struct runner *self)
-{
-    for (uint32_t i = 0; i < self->slot_count; i++)
-        if (capture_tick(self, &self->slots[i]) < 0)
-            return -1;
-    int verdict = self->setup.tick ? self->setup.tick(self->setup.tick_data) : 0;
-    if (verdict > 0)
-        stop(self, RUNNER_STOPPED);
-    return verdict < 0 ? -1 : 0;
+    if (channel == CHANNEL_SOCKET) { /* an idle shepherd speaks only by dying */
+        shepherd_close_output(&slot->shepherd);
+        return shepherd_end(&slot->shepherd);
+    }
+    if (!has_task) {
+        capture_discard(&slot->shepherd, channel);
+        return 0;
+    }
+    if (capture_read(&slot->capture, &slot->shepherd, channel, self->setup->journal) < 0)
+        return -1;
+    return attempt_record_output(self, slot);
 }
 
 static int await_events(struct runner *self, int64_t until)
 {
-    struct epoll_event events[EVENTS_AT_ONCE];
     int64_t now = steady_clock();
-    if (self->setup.deadline && !self->stopping && self->setup.deadline < until)
-        until = self->setup.deadline;
-    if (self->ask_at > now && self->ask_at < until)
-        until = self->ask_at;
-    if (journal_flush(self->setup.journal) < 0)
-        return -1;
+    until = MIN(until, self->tick_at);
+    if (self->setup->deadline && !self->stopping)
+        until = MIN(until, self->setup->deadline);
+    if (self->ask_at > now)
+        until = MIN(until, self->ask_at);
     int wait_ms = until > now ? (int)((until - now + 999) / 1000) : 0;
-    int count = epoll_wait(self->epoll, events, EVENTS_AT_ONCE, wait_ms);
+    struct epoll_event events[EVENTS_AT_ONCE];
+    int count = epoll_wait(self->shepherds.epoll, events, EVENTS_AT_ONCE, wait_ms);
     if (count < 0 && errno != EINTR)
         return sheaf_fail_system(self->ctx, errno, "cannot wait for tasks");
     for (int i = 0; i < count; i++)
@@ -208,86 +320,102 @@ static int await_events(struct runner *self, int64_t until)
     return 0;
 }
 
-static int run_loop(struct runner *self)
+static int tick(struct runner *self)
 {
-    /* A stop that is already pending comes before the first task. */
-    if (await_events(self, 0) < 0)
-        return -1;
-    for (int64_t tick_at = steady_clock() + TICK;;) {
-        int64_t now = steady_clock();
-        if (self->setup.deadline && now >= self->setup.deadline)
-            stop(self, RUNNER_OUT_OF_TIME);
-        if (now >= tick_at) {
-            tick_at = now + TICK;
-            if (tick(self) < 0)
-                return -1;
-        }
-        if (fill_cores(self) < 0)
-            return -1;
-        if (self->running == 0 && self->draining)
-            stop(self, RUNNER_OUT_OF_TIME);
-        if (self->running == 0 && (self->stopping || (self->source_exhausted && !self->first_job)))
-            return journal_flush(self->setup.journal);
-        if (await_events(self, tick_at) < 0)
+    int64_t now = steady_clock();
+    if (self->setup->deadline && now >= self->setup->deadline)
+        stop(self, RUNNER_OUT_OF_TIME);
+    if (now < self->tick_at)
+        return 0;
+    self->tick_at = now + TICK;
+    for (struct slot *slot = self->slots; slot < self->slots + self->resources.slots; slot++) {
+        if (!slot->bundle)
+            continue;
+        if (capture_store(&slot->capture, self->setup->journal) < 0 ||
+            attempt_record_output(self, slot) < 0)
             return -1;
     }
+    return 0;
+}
+
+static enum runner_state state_of(const struct runner *self)
+{
+    if (self->running > 0)
+        return RUNNER_BUSY;
+    if (self->stopping)
+        return self->stopping;
+    if (self->draining)
+        return RUNNER_OUT_OF_TIME;
+    return self->source_exhausted && !self->first ? RUNNER_FINISHED : RUNNER_BUSY;
+}
+
+int runner_step(struct runner *runner, int64_t until)
+{
+    runner->shepherds.token = journal_token(runner->setup->journal);
+    if (state_of(runner) != RUNNER_BUSY)
+        return (int)state_of(runner);
+    if (await_events(runner, until) < 0 || tick(runner) < 0 || conclude_doubtful(runner) < 0 ||
+        fill_cores(runner) < 0 || journal_flush(runner->setup->journal) < 0)
+        return -1;
+    return (int)state_of(runner);
+}
+
+int runner_descriptor(const struct runner *runner)
+{
+    return runner->shepherds.epoll;
 }
 
 static int prepare(struct runner *self)
 {
-    const struct sheaf_ctx *run = settings(self->ctx, SECTION_RUN);
-    self->retries = (uint32_t)sheaf_option_integer(run, "retries");
-    self->timeout = sheaf_microseconds(sheaf_option_real(run, "timeout"));
-    self->fail_fast = sheaf_option_bool(run, "fail_fast");
-    self->sets_threads = !getenv("OMP_NUM_THREADS");
-    self->memory_kills = count_memory_kills();
-    if (self->setup.job_cores == 0)
-        self->setup.job_cores = 1;
+    const struct runner_setup *setup = self->setup;
+    if (shepherds_init(&self->shepherds, self->ctx, setup->settings.shell) < 0 ||
+        resources_init(&self->resources, setup) < 0 ||
+        !(self->slots = sheaf_alloc(self->ctx, self->resources.slots, sizeof *self->slots)))
+        return -1;
+    for (uint32_t i = 0; i < self->resources.slots; i++)
+        self->slots[i].shepherd = (struct shepherd){&self->shepherds, i, 0, {-1, -1, -1}};
     struct epoll_event stop_event = {EPOLLIN, {.u32 = STOP_EVENT}};
-    if ((self->epoll = epoll_create1(EPOLL_CLOEXEC)) < 0 ||
-        (self->setup.stop_fd >= 0 &&
-         epoll_ctl(self->epoll, EPOLL_CTL_ADD, self->setup.stop_fd, &stop_event) < 0)) {
-        sheaf_fail_system(self->ctx, errno, "cannot wait for tasks");
-        return -1;
-    }
-    if (sheaf_edge_count(self->flow) &&
-        (!(self->place = sheaf_alloc(self->ctx, self->flow->count, sizeof *self->place)) ||
-         !(self->waiting = sheaf_alloc(self->ctx, self->flow->count, sizeof *self->waiting))))
-        return -1;
-    return choose_shell(self) < 0 ? -1 : resources_init(self);
+    if (epoll_ctl(self->shepherds.epoll, EPOLL_CTL_ADD, setup->stop_fd, &stop_event) < 0)
+        return sheaf_fail_system(self->ctx, errno, "cannot wait for tasks");
+    return 0;
 }
 
-static int clean_up(struct runner *self)
+struct runner *runner_new(const struct runner_setup *setup)
 {
-    int result = 0;
+    struct runner *self = sheaf_alloc(setup->ctx, 1, sizeof *self);
+    if (!self)
+        return NULL;
+    *self =
+        (struct runner){.setup = setup, .ctx = setup->ctx, .memory_kills = count_memory_kills()};
+    if (prepare(self) == 0)
+        return self;
+    runner_close(self);
+    return NULL;
+}
+
+int runner_close(struct runner *runner)
+{
+    if (!runner)
+        return 0;
+    uint32_t slots = runner->slots ? runner->resources.slots : 0;
     /* All are told first, so that they go side by side. */
-    for (uint32_t i = 0; i < self->slot_count; i++)
-        close_fd(&self->slots[i].fds[CHANNEL_SOCKET]);
-    for (struct slot *slot = self->slots; slot && slot < self->slots + self->slot_count; slot++) {
-        link_close_output(self, slot);
-        if (link_end(self, slot) < 0)
+    for (uint32_t i = 0; i < slots; i++)
+        shepherd_dismiss(&runner->slots[i].shepherd);
+    int result = 0;
+    for (uint32_t i = 0; i < slots; i++) {
+        struct slot *slot = &runner->slots[i];
+        shepherd_close_output(&slot->shepherd);
+        if (shepherd_end(&slot->shepherd) < 0)
             result = -1;
-        attempt_join_feeder(self, slot);
-        free(slot->buffer);
+        attempt_join_feeder(runner, slot);
+        free(slot->capture.buffer);
     }
-    while (self->first_job)
-        job_drop(self, self->first_job);
-    close_fd(&self->epoll);
-    sheaf_text_free(&self->strings);
-    sheaf_text_free(&self->shell_words);
-    free(self->shepherd_arguments);
-    free(self->slots);
-    free(self->free_slots.entries);
-    free(self->gpu_names);
-    free(self->gpu_holder);
-    free(self->place);
-    free(self->waiting);
+    while (runner->first)
+        drop(runner, runner->first);
+    shepherds_free(&runner->shepherds);
+    resources_free(&runner->resources);
+    sheaf_text_free(&runner->strings);
+    free(runner->slots);
+    free(runner);
     return result;
-}
-
-int runner_run(const struct runner_setup *setup)
-{
-    struct runner self = {.setup = *setup, .ctx = setup->run->ctx, .flow = setup->run->flow};
-    int result = prepare(&self) < 0 ? -1 : run_loop(&self);
-    return clean_up(&self) < 0 || result < 0 ? -1 : (int)self.end;
 }

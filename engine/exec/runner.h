@@ -1,62 +1,80 @@
-/* The runner: takes jobs from a source, runs their tasks and journals them. A local run and a
+/* The runner: takes bundles from a source, runs their tasks and journals them. A local run and a
  * worker differ only in their source. */
 #ifndef ENGINE_EXEC_RUNNER_H
 #define ENGINE_EXEC_RUNNER_H
 
+#include "engine/exec/bundle.h"
 #include "engine/rundir/journal.h"
+#include "engine/settings/settings.h"
 
-enum job_offer {
-    JOB_GIVEN,
-    JOB_LATER, /* ask again when a job has finished, or after *wait_ms if that is set */
-    JOB_NEVER,
+enum bundle_offer {
+    BUNDLE_GIVEN,
+    BUNDLE_LATER, /* ask again when a bundle has finished, or after *wait_ms if that is set */
+    BUNDLE_NEVER,
 };
 
-struct job_source {
+struct bundle_source {
     /* Called whenever cores are free and nothing at hand can start, so a runner may hold several
-     * jobs. Returns a job_offer or -1. The run must by then have the results of the job's parents,
-     * and of earlier attempts at the job itself: tasks that are done or failed are passed over, and
-     * so is one with a parent that is not done. */
-    int (*next)(void *state, uint32_t *job, int *wait_ms);
-    /* Nothing more in the job can run. Its records have been flushed but not synced. */
+     * bundles. Returns a bundle_offer or -1. The runner frees what it is given. */
+    int (*next)(void *state, struct bundle **bundle, int *wait_ms);
+    /* Nothing more of the job can run. Its records have been flushed but not synced. */
     int (*finished)(void *state, uint32_t job);
     void *state;
     bool in_memory; /* no other process hears of `finished`, so it needs no flush first */
 };
 
-/* Tasks get this process's directory and environment, and the [run] settings of the run's context:
- * retries, timeout, shell and fail_fast. The runner waits only for its own children. */
+/* Tasks get this process's directory and environment. The runner waits only for its own children.
+ */
 struct runner_setup {
-    struct run *run;
+    struct sheaf_ctx *ctx;
+    struct exec_settings settings;
     struct journal *journal;
-    struct job_source source;
+    struct bundle_source source;
 
-    uint32_t cores;     /* in all */
-    uint32_t job_cores; /* for one job's tasks side by side; a job can always run one */
-    int64_t memory;     /* bytes; 0 for no limit */
-    const char *gpus;   /* names separated by commas, or NULL */
-    /* How many jobs may wait here for memory or GPUs while later ones are tried. */
+    uint32_t most_tasks; /* that there can be at once, however many cores are free */
+    uint32_t cores;      /* in all */
+    uint32_t job_cores;  /* for one bundle's tasks side by side; it can always run one */
+    int64_t memory;      /* bytes; 0 for no limit */
+    const char *gpus;    /* names separated by commas, or NULL */
+    /* How many bundles may wait here for memory or GPUs while later ones are tried. */
     uint32_t lookahead;
 
     /* On steady_clock(); 0 for none. Then running tasks are ended. Before it, once the runner has
      * started anything, it starts no task whose runtime would pass it. */
     int64_t deadline;
-    int stop_fd; /* the runner stops once this is readable; -1 for none */
-    /* Optional. Called about five times a second. Returns 0, 1 to stop the runner, or -1. */
-    int (*tick)(void *data);
-    void *tick_data;
+    int stop_fd; /* the runner stops once this is readable */
+    /* Whatever stops the runner may signal its tasks too, as a scheduler does. */
+    bool shares_signals;
+    int warning_signal; /* as in sheaf_self; the process keeps it blocked */
 };
 
-enum runner_end { RUNNER_FINISHED, RUNNER_STOPPED, RUNNER_OUT_OF_TIME, RUNNER_FAILED_FAST };
+enum runner_state {
+    RUNNER_BUSY,
+    RUNNER_FINISHED,
+    RUNNER_STOPPED,
+    RUNNER_OUT_OF_TIME,
+    RUNNER_FAILED_FAST,
+};
 
-/* Returns a runner_end or -1, with no task left alive and the journal flushed. Tasks that it had to
- * end are pending again, with their retries intact. SIGPIPE must be ignored. */
-int runner_run(const struct runner_setup *setup);
+struct runner;
 
-/* Refuses a `shell` setting that names no program on this host, as runner_run() would. */
-int check_shell(struct sheaf_ctx *ctx);
+/* Refuses a setup that could not run anything. Nothing is started or written before the first step,
+ * so the journal and the source need not be there until then. `setup` is borrowed, but for its
+ * texts, which are read at once. */
+struct runner *runner_new(const struct runner_setup *setup);
+/* Waits for something to happen, but not past `until` on steady_clock() nor for more than a fifth
+ * of a second, and acts on it. Returns a runner_state or -1, with the journal flushed. Once it is
+ * no longer busy no task is alive, and those that it had to end are pending, their retries intact.
+ */
+int runner_step(struct runner *runner, int64_t until);
+/* Readable when a step would not wait. */
+int runner_descriptor(const struct runner *runner);
+void runner_stop(struct runner *runner);
+/* Kills whatever still runs, and frees. Accepts NULL. */
+int runner_close(struct runner *runner);
 
-/* The source of a local run: all of a plan's jobs, each when its parents have finished. */
-int queue_open(struct sheaf_ctx *ctx, const struct sheaf_plan *plan, struct job_source *source);
-void queue_close(struct job_source *source);
+/* The source of a local run: all of its plan's jobs, each when its parents have finished. */
+int queue_open(const struct run *run, struct bundle_source *source);
+void queue_close(struct bundle_source *source);
 
 #endif

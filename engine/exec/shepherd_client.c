@@ -1,56 +1,68 @@
-/* Starting a slot's shepherd, and talking to it. */
+#include "engine/exec/shepherd_client.h"
 #include "core/base/system.h"
-#include "core/host/host.h"
 #include "engine/exec/launch.h"
-#include "engine/exec/state.h"
 #include "engine/rundir/survivors.h"
+#include "engine/settings/installation.h"
 #include "engine/settings/settings.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <signal.h>
 #include <spawn.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/epoll.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-int choose_shell(struct runner *self)
+static int choose_shell(struct shepherds *all, const char *setting)
 {
-    const char *setting = sheaf_option_text(settings(self->ctx, SECTION_RUN), "shell");
     SHEAF_AUTOTEXT struct sheaf_text words = {0};
-    char program[PATH_MAX] = "/bin/sh";
-    const char *path = getenv("PATH");
+    char program[PATH_MAX];
     size_t count = sheaf_command_words(setting ? setting : "bash", &words);
-    if (!sheaf_text_get(self->ctx, &words))
+    if (!sheaf_text_get(all->ctx, &words))
         return -1;
-    if (!count || !find_program(words.data, path, program)) {
+    if (!count || !find_program(words.data, getenv("PATH"), program)) {
         if (setting)
-            return sheaf_option_fail(settings(self->ctx, SECTION_RUN), "shell",
+            return sheaf_option_fail(settings(all->ctx, SECTION_RUN), "shell",
                                      "\"%s\" is not a program that can be found", setting);
         if (!find_program("bash", "/bin:/usr/bin", program))
             memcpy(program, "/bin/sh", sizeof "/bin/sh");
     }
     size_t first = strlen(words.data);
-    sheaf_text_add(&self->shell_words, program);
-    sheaf_text_add_bytes(&self->shell_words, words.data + first, words.length - first);
-    char **arguments = self->shepherd_arguments = sheaf_alloc(self->ctx, count + 2, sizeof(char *));
-    if (!arguments || !sheaf_text_get(self->ctx, &self->shell_words))
+    sheaf_text_add(&all->shell_words, program);
+    sheaf_text_add_bytes(&all->shell_words, words.data + first, words.length - first);
+    char **arguments = all->arguments = sheaf_alloc(all->ctx, count + 2, sizeof(char *));
+    if (!arguments || !sheaf_text_get(all->ctx, &all->shell_words))
         return -1;
     *arguments++ = SHEPHERD_NAME;
-    for (char *word = self->shell_words.data; count--; word += strlen(word) + 1)
+    for (char *word = all->shell_words.data; count--; word += strlen(word) + 1)
         *arguments++ = word;
     return 0;
 }
 
-int check_shell(struct sheaf_ctx *ctx)
+int shepherds_init(struct shepherds *all, struct sheaf_ctx *ctx, const char *shell)
 {
-    struct runner trial = {.ctx = ctx};
-    int result = choose_shell(&trial);
-    sheaf_text_free(&trial.shell_words);
-    free(trial.shepherd_arguments);
-    return result;
+    *all = (struct shepherds){.ctx = ctx, .program = -1, .epoll = epoll_create1(EPOLL_CLOEXEC)};
+    if (all->epoll < 0)
+        return sheaf_fail_system(ctx, errno, "cannot wait for tasks");
+    SHEAF_AUTOFREE char *path = sheaf_asprintf(ctx, "%s/" SHEPHERD_NAME, installation.helpers);
+    if (!path)
+        return -1;
+    /* Above the standard streams, which a new shepherd replaces before it is run. */
+    AUTOCLOSE_FD int fd = open(path, O_PATH | O_CLOEXEC);
+    if (fd < 0 || (all->program = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1)) < 0)
+        return sheaf_fail_system(ctx, errno, "sheaf is not installed whole: %s", path);
+    return choose_shell(all, shell);
+}
+
+void shepherds_free(struct shepherds *all)
+{
+    close_fd(&all->program);
+    close_fd(&all->epoll);
+    sheaf_text_free(&all->shell_words);
+    free(all->arguments);
 }
 
 static char **environment_with(struct sheaf_ctx *ctx, char *token)
@@ -70,8 +82,10 @@ static char **environment_with(struct sheaf_ctx *ctx, char *token)
 
 /* A session of its own keeps the terminal's signals, and kills aimed at our group, from reaching
  * it. Returns 0 or an error number. */
-static int spawn_shepherd(struct runner *self, struct slot *slot, int socket, char **environment)
+static int spawn(struct shepherd *self, int socket, char **environment)
 {
+    char program[32];
+    snprintf(program, sizeof program, "/proc/self/fd/%d", self->all->program);
     posix_spawn_file_actions_t actions;
     posix_spawnattr_t attributes;
     sigset_t all;
@@ -82,54 +96,59 @@ static int spawn_shepherd(struct runner *self, struct slot *slot, int socket, ch
     posix_spawnattr_setsigmask(&attributes, &all);
     posix_spawnattr_setflags(&attributes,
                              POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
-    int error = posix_spawn_file_actions_adddup2(&actions, socket, SHEPHERD_SOCKET);
-    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO && !error; fd++)
+    int error = posix_spawn_file_actions_adddup2(&actions, socket, STDIN_FILENO);
+    for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO && !error; fd++)
         error = posix_spawn_file_actions_addopen(&actions, fd, "/dev/null", O_RDWR, 0);
     if (!error)
-        error = posix_spawn(&slot->shepherd, "/proc/self/exe", &actions, &attributes,
-                            self->shepherd_arguments, environment);
+        error = posix_spawn(&self->pid, program, &actions, &attributes, self->all->arguments,
+                            environment);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
     return error;
 }
 
-static int watch(struct runner *self, struct slot *slot, enum channel channel, int fd)
+static int watch(struct shepherd *self, enum channel channel, int fd)
 {
-    struct epoll_event event = {EPOLLIN, {.u32 = (uint32_t)slot->number * CHANNELS + channel}};
-    slot->fds[channel] = fd;
-    return epoll_ctl(self->epoll, EPOLL_CTL_ADD, fd, &event);
+    struct epoll_event event = {EPOLLIN, {.u32 = self->number * CHANNELS + channel}};
+    self->fds[channel] = fd;
+    return epoll_ctl(self->all->epoll, EPOLL_CTL_ADD, fd, &event);
 }
 
-static char *slot_token(const struct runner *self, const struct slot *slot)
+static char *own_token(const struct shepherd *self)
 {
-    return token_for(self->setup.run, journal_name(self->setup.journal), slot->number);
+    return sheaf_asprintf(self->all->ctx, "%s%u.", self->all->token, self->number);
 }
 
-static int open_link(struct runner *self, struct slot *slot)
+static int fail_to_start(const struct shepherd *self, int error)
 {
-    SHEAF_AUTOFREE char *token = slot_token(self, slot);
-    SHEAF_AUTOFREE char **environment = environment_with(self->ctx, token);
+    return sheaf_fail_system(self->all->ctx, error, "cannot start a task");
+}
+
+static int start_shepherd(struct shepherd *self)
+{
+    SHEAF_AUTOFREE char *token = own_token(self);
+    SHEAF_AUTOFREE char **environment = environment_with(self->all->ctx, token);
     int ends[2];
     if (!environment || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
-        return sheaf_fail_system(self->ctx, errno, "cannot start a task");
-    int error = watch(self, slot, CHANNEL_SOCKET, ends[0]) < 0
-                    ? errno
-                    : spawn_shepherd(self, slot, ends[1], environment);
-    close(ends[1]);
-    return error ? sheaf_fail_system(self->ctx, error, "cannot start a task") : 0;
+        return fail_to_start(self, errno);
+    AUTOCLOSE_FD int far_end = ends[1];
+    if (watch(self, CHANNEL_SOCKET, ends[0]) < 0)
+        return fail_to_start(self, errno);
+    int error = spawn(self, far_end, environment);
+    return error ? fail_to_start(self, error) : 0;
 }
 
-static int open_pipe(struct runner *self, struct slot *slot, enum channel channel, int *far_end)
+static int open_pipe(struct shepherd *self, enum channel channel, int *far_end)
 {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) < 0)
         return -1;
     *far_end = ends[1];
-    return watch(self, slot, channel, ends[0]) < 0 ? -1 : fcntl(ends[0], F_SETFL, O_NONBLOCK);
+    return watch(self, channel, ends[0]) < 0 ? -1 : fcntl(ends[0], F_SETFL, O_NONBLOCK);
 }
 
 /* A shepherd that has died is noticed when its socket is next read. */
-static int send_order(const struct slot *slot, const struct order *order, const char *strings,
+static int send_order(const struct shepherd *self, const struct order *order, const char *strings,
                       const int *fds, size_t fd_count)
 {
     _Alignas(struct cmsghdr) char control[CMSG_SPACE(3 * sizeof *fds)] = {0};
@@ -144,27 +163,27 @@ static int send_order(const struct slot *slot, const struct order *order, const 
         rights->cmsg_type = SCM_RIGHTS;
         memcpy(CMSG_DATA(rights), fds, fd_count * sizeof *fds);
     }
-    int socket = slot->fds[CHANNEL_SOCKET];
+    int socket = self->fds[CHANNEL_SOCKET];
     ssize_t sent = TEMP_FAILURE_RETRY(sendmsg(socket, &message, MSG_NOSIGNAL));
     size_t done = sent < 0 ? 0 : (size_t)sent - sizeof *order;
-    if (sent >= 0 && write_all(socket, strings + done, order->size - done) == 0)
-        return 0;
-    return errno == EPIPE || errno == ECONNRESET ? 0 : -1;
+    for (; sent >= 0 && done < order->size; done += (size_t)sent)
+        sent = TEMP_FAILURE_RETRY(send(socket, strings + done, order->size - done, MSG_NOSIGNAL));
+    return sent >= 0 || errno == EPIPE || errno == ECONNRESET ? 0 : -1;
 }
 
-int link_start(struct runner *self, struct slot *slot, int input)
+int shepherd_start_task(struct shepherd *self, const struct sheaf_text *strings, int64_t timeout,
+                        int input)
 {
-    if (!slot->shepherd && open_link(self, slot) < 0)
+    if (!self->pid && start_shepherd(self) < 0)
         return -1;
-    struct order order = {ORDER_START, 0, self->strings.length, self->timeout};
+    struct order order = {ORDER_START, 0, strings->length, timeout};
     AUTOCLOSE_FD int out = -1;
     AUTOCLOSE_FD int err = -1;
     int fds[3];
     size_t fd_count = 0;
-    if (slot->fds[CHANNEL_STDOUT] < 0) {
-        if (open_pipe(self, slot, CHANNEL_STDOUT, &out) < 0 ||
-            open_pipe(self, slot, CHANNEL_STDERR, &err) < 0)
-            return sheaf_fail_system(self->ctx, errno, "cannot start a task");
+    if (self->fds[CHANNEL_STDOUT] < 0) {
+        if (open_pipe(self, CHANNEL_STDOUT, &out) < 0 || open_pipe(self, CHANNEL_STDERR, &err) < 0)
+            return fail_to_start(self, errno);
         order.sends |= SENDS_OUTPUT;
         fds[fd_count++] = out;
         fds[fd_count++] = err;
@@ -173,47 +192,55 @@ int link_start(struct runner *self, struct slot *slot, int input)
         order.sends |= SENDS_INPUT;
         fds[fd_count++] = input;
     }
-    if (send_order(slot, &order, self->strings.data, fds, fd_count) < 0)
-        return sheaf_fail_system(self->ctx, errno, "cannot start a task");
+    if (send_order(self, &order, strings->data, fds, fd_count) < 0)
+        return fail_to_start(self, errno);
     return 0;
 }
 
-void link_stop(const struct slot *slot)
+void shepherd_stop_task(const struct shepherd *self)
 {
-    send_order(slot, &(struct order){.type = ORDER_STOP}, "", NULL, 0);
+    send_order(self, &(struct order){.type = ORDER_STOP}, "", NULL, 0);
 }
 
-bool link_receive(const struct slot *slot, struct outcome *outcome)
+int shepherd_receive(const struct shepherd *self, struct outcome *outcome)
 {
-    int socket = slot->fds[CHANNEL_SOCKET];
+    int socket = self->fds[CHANNEL_SOCKET];
     return TEMP_FAILURE_RETRY(recv(socket, outcome, sizeof *outcome, MSG_WAITALL)) ==
            sizeof *outcome;
 }
 
 /* Removed by hand, since a child between fork and exec would keep it in the set. */
-static void close_channel(struct runner *self, struct slot *slot, enum channel channel)
+static void close_channel(struct shepherd *self, enum channel channel)
 {
-    if (slot->fds[channel] >= 0)
-        epoll_ctl(self->epoll, EPOLL_CTL_DEL, slot->fds[channel], NULL);
-    close_fd(&slot->fds[channel]);
+    if (self->fds[channel] >= 0)
+        epoll_ctl(self->all->epoll, EPOLL_CTL_DEL, self->fds[channel], NULL);
+    close_fd(&self->fds[channel]);
 }
 
-void link_close_output(struct runner *self, struct slot *slot)
+void shepherd_close_output(struct shepherd *self)
 {
-    close_channel(self, slot, CHANNEL_STDOUT);
-    close_channel(self, slot, CHANNEL_STDERR);
+    close_channel(self, CHANNEL_STDOUT);
+    close_channel(self, CHANNEL_STDERR);
 }
 
-int link_end(struct runner *self, struct slot *slot)
+void shepherd_dismiss(struct shepherd *self)
+{
+    /* Closing would not do if the program has forked, and so shares the socket. */
+    if (self->fds[CHANNEL_SOCKET] >= 0)
+        shutdown(self->fds[CHANNEL_SOCKET], SHUT_RDWR);
+    close_channel(self, CHANNEL_SOCKET);
+}
+
+int shepherd_end(struct shepherd *self)
 {
     int status = 0;
-    close_channel(self, slot, CHANNEL_SOCKET);
-    if (slot->shepherd)
-        TEMP_FAILURE_RETRY(waitpid(slot->shepherd, &status, 0));
-    slot->shepherd = 0;
+    shepherd_dismiss(self);
+    if (self->pid)
+        TEMP_FAILURE_RETRY(waitpid(self->pid, &status, 0));
+    self->pid = 0;
     if (status == 0)
         return 0;
     /* It was killed before it could clear up. */
-    SHEAF_AUTOFREE char *token = slot_token(self, slot);
-    return token ? end_bearers(self->ctx, token) : -1;
+    SHEAF_AUTOFREE char *token = own_token(self);
+    return token ? end_bearers(self->all->ctx, token) : -1;
 }

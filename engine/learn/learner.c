@@ -16,7 +16,7 @@ static int prepare(struct learner *learner)
 {
     if (learner->estimate)
         return 0;
-    const struct sheaf_workflow *flow = learner->flow;
+    const struct sheaf_workflow *flow = learner->input;
     if (!(learner->kinds = sheaf_names_new(learner->ctx)) ||
         !(learner->estimate = sheaf_alloc(learner->ctx, flow->count, sizeof *learner->estimate)))
         return -1;
@@ -60,12 +60,12 @@ static int study(struct learner *learner, const struct run *run, const struct ke
     learner->overhead = overhead > 0 ? overhead : learner->overhead;
     for (uint32_t task = 0; task < run->count; task++) {
         const struct result *result = &run->results[task];
-        if (result->state != TASK_DONE)
+        if (result->state != SHEAF_DONE)
             continue;
         struct measure *kind = prepare(learner) < 0 ? NULL : measure_of(learner, run->flow, task);
         if (!kind)
             return -1;
-        double seconds = (double)result->wall / MICROSECONDS, peak = 1024.0 * result->peak_kib;
+        double seconds = (double)result->wall / SHEAF_SECOND, peak = 1024.0 * result->peak_kib;
         kind->seconds += seconds;
         kind->peak = fmax(kind->peak, peak);
         kind->count++;
@@ -90,16 +90,15 @@ static int estimate_by_kind(struct learner *learner)
     return 0;
 }
 
-int learner_study(struct learner *learner, const struct run *own)
+static int study_history(struct learner *learner, const char *history)
 {
-    return study(learner, own, NULL) < 0 ? -1 : estimate_by_kind(learner);
-}
-
-static int study_history(struct learner *learner, char *paths, const struct key *keys)
-{
+    SHEAF_AUTOFREE char *copy = sheaf_strdup(learner->ctx, history);
+    SHEAF_AUTOFREE struct key *keys = workflow_keys(learner->ctx, learner->input);
+    if (!copy || !keys)
+        return -1;
     struct key_index index = {0};
-    int result = key_index_build(learner->ctx, &index, keys, learner->flow->count);
-    for (const char *path; result == 0 && (path = strsep(&paths, ":"));) {
+    int result = key_index_build(learner->ctx, &index, keys, learner->input->count);
+    for (char *rest = copy, *path; result == 0 && (path = strsep(&rest, ":"));) {
         if (!*path)
             continue;
         struct run *run = run_open(learner->ctx, path, RUN_PLAN | RUN_JOURNALS);
@@ -107,68 +106,50 @@ static int study_history(struct learner *learner, char *paths, const struct key 
         run_free(run);
     }
     free(index.slots);
-    return result < 0 ? -1 : estimate_by_kind(learner);
+    return result;
 }
 
-int learner_open(struct learner *learner, struct sheaf_ctx *ctx, struct sheaf_workflow *flow,
-                 const struct key *keys)
+int learner_open(struct learner *learner, struct sheaf_ctx *ctx, const struct sheaf_workflow *input,
+                 const struct run *own)
 {
-    const struct sheaf_ctx *run = settings(ctx, SECTION_RUN);
-    const char *history = sheaf_option_text(run, "history");
-    *learner = (struct learner){.ctx = ctx, .flow = flow};
-    /* Now, while what the input states can still be told from the defaults of [run]. */
-    if (sheaf_option_integer(run, "sample") > 0 && prepare(learner) < 0)
+    const char *history = learn_settings(ctx).history;
+    *learner = (struct learner){.ctx = ctx, .input = input, .flow = workflow_overlay(input)};
+    if (!learner->flow || (history && study_history(learner, history) < 0) ||
+        (own && study(learner, own, NULL) < 0))
         return -1;
-    if (!history)
-        return 0;
-    SHEAF_AUTOFREE char *paths = sheaf_strdup(ctx, history);
-    SHEAF_AUTOFREE struct key *computed = keys ? NULL : workflow_keys(ctx, flow);
-    return paths && (keys || computed) ? study_history(learner, paths, keys ? keys : computed) : -1;
+    return estimate_by_kind(learner);
 }
 
-/* A runtime with no other source is counted under ESTIMATE_NONE: it is the setting's. */
-static void count_estimates(const struct learner *learner, const bool *wanted,
-                            uint32_t counts[ESTIMATES])
+/* A kind's mean says little about any one task. */
+struct experience learner_experience(const struct learner *learner, const bool *wanted)
 {
-    for (uint32_t task = 0; task < learner->flow->count; task++)
-        if ((!wanted || wanted[task]) &&
-            sheaf_task_number(learner->flow, task, SHEAF_TASK_RUNTIME, -1) >= 0)
-            counts[learner->estimate ? learner->estimate[task] : ESTIMATE_STATED]++;
+    struct experience experience = {.overhead = learner->overhead};
+    for (uint32_t task = 0; learner->estimate && task < learner->flow->count; task++)
+        experience.rough |= (!wanted || wanted[task]) && learner->estimate[task] == ESTIMATE_KIND;
+    return experience;
 }
 
-void learner_advise(const struct learner *learner, struct planner *planner, const bool *wanted)
+static enum estimate estimate_of(const struct learner *learner, uint32_t task)
 {
-    uint32_t counts[ESTIMATES] = {0};
     if (learner->estimate)
-        count_estimates(learner, wanted, counts);
-    /* A kind's mean says little about any one task. */
-    planner->rough = counts[ESTIMATE_KIND] > 0;
-    if (planner->remote && learner->overhead > 0)
-        planner->site.overhead = learner->overhead;
-    planner_choose_goal(planner);
+        return learner->estimate[task];
+    bool stated = sheaf_task_number(learner->input, task, SHEAF_TASK_RUNTIME, -1) >= 0;
+    return stated ? ESTIMATE_STATED : ESTIMATE_NONE;
 }
 
-int planner_open_informed(struct sheaf_ctx *ctx, struct planner *planner, struct learner *learner,
-                          struct sheaf_workflow *flow)
+void learner_explain(const struct learner *learner, const struct sheaf_workflow *planned,
+                     struct sheaf_text *text)
 {
-    if (learner_open(learner, ctx, flow, NULL) < 0 || planner_open(ctx, planner, flow) < 0)
-        return -1;
-    learner_advise(learner, planner, NULL);
-    return 0;
-}
-
-void learner_explain(const struct learner *learner, struct sheaf_text *text)
-{
-    bool preset = sheaf_option_given(settings(learner->ctx, SECTION_RUN), "runtime");
-    const char *const sources[ESTIMATES] = {
+    static const char *const sources[ESTIMATES] = {
         [ESTIMATE_SAME] = "measured for the same task",
-        [ESTIMATE_STATED] =
-            preset && !learner->estimate ? "from the input or --runtime" : "from the input",
+        [ESTIMATE_STATED] = "from the input",
         [ESTIMATE_KIND] = "from the mean of the same kind",
         [ESTIMATE_NONE] = "from --runtime",
     };
     uint32_t counts[ESTIMATES] = {0};
-    count_estimates(learner, NULL, counts);
+    for (uint32_t task = 0; task < planned->count; task++)
+        if (sheaf_task_number(planned, task, SHEAF_TASK_RUNTIME, -1) >= 0)
+            counts[estimate_of(learner, task)]++;
     const char *separator = "";
     for (enum estimate estimate = ESTIMATES; estimate-- > 0;) {
         if (counts[estimate] == 0)
@@ -179,35 +160,32 @@ void learner_explain(const struct learner *learner, struct sheaf_text *text)
     }
 }
 
+int planner_open_informed(struct sheaf_ctx *ctx, struct planner *planner, struct learner *learner,
+                          const struct sheaf_workflow *flow)
+{
+    if (learner_open(learner, ctx, flow, NULL) < 0)
+        return -1;
+    return planner_open(ctx, planner, learner->flow, learner_experience(learner, NULL));
+}
+
+struct sheaf_plan *sheaf_plan_make(struct sheaf_ctx *ctx, struct sheaf_workflow *flow)
+{
+    struct learner learner = {0};
+    struct planner planner = {0};
+    struct sheaf_plan *plan = NULL;
+    if (sheaf_workflow_finish(flow) == 0 &&
+        planner_open_informed(ctx, &planner, &learner, flow) == 0)
+        plan = planner_plan(&planner, NULL, NULL);
+    planner_close(&planner);
+    learner_close(&learner);
+    return plan;
+}
+
 void learner_close(struct learner *learner)
 {
+    sheaf_workflow_free(learner->flow);
     free(learner->estimate);
     free(learner->measures);
     sheaf_names_free(learner->kinds);
     *learner = (struct learner){0};
-}
-
-static int ascending(const void *left, const void *right)
-{
-    int64_t a = *(const int64_t *)left, b = *(const int64_t *)right;
-    return (a > b) - (a < b);
-}
-
-double overhead_seen(const struct run *run, uint32_t *count)
-{
-    SHEAF_AUTOFREE int64_t *waits = sheaf_alloc(run->ctx, run->runner_count, sizeof *waits);
-    if (!waits)
-        return -1;
-    /* Workers of the current plan if there are any, else all. Their clocks may be a little off. */
-    uint32_t seen = 0;
-    for (int all = 0; all <= 1 && seen == 0; all++)
-        for (const struct runner_record *r = run->runners; r < run->runners + run->runner_count;
-             r++)
-            if (r->queued > 0 && r->started > r->queued && (all || r->queued >= run->planned_at))
-                waits[seen++] = r->started - r->queued;
-    if (count)
-        *count = seen;
-    qsort(waits, seen, sizeof *waits, ascending);
-    int64_t median = seen > 0 ? waits[seen / 2] : 0;
-    return (double)median / MICROSECONDS;
 }

@@ -46,7 +46,7 @@ static struct sheaf_workflow *contract(const struct sheaf_plan *plan)
         for (uint32_t i = 0; i < parents.count; i++)
             sheaf_edge_add(merged, parents.at[i], job);
     }
-    if (workflow_finish(merged) == 0)
+    if (sheaf_workflow_finish(merged) == 0)
         return merged;
     sheaf_workflow_free(merged);
     return NULL;

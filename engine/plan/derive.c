@@ -3,7 +3,7 @@
 
 struct sheaf_workflow *workflow_derive(struct sheaf_ctx *ctx, const struct sheaf_workflow *from)
 {
-    struct sheaf_workflow *flow = workflow_new(ctx, from->source);
+    struct sheaf_workflow *flow = sheaf_workflow_new(ctx, from->source);
     if (!flow || (from->name && sheaf_workflow_set_name(flow, from->name) < 0)) {
         sheaf_workflow_free(flow);
         return NULL;

@@ -1,6 +1,6 @@
 #include "engine/plan/formats.h"
 #include "core/host/detect.h"
-#include "engine/plan/template/template.h"
+#include "core/model/workflow.h"
 #include <sheaf/format.h>
 #include <string.h>
 
@@ -34,8 +34,8 @@ static int read_stream(struct sheaf_ctx *ctx, struct sheaf_ctx *named, const cha
     return result;
 }
 
-static int format_read(struct sheaf_ctx *ctx, const char *input, const char *choice,
-                       struct sheaf_workflow *flow)
+int format_read(struct sheaf_ctx *ctx, const char *input, const char *choice,
+                struct sheaf_workflow *flow)
 {
     if (!choice)
         return read_stream(ctx, NULL, input, flow);
@@ -49,30 +49,6 @@ static int format_read(struct sheaf_ctx *ctx, const char *input, const char *cho
     if (!ops->read)
         return sheaf_fail(ctx, "format \"%s\" can be written but not read", sheaf_name(format));
     return read_stream(ctx, format, input, flow);
-}
-
-struct sheaf_workflow *workflow_read(struct sheaf_ctx *ctx, const struct input_choice *choice)
-{
-    static const char *const nothing[] = {NULL};
-    const char *const *with = choice->with ? choice->with : nothing;
-    struct sheaf_workflow *flow =
-        workflow_new(ctx, strcmp(choice->input, "-") == 0 ? "stdin" : choice->input);
-    if (!flow)
-        return NULL;
-    flow->bindings.replace_commands = choice->command != NULL;
-    flow->bindings.command = choice->command;
-    flow->bindings.wanted = choice->command || *with;
-    if (format_read(ctx, choice->input, choice->format, flow) < 0 || workflow_finish(flow) < 0) {
-        sheaf_workflow_free(flow);
-        return NULL;
-    }
-    return flow->bindings.wanted ? template_apply(ctx, flow, choice->command, with) : flow;
-}
-
-struct sheaf_workflow *sheaf_workflow_read(struct sheaf_ctx *ctx, const char *input,
-                                           const char *format)
-{
-    return workflow_read(ctx, &(struct input_choice){.input = input, .format = format});
 }
 
 int sheaf_plan_write(struct sheaf_ctx *ctx, const struct sheaf_plan *plan, const char *format,

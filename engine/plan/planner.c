@@ -1,36 +1,30 @@
 #include "engine/plan/planner.h"
-#include "core/host/host.h"
 #include "engine/plan/cluster.h"
 #include "engine/plan/cost/cost.h"
 #include "engine/plan/placement/placement.h"
-#include "engine/settings/settings.h"
 #include <math.h>
-#include <string.h>
+#include <sys/param.h>
 
 #define ROOM_FOR_LONGEST 1.5
 
-static int apply_defaults(const struct sheaf_ctx *run, struct sheaf_workflow *flow)
+static int apply_defaults(const struct plan_settings *settings, struct sheaf_workflow *flow)
 {
-    static const char *const keys[] = {
-        [SHEAF_TASK_RUNTIME] = "runtime",
-        [SHEAF_TASK_CORES] = "cores",
-        [SHEAF_TASK_MEMORY] = "memory",
-        [SHEAF_TASK_GPUS] = "gpus",
+    const double defaults[] = {
+        [SHEAF_TASK_RUNTIME] = settings->runtime,
+        [SHEAF_TASK_CORES] = settings->cores,
+        [SHEAF_TASK_MEMORY] = settings->memory,
+        [SHEAF_TASK_GPUS] = settings->gpus,
     };
-    for (enum sheaf_number_field field = 0; field < COUNT_OF(keys); field++) {
-        if (!sheaf_option_given(run, keys[field]))
-            continue;
-        double value = sheaf_option_real(run, keys[field]);
-        for (uint32_t task = 0; task < flow->count; task++)
+    for (enum sheaf_number_field field = 0; field < COUNT_OF(defaults); field++)
+        for (uint32_t task = 0; defaults[field] >= 0 && task < flow->count; task++)
             if (sheaf_task_number(flow, task, field, -1) < 0)
-                sheaf_task_set_number(flow, task, field, value);
-    }
+                sheaf_task_set_number(flow, task, field, defaults[field]);
     return workflow_result(flow, 0);
 }
 
-static double setting_or(const struct sheaf_ctx *run, const char *key, double otherwise)
+static double given_or(double setting, double otherwise)
 {
-    return sheaf_option_given(run, key) ? sheaf_option_real(run, key) : otherwise;
+    return setting >= 0 ? setting : otherwise;
 }
 
 /* The site's usual time, or as much more as its limit allows if a task is known to need it. */
@@ -43,47 +37,54 @@ static double default_job_time(const struct planner *planner)
     return limit > 0 ? fmin(time, limit) : time;
 }
 
-void planner_choose_goal(struct planner *planner)
+static bool should_pull(const struct planner *planner, bool rough)
 {
-    const struct sheaf_ctx *run = settings(planner->ctx, SECTION_RUN);
-    const struct sheaf_site *site = &planner->site;
-    struct sheaf_goal *goal = &planner->goal;
-    goal->job_cores = (uint32_t)setting_or(run, "job_cores", site->job_cores ? site->job_cores : 1);
-    /* A site counts its slots in jobs of its own size. */
-    uint32_t slots = site->job_cores ? site->slots : site->slots / goal->job_cores;
-    goal->slots = (uint32_t)setting_or(run, "slots", slots ? slots : 1);
-    if (site->allocation && slots > 0 && goal->slots > slots)
-        goal->slots = slots;
-    goal->overhead = setting_or(run, "overhead", site->overhead);
-    goal->job_time = setting_or(run, "job_time", default_job_time(planner));
-
-    const char *dispatch = sheaf_option_text(run, "dispatch");
-    bool pull = strcmp(dispatch, "auto") == 0
-                    ? planner->remote && (planner->rough || !workflow_has_runtimes(planner->flow))
-                    : strcmp(dispatch, "pull") == 0;
-    goal->dispatch = pull || site->allocation ? SHEAF_DISPATCH_PULL : SHEAF_DISPATCH_FIXED;
+    if (planner->site.allocation)
+        return true;
+    if (planner->settings.dispatch != CHOOSE_DISPATCH)
+        return planner->settings.dispatch == PULL_DISPATCH;
+    return executor_has_workers(planner->executor) &&
+           (rough || !workflow_has_runtimes(planner->flow));
 }
 
-int planner_open(struct sheaf_ctx *ctx, struct planner *planner, struct sheaf_workflow *flow)
+static void choose_goal(struct planner *planner, struct experience experience)
 {
-    const struct sheaf_ctx *run = settings(ctx, SECTION_RUN);
-    *planner = (struct planner){.ctx = ctx, .flow = flow};
-    if (apply_defaults(run, flow) < 0 ||
-        !(planner->executor = sheaf_open_configured(ctx, SHEAF_KIND_EXECUTOR, NULL)))
+    const struct plan_settings *settings = &planner->settings;
+    const struct sheaf_site *site = &planner->site;
+    struct sheaf_goal *goal = &planner->goal;
+    goal->job_cores = (uint32_t)given_or(settings->job_cores, MAX(site->job_cores, 1));
+    /* A site counts its slots in jobs of its own size. */
+    uint32_t slots = site->job_cores ? site->slots : site->slots / goal->job_cores;
+    goal->slots = (uint32_t)given_or(settings->slots, MAX(slots, 1));
+    if (site->allocation && slots > 0 && goal->slots > slots)
+        goal->slots = slots;
+    bool was_seen = experience.overhead > 0 && executor_has_workers(planner->executor);
+    goal->overhead = given_or(settings->overhead, was_seen ? experience.overhead : site->overhead);
+    goal->job_time = given_or(settings->job_time, default_job_time(planner));
+    goal->dispatch =
+        should_pull(planner, experience.rough) ? SHEAF_DISPATCH_PULL : SHEAF_DISPATCH_FIXED;
+}
+
+int planner_open(struct sheaf_ctx *ctx, struct planner *planner, const struct sheaf_workflow *flow,
+                 struct experience experience)
+{
+    *planner = (struct planner){
+        .ctx = ctx, .settings = plan_settings(ctx), .flow = workflow_overlay(flow)};
+    if (!planner->flow || apply_defaults(&planner->settings, planner->flow) < 0)
         return -1;
-    const struct sheaf_executor *ops = plugin_ops(planner->executor);
-    if (plugin_result(planner->executor, ops->describe(planner->executor, &planner->site)) < 0)
+    planner->executor = sheaf_open_configured(ctx, SHEAF_KIND_EXECUTOR, NULL);
+    if (!planner->executor || executor_describe(planner->executor, &planner->site) < 0)
         return -1;
-    planner->remote = ops->submit != NULL;
-    planner_choose_goal(planner);
-    return (planner->placement = placement_survey(ctx, flow)) ? 0 : -1;
+    choose_goal(planner, experience);
+    planner->placement = placement_survey(ctx, planner->flow);
+    return planner->placement ? 0 : -1;
 }
 
 struct sheaf_plan *planner_plan(struct planner *planner, const char *chain, const bool *wanted)
 {
     struct sheaf_ctx *ctx = planner->ctx;
     if (!chain)
-        chain = sheaf_option_text(settings(ctx, SECTION_PLUGINS), "clusterer");
+        chain = planner->settings.clusterer;
     struct sheaf_plan *plan = plan_cluster_some(ctx, planner->flow, &planner->goal, chain, wanted);
     if (plan && placement_assign(ctx, planner->placement, plan) == 0 &&
         plan_predict(ctx, plan) == 0)
@@ -96,14 +97,6 @@ void planner_close(struct planner *planner)
 {
     placement_free(planner->placement);
     sheaf_close(planner->executor);
+    sheaf_workflow_free(planner->flow);
     *planner = (struct planner){0};
-}
-
-struct sheaf_plan *sheaf_plan_make(struct sheaf_ctx *ctx, struct sheaf_workflow *flow)
-{
-    struct planner planner;
-    struct sheaf_plan *plan =
-        planner_open(ctx, &planner, flow) == 0 ? planner_plan(&planner, NULL, NULL) : NULL;
-    planner_close(&planner);
-    return plan;
 }

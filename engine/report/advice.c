@@ -27,9 +27,9 @@ static struct findings examine(const struct timeline *timeline)
         if (!episode.result)
             continue;
         found.timed_out +=
-            episode.result->state == TASK_FAILED && episode.result->ending == ENDING_TIMEOUT;
+            episode.result->state == SHEAF_FAILED && episode.result->ending == SHEAF_ENDING_TIMEOUT;
         found.out_of_memory +=
-            episode.result->state == TASK_FAILED && episode.result->ending == ENDING_MEMORY;
+            episode.result->state == SHEAF_FAILED && episode.result->ending == SHEAF_ENDING_MEMORY;
         if (episode.outcome != EPISODE_DONE)
             continue;
         double wall = in_seconds(episode.end - episode.begin);

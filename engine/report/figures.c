@@ -86,14 +86,14 @@ static void compare_with_plan(struct timeline *timeline)
     figures->lower_bound = prediction ? prediction->lower_bound : -1;
 }
 
-int work_out_figures(struct timeline *timeline, const struct tally *tally)
+int work_out_figures(struct timeline *timeline, const struct sheaf_counts *counts)
 {
-    timeline->figures = (struct sheaf_figures){.tasks = tally->total,
-                                               .done = tally->done,
-                                               .failed = tally->failed,
-                                               .blocked = tally->blocked,
-                                               .running = tally->running,
-                                               .pending = tally->pending};
+    timeline->figures = (struct sheaf_figures){.tasks = counts->total,
+                                               .done = counts->done,
+                                               .failed = counts->failed,
+                                               .blocked = counts->blocked,
+                                               .running = counts->running,
+                                               .pending = counts->pending};
     if (account_slot_time(timeline) < 0 || find_critical_path(timeline) < 0 ||
         measure_contexts(timeline) < 0)
         return -1;

@@ -1,6 +1,6 @@
 /* Naming a run's contexts. */
 #include "engine/report/timeline.h"
-#include "engine/rundir/kinds.h"
+#include "engine/rundir/measures.h"
 #include "engine/rundir/output.h"
 
 enum { OUTPUTS_KEPT = 50, OUTPUT_LINES = 6 };
@@ -30,12 +30,14 @@ static int label_outcome(const struct timeline *timeline, struct sheaf_legend *l
                          const struct episode *episode, struct sheaf_text *text)
 {
     sheaf_text_clear(text);
-    if (episode->result && episode->outcome == EPISODE_DONE)
+    if (episode->result && episode->outcome == EPISODE_DONE) {
         sheaf_text_add(text, "done");
-    else if (episode->result && episode->outcome == EPISODE_RUNNING)
+    } else if (episode->result && episode->outcome == EPISODE_RUNNING) {
         sheaf_text_add(text, "running");
-    else if (episode->result)
-        describe_ending(episode->result, text);
+    } else if (episode->result) {
+        struct sheaf_result result = result_publish(timeline->run, episode->result);
+        sheaf_result_describe(&result, text);
+    }
     const char *outcome = sheaf_text_get(timeline->ctx, text);
     bool failed = episode->outcome == EPISODE_FAILED;
     if (!outcome ||

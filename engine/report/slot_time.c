@@ -5,7 +5,7 @@
 #include <sys/param.h>
 
 /* A shorter gap, as between two workers on hosts whose clocks differ, is no pause. */
-enum { LEAST_PAUSE = MICROSECONDS };
+enum { LEAST_PAUSE = SHEAF_SECOND };
 
 enum level { QUEUED, HELD, WORKING, WASTED, LEVELS };
 

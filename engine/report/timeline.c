@@ -15,12 +15,12 @@ static int64_t bounded(int64_t time)
 static bool is_failure(const struct result *result)
 {
     switch (result->ending) {
-    case ENDING_EXIT:
+    case SHEAF_ENDING_EXIT:
         return result->status != 0;
-    case ENDING_NONE:
-    case ENDING_INTERRUPTED:
-    case ENDING_LOST:
-        return result->state == TASK_FAILED;
+    case SHEAF_ENDING_NONE:
+    case SHEAF_ENDING_INTERRUPTED:
+    case SHEAF_ENDING_LOST:
+        return result->state == SHEAF_FAILED;
     default:
         return true;
     }
@@ -47,13 +47,13 @@ struct episode episode_of(const struct timeline *timeline, uint32_t context)
     episode.result = result;
     episode.begin = bounded(result->start ? result->start : run->runners[result->runner].started);
     episode.end = episode.begin + bounded(result->wall);
-    if (result->state == TASK_RUNNING && context <= run->count) {
+    if (result->state == SHEAF_RUNNING && context <= run->count) {
         episode.outcome = EPISODE_RUNNING;
         episode.end = MAX(episode.end, timeline->now);
     } else if (is_failure(result)) {
         episode.outcome = EPISODE_FAILED;
     } else {
-        episode.outcome = result->ending == ENDING_EXIT ? EPISODE_DONE : EPISODE_CUT_SHORT;
+        episode.outcome = result->ending == SHEAF_ENDING_EXIT ? EPISODE_DONE : EPISODE_CUT_SHORT;
     }
     return episode;
 }

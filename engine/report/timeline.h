@@ -51,7 +51,7 @@ uint32_t *order_by(struct sheaf_ctx *ctx, const int64_t *key, size_t count);
 /* slot_time.c: the sittings, and what the slots did in them. */
 int account_slot_time(struct timeline *timeline);
 /* figures.c: all of the figures. */
-int work_out_figures(struct timeline *timeline, const struct tally *tally);
+int work_out_figures(struct timeline *timeline, const struct sheaf_counts *counts);
 /* advice.c: from the other figures. */
 void give_advice(struct timeline *timeline);
 /* labels.c */
@@ -59,7 +59,7 @@ int label_contexts(const struct timeline *timeline, struct sheaf_legend *legend)
 
 static inline double in_seconds(int64_t microseconds)
 {
-    return (double)microseconds / MICROSECONDS;
+    return (double)microseconds / SHEAF_SECOND;
 }
 
 #endif

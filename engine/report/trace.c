@@ -154,13 +154,13 @@ static int add_timeline(const struct timeline *timeline, struct sheaf_pool *pool
     return 0;
 }
 
-static void add_timelines(struct timeline *timeline, const struct tally *tally,
+static void add_timelines(struct timeline *timeline, const struct sheaf_counts *counts,
                           struct sheaf_pool *pool)
 {
     struct sheaf_legend *legend = sheaf_pool_legend(pool);
     legend->title = sheaf_workflow_source(timeline->run->flow);
     legend->run = &timeline->figures;
-    if (timeline_init(timeline) < 0 || work_out_figures(timeline, tally) < 0 ||
+    if (timeline_init(timeline) < 0 || work_out_figures(timeline, counts) < 0 ||
         assign_ranks(timeline, legend) < 0 || label_contexts(timeline, legend) < 0)
         return;
     uint32_t ranks = (uint32_t)sheaf_label_count(legend, SHEAF_LABEL_SLOT);
@@ -171,14 +171,14 @@ static void add_timelines(struct timeline *timeline, const struct tally *tally,
     sheaf_groups_free(&groups);
 }
 
-int run_trace(const struct run *run, const struct tally *tally, int64_t now,
+int run_trace(const struct run *run, const struct sheaf_counts *counts, int64_t now,
               const struct sheaf_listener *listener)
 {
     struct sheaf_pool *pool = sheaf_pool_new(run->ctx, NULL, listener);
     if (!pool)
         return -1;
     struct timeline timeline = {.ctx = run->ctx, .run = run, .now = now};
-    add_timelines(&timeline, tally, pool);
+    add_timelines(&timeline, counts, pool);
     int result = sheaf_pool_finish(pool);
     timeline_free(&timeline);
     return result;

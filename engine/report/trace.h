@@ -7,7 +7,7 @@
 
 /* Gives the listener a settled run's timelines, labels and figures. Whatever is still going is
  * taken to last until `now`, in microseconds since 1970. */
-int run_trace(const struct run *run, const struct tally *tally, int64_t now,
+int run_trace(const struct run *run, const struct sheaf_counts *counts, int64_t now,
               const struct sheaf_listener *listener);
 
 #endif

@@ -106,7 +106,13 @@ int run_adopt(struct run *run, struct sheaf_workflow *flow, struct key *keys)
     for (uint32_t task = 0; task < run->count; task++) {
         uint8_t *state = &run->results[task].state;
         *(volatile uint8_t *)state =
-            *state == TASK_FAILED || *state == TASK_BLOCKED ? TASK_PENDING : *state;
+            *state == SHEAF_FAILED || *state == SHEAF_BLOCKED ? SHEAF_PENDING : *state;
     }
     return !unchanged;
+}
+
+void run_redo(struct run *run, uint32_t task)
+{
+    if (run->results[task].state == SHEAF_DONE)
+        run->results[task].state = SHEAF_PENDING;
 }

@@ -82,6 +82,20 @@ int run_checkpoint(struct run *run, struct byte_range *needed)
     return prune(run);
 }
 
+bool run_is_latest(const struct run *run)
+{
+    return highest_numbered(run->ctx, run->path, SNAPSHOT_PREFIX, UINT64_MAX) ==
+           (int64_t)run->epoch;
+}
+
+bool run_has_unfolded_journals(const struct run *run)
+{
+    for (size_t i = 0; i < run->runner_count; i++)
+        if (!run->runners[i].folded)
+            return true;
+    return false;
+}
+
 static int make_folder(const struct run *run, const char *folder)
 {
     SHEAF_AUTOFREE char *path = run_path(run, "%s", folder);
@@ -93,7 +107,9 @@ static int make_folder(const struct run *run, const char *folder)
 int run_set_plan(struct run *run, struct sheaf_plan *plan)
 {
     sheaf_plan_free(run->plan);
+    sheaf_workflow_free(run->flow);
     run->plan = plan;
+    run->flow = workflow_keep(plan->flow);
     run->planned_at = wall_clock();
     /* Made now, so that storing the plan syncs their names too. */
     if (make_folder(run, JOURNALS) < 0 || make_folder(run, OUTPUTS) < 0 ||

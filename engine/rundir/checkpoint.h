@@ -21,7 +21,13 @@ bool run_has_keys(const struct run *run, const struct key *keys, uint32_t count)
  * keys, and failed tasks become pending. Returns 0 if the stored plan is whole and has the same
  * tasks and ids, else 1. */
 int run_adopt(struct run *run, struct sheaf_workflow *flow, struct key *keys);
-/* Takes the plan, even on failure, stores it with the workflow, and writes a snapshot. */
+/* Makes a done task pending. Its descendants follow when the run is settled. */
+void run_redo(struct run *run, uint32_t task);
+/* Whether no snapshot has been written since the one that it was loaded from. */
+bool run_is_latest(const struct run *run);
+bool run_has_unfolded_journals(const struct run *run);
+/* Takes a plan of the same tasks, even on failure, stores it with its workflow, and writes a
+ * snapshot. */
 int run_set_plan(struct run *run, struct sheaf_plan *plan);
 /* A major checkpoint: writes the next epoch's snapshot, then prunes what it replaces. `needed` may
  * be NULL. */

@@ -27,7 +27,8 @@ void header_encode(unsigned char *bytes, uint64_t plan_id, const struct runner_r
     put_field(&at, (uint64_t)runner->queued, 8);
     put_field(&at, (uint64_t)runner->started, 8);
     memcpy(at, runner->host, strnlen(runner->host, RUNNER_TEXT_SIZE - 1));
-    memcpy(at + RUNNER_TEXT_SIZE, runner->job, strnlen(runner->job, RUNNER_TEXT_SIZE - 1));
+    memcpy(at + RUNNER_TEXT_SIZE, runner->worker_id,
+           strnlen(runner->worker_id, RUNNER_TEXT_SIZE - 1));
     seal(bytes, JOURNAL_HEADER_SIZE, 0);
 }
 
@@ -48,7 +49,7 @@ uint32_t header_decode(const unsigned char *bytes, uint64_t *plan_id, struct run
     runner->queued = queued;
     runner->started = runner->ended = started;
     memcpy(runner->host, at, RUNNER_TEXT_SIZE - 1);
-    memcpy(runner->job, at + RUNNER_TEXT_SIZE, RUNNER_TEXT_SIZE - 1);
+    memcpy(runner->worker_id, at + RUNNER_TEXT_SIZE, RUNNER_TEXT_SIZE - 1);
     return version;
 }
 
@@ -99,7 +100,7 @@ enum frame_type frame_decode(const unsigned char *bytes, uint64_t salt, uint64_t
     result->peak_kib = (uint32_t)take_field(&at, 4);
     result->slot = (uint16_t)take_field(&at, 4);
     bool known = type == FRAME_CLOSE ||
-                 (type == FRAME_RESULT && result->attempt && result->state != TASK_BLOCKED);
+                 (type == FRAME_RESULT && result->attempt && result->state != SHEAF_BLOCKED);
     return known && result_is_sane(result) ? (enum frame_type)type : FRAME_DAMAGED;
 }
 
@@ -111,8 +112,8 @@ bool time_is_sane(int64_t microseconds)
 
 bool result_is_sane(const struct result *result)
 {
-    bool started = result->state != TASK_PENDING && result->state != TASK_BLOCKED;
-    return result->state <= TASK_BLOCKED && result->ending <= ENDING_UNRUNNABLE &&
+    bool started = result->state != SHEAF_PENDING && result->state != SHEAF_BLOCKED;
+    return result->state <= SHEAF_BLOCKED && result->ending <= SHEAF_ENDING_UNRUNNABLE &&
            (result->attempt || (!started && !result->output)) && time_is_sane(result->start) &&
            time_is_sane(result->wall) && time_is_sane(result->cpu);
 }

@@ -4,6 +4,8 @@
 #include "engine/rundir/frame.h"
 #include "engine/rundir/layout.h"
 #include "engine/rundir/output.h"
+#include "engine/rundir/process.h"
+#include "engine/rundir/survivors.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -13,13 +15,13 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { HELD_FRAMES = 64, SYNC_PERIOD = MICROSECONDS * 9 / 10 };
+enum { HELD_FRAMES = 64, SYNC_PERIOD = SHEAF_SECOND * 9 / 10 };
 
 struct journal {
     struct run *run;
     uint32_t runner;
     char name[RUNNER_NAME_SIZE];
-    char *directory, *path;
+    char *directory, *path, *token;
     int fd;
     uint64_t salt, written;
     unsigned char held[HELD_FRAMES * FRAME_SIZE];
@@ -52,7 +54,7 @@ static void *keep_syncing(void *data)
     struct journal *self = data;
     pthread_mutex_lock(&self->lock);
     for (int64_t due = steady_clock() + SYNC_PERIOD; !self->closing;) {
-        struct timespec until = {due / MICROSECONDS, due % MICROSECONDS * 1000};
+        struct timespec until = {due / SHEAF_SECOND, due % SHEAF_SECOND * 1000};
         if (pthread_cond_timedwait(&self->wake, &self->lock, &until) == ETIMEDOUT) {
             due = steady_clock() + SYNC_PERIOD;
             sync_files(self);
@@ -81,6 +83,7 @@ static int start_file(struct journal *self, const struct runner_record *who)
     self->salt = journal_salt(run->plan_id, self->name);
     if (!(self->directory = run_path(run, JOURNALS)) ||
         !(self->path = run_path(run, JOURNALS "/%s", self->name)) ||
+        !(self->token = token_for(run, self->name)) ||
         !(self->output = output_writer_new(run, self->name)) ||
         (self->runner = run_add_runner(run, &record)) == SHEAF_NONE)
         return -1;
@@ -91,7 +94,7 @@ static int start_file(struct journal *self, const struct runner_record *who)
         (self->fd = open(self->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)) < 0 ||
         write_all(self->fd, header, sizeof header) < 0)
         return fail(self, errno, "write");
-    int error = pthread_create(&self->syncer, NULL, keep_syncing, self);
+    int error = start_thread(&self->syncer, keep_syncing, self);
     self->syncer_started = error == 0;
     return error ? fail(self, error, "start a thread for") : 0;
 }
@@ -119,6 +122,11 @@ struct journal *journal_create(struct run *run, const struct runner_record *who)
 const char *journal_name(const struct journal *journal)
 {
     return journal->name;
+}
+
+const char *journal_token(const struct journal *journal)
+{
+    return journal->token;
 }
 
 int journal_flush(struct journal *journal)
@@ -153,9 +161,6 @@ int journal_record(struct journal *journal, uint32_t task, struct result *result
     result->runner = journal->runner;
     if (hold(journal, FRAME_RESULT, &(struct attempt){task, *result}) < 0)
         return -1;
-    /* The listener may print the output, and block for as long as its reader likes. */
-    if (result->output && result->state != TASK_RUNNING && journal_flush(journal) < 0)
-        return -1;
     return run_apply(journal->run, task, result);
 }
 
@@ -171,12 +176,12 @@ int journal_add_remark(struct journal *journal, const char *remark, uint64_t *la
     return line ? journal_add_output(journal, STDERR_FILENO, line, strlen(line), last) : -1;
 }
 
-int journal_refuse(struct journal *journal, uint32_t task, const char *reason)
+int journal_refuse(struct journal *journal, uint32_t task, uint32_t attempt, const char *reason)
 {
     struct result result = {.start = wall_clock(),
-                            .attempt = journal->run->results[task].attempt + 1,
-                            .state = TASK_FAILED,
-                            .ending = ENDING_UNRUNNABLE};
+                            .attempt = attempt,
+                            .state = SHEAF_FAILED,
+                            .ending = SHEAF_ENDING_UNRUNNABLE};
     if (journal_add_remark(journal, reason, &result.output) < 0)
         return -1;
     return journal_record(journal, task, &result);
@@ -225,6 +230,7 @@ int journal_close(struct journal *journal)
     pthread_mutex_destroy(&journal->lock);
     free(journal->directory);
     free(journal->path);
+    free(journal->token);
     free(journal);
     return result;
 }

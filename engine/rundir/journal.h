@@ -12,15 +12,17 @@ struct byte_range {
 };
 
 /* Creates a journal under a fresh name, adds its runner to `run`, and starts a thread that syncs it
- * every second. `who` gives the host ("" for this one's name), job, cores and queued time. */
+ * every second. `who` gives the host ("" for this one's name), worker id, cores and queued time. */
 struct journal *journal_create(struct run *run, const struct runner_record *who);
 /* Its runner's name. */
 const char *journal_name(const struct journal *journal);
+/* As token_for() gives it for that runner. */
+const char *journal_token(const struct journal *journal);
 
 /* Applies a record to the run, and keeps it for the next journal_flush(). Fills in its runner. */
 int journal_record(struct journal *journal, uint32_t task, struct result *result);
 /* Records that a task has failed without running, for a reason that `status` and `logs` show. */
-int journal_refuse(struct journal *journal, uint32_t task, const char *reason);
+int journal_refuse(struct journal *journal, uint32_t task, uint32_t attempt, const char *reason);
 /* Hands the records to the kernel, after which no kill can lose them. Also reports a failure of the
  * syncing thread. */
 int journal_flush(struct journal *journal);

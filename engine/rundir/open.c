@@ -46,7 +46,7 @@ static int take_results(struct run *run, const struct run *newer)
         struct result result = newer->results[task];
         const struct result *known = &run->results[task];
         if (result.attempt < known->attempt ||
-            (result.attempt == known->attempt && known->state != TASK_RUNNING))
+            (result.attempt == known->attempt && known->state != SHEAF_RUNNING))
             continue;
         result.runner = run_add_runner(run, &newer->runners[result.runner]);
         if (result.runner == SHEAF_NONE || run_apply(run, task, &result) < 0)

@@ -2,6 +2,7 @@
 #include "engine/rundir/disk.h"
 #include <dirent.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -41,4 +42,14 @@ int processes_visit(void (*visit)(void *data, const struct process *process), vo
     }
     closedir(directory);
     return 0;
+}
+
+int start_thread(pthread_t *thread, void *(*work)(void *data), void *data)
+{
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    int error = pthread_create(thread, NULL, work, data);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return error;
 }

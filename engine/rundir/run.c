@@ -23,6 +23,7 @@ void run_free(struct run *run)
     sheaf_plan_free(run->plan);
     sheaf_workflow_free(run->flow);
     sheaf_names_free(run->runner_names);
+    free(run->ended);
     free(run->keys);
     free(run->results);
     free(run->earlier);
@@ -68,9 +69,9 @@ static int keep_earlier(struct run *run, uint32_t task, const struct result *res
         return -1;
     struct attempt *attempt = &run->earlier[run->earlier_count++];
     *attempt = (struct attempt){task, *result};
-    if (result->state == TASK_RUNNING) {
-        attempt->result.state = TASK_PENDING;
-        attempt->result.ending = ENDING_LOST;
+    if (result->state == SHEAF_RUNNING) {
+        attempt->result.state = SHEAF_PENDING;
+        attempt->result.ending = SHEAF_ENDING_LOST;
     }
     return 0;
 }
@@ -81,8 +82,8 @@ static bool supersedes(const struct result *result, const struct result *current
 {
     if (result->attempt != current->attempt)
         return result->attempt > current->attempt;
-    return current->state != TASK_DONE && result->state != TASK_PENDING &&
-           (current->state != TASK_FAILED || result->state == TASK_DONE);
+    return current->state != SHEAF_DONE && result->state != SHEAF_PENDING &&
+           (current->state != SHEAF_FAILED || result->state == SHEAF_DONE);
 }
 
 int run_apply(struct run *run, uint32_t task, const struct result *result)
@@ -93,9 +94,15 @@ int run_apply(struct run *run, uint32_t task, const struct result *result)
         runner->ended = result->start + result->wall;
     bool continues = result->attempt == current->attempt && result->runner == current->runner;
     if (!continues && !supersedes(result, current))
-        return result->state == TASK_RUNNING ? 0 : keep_earlier(run, task, result);
+        return result->state == SHEAF_RUNNING ? 0 : keep_earlier(run, task, result);
     if (!continues && current->attempt && keep_earlier(run, task, current) < 0)
         return -1;
+    bool ends = result_is_final(result) && !result_is_final(current);
     *current = *result;
-    return result->state != TASK_RUNNING && run->on_end ? run->on_end(run->listener, task) : 0;
+    if (!ends || !run->keeps_ended)
+        return 0;
+    if (SHEAF_RESERVE(run->ctx, run->ended, run->ended_capacity, run->ended_count + 1) < 0)
+        return -1;
+    run->ended[run->ended_count++] = task;
+    return 0;
 }

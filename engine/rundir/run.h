@@ -4,25 +4,7 @@
 #define ENGINE_RUNDIR_RUN_H
 
 #include "core/model/plan.h"
-
-/* The values of these two are stored. */
-enum task_state {
-    TASK_PENDING, /* to be run, perhaps again */
-    TASK_RUNNING, /* started, with no end on record */
-    TASK_DONE,
-    TASK_FAILED,  /* for good, under this plan */
-    TASK_BLOCKED, /* waits on a failed task; only ever set by run_settle() */
-};
-enum ending {
-    ENDING_NONE,        /* not started, or still running */
-    ENDING_EXIT,        /* with `status` */
-    ENDING_SIGNAL,      /* by signal `status` */
-    ENDING_TIMEOUT,     /* it outlasted the `timeout` setting */
-    ENDING_MEMORY,      /* killed, probably for lack of memory */
-    ENDING_INTERRUPTED, /* its runner was told to stop, or ran out of time */
-    ENDING_LOST,        /* its runner died; `wall` is a lower bound */
-    ENDING_UNRUNNABLE,  /* sheaf could not run it, and its output says why */
-};
+#include <sheaf/run.h>
 
 /* A task's latest attempt. All zeroes if there has been none. */
 struct result {
@@ -59,7 +41,7 @@ enum { RUNNER_NAME_SIZE = 17, RUNNER_TEXT_SIZE = 128 };
 struct runner_record {
     char name[RUNNER_NAME_SIZE];
     char host[RUNNER_TEXT_SIZE];
-    char job[RUNNER_TEXT_SIZE]; /* the scheduler's name for the worker; "" for a local run */
+    char worker_id[RUNNER_TEXT_SIZE]; /* the scheduler's; "" for a local run */
     uint32_t cores;
     /* Microseconds since 1970. `queued` is 0 if it was not; `ended` is the last sign of life. */
     int64_t queued, started, ended;
@@ -92,9 +74,10 @@ struct run {
     size_t runner_count, runner_capacity;
     struct sheaf_names *runner_names; /* a runner's code is its index */
 
-    /* Optional. Told when an attempt's end becomes a task's result, whoever ran it. */
-    int (*on_end)(void *listener, uint32_t task);
-    void *listener;
+    /* If `keeps_ended`, each task that becomes done or failed is added, whoever ran it. */
+    bool keeps_ended;
+    uint32_t *ended;
+    size_t ended_count, ended_capacity;
 };
 
 /* Reading, for anyone at any time. None of it changes the directory. */
@@ -124,20 +107,22 @@ void run_close_runner(struct run *run, uint32_t runner);
 /* The index of the runner with this name, or SHEAF_NONE if its journal has not been read. */
 uint32_t run_find_runner(const struct run *run, const char *name);
 
-struct tally {
-    uint32_t total, done, failed, blocked, running, pending;
-};
 /* Works out what follows from the records, and counts: a task of a closed runner is not running,
  * one whose parents have run since is not done, and one below a failure is blocked. Call it only
  * after reading every journal. */
-struct tally run_settle(struct run *run);
+struct sheaf_counts run_settle(struct run *run);
 
-/* Whether all of a task's parents are done, and if so against which completions it would run. */
-bool run_parents_done(const struct run *run, uint32_t task, uint32_t *basis);
-/* "exit status 3", "killed by signal 9 (Killed)", "timed out after 10 s"... */
-void describe_ending(const struct result *result, struct sheaf_text *text);
-/* "done", "failed"... */
-const char *state_name(enum task_state state);
+/* Counts the states as they stand. */
+struct sheaf_counts run_count(const struct run *run);
+
+/* Whether it is done or failed, so that it will not run again under this plan. */
+bool result_is_final(const struct result *result);
+/* A task's basis is the sum of this over its parents. */
+uint32_t completion_hash(const struct result *result);
+bool run_parents_done(const struct run *run, uint32_t task);
+uint32_t run_basis(const struct run *run, uint32_t task);
+/* In the units of the public header. */
+struct sheaf_result result_publish(const struct run *run, const struct result *result);
 
 /* For the files of this folder. */
 

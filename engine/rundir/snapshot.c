@@ -140,7 +140,7 @@ static void write_runner(struct sheaf_writer *writer, const struct runner_record
     sheaf_write_record(writer, "runner");
     sheaf_write_string(writer, "name", runner->name);
     sheaf_write_string(writer, "host", runner->host);
-    sheaf_write_string(writer, "job", runner->job);
+    sheaf_write_string(writer, "job", runner->worker_id);
     sheaf_write_integer(writer, "cores", runner->cores);
     sheaf_write_integer(writer, "queued", runner->queued);
     sheaf_write_integer(writer, "started", runner->started);
@@ -185,7 +185,7 @@ static int read_runner(struct sheaf_reader *reader, struct run *run)
     sheaf_read_record(reader, "runner");
     snprintf(runner.name, sizeof runner.name, "%s", sheaf_read_string(reader, "name"));
     snprintf(runner.host, sizeof runner.host, "%s", sheaf_read_string(reader, "host"));
-    snprintf(runner.job, sizeof runner.job, "%s", sheaf_read_string(reader, "job"));
+    snprintf(runner.worker_id, sizeof runner.worker_id, "%s", sheaf_read_string(reader, "job"));
     runner.cores = sheaf_read_bounded(reader, "cores", UINT32_MAX);
     runner.queued = sheaf_read_integer(reader, "queued");
     runner.started = sheaf_read_integer(reader, "started");

@@ -9,18 +9,17 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { PATIENCE = 30 * MICROSECONDS, PAUSE = 2000, EMPTY_READINGS = 20 };
+enum { PATIENCE = 30 * SHEAF_SECOND, PAUSE = 2000, EMPTY_READINGS = 20 };
 
-char *token_for(const struct run *run, const char *runner_name, int slot)
+char *token_for(const struct run *run, const char *runner_name)
 {
     struct stat directory;
     if (stat(run->path, &directory) < 0) {
         sheaf_fail_system(run->ctx, errno, "cannot look at %s", run->path);
         return NULL;
     }
-    return sheaf_asprintf(run->ctx, "SHEAF_TOKEN=%jx.%jx.%s.%s%s", (uintmax_t)directory.st_dev,
-                          (uintmax_t)directory.st_ino, runner_name,
-                          slot < 0 ? "" : sheaf_show_integer(slot).text, slot < 0 ? "" : ".");
+    return sheaf_asprintf(run->ctx, "SHEAF_TOKEN=%jx.%jx.%s.", (uintmax_t)directory.st_dev,
+                          (uintmax_t)directory.st_ino, runner_name);
 }
 
 struct hunt {
@@ -80,7 +79,7 @@ int end_bearers(struct sheaf_ctx *ctx, const char *token)
         if (processes_visit(kill_if_survivor, &hunt) < 0)
             sheaf_fail_system(ctx, errno, "cannot look for surviving tasks in /proc");
         else if (hunt.environment.failed)
-            fail_memory(ctx);
+            sheaf_fail_memory(ctx);
         else if (hunt.found && steady_clock() > deadline)
             sheaf_fail_system(ctx, 0, "process %d, left by an earlier attempt, will not end",
                               (int)hunt.found);
@@ -92,6 +91,6 @@ int end_bearers(struct sheaf_ctx *ctx, const char *token)
 
 int end_survivors(const struct run *run, const char *runner_name)
 {
-    SHEAF_AUTOFREE char *token = token_for(run, runner_name, -1);
+    SHEAF_AUTOFREE char *token = token_for(run, runner_name);
     return token ? end_bearers(run->ctx, token) : -1;
 }

@@ -5,10 +5,9 @@
 
 #include "engine/rundir/run.h"
 
-/* "SHEAF_TOKEN=...", for one slot of a runner or, with a slot of -1, the start that all of its
- * slots share. It names the directory itself, so a copy never claims the original's tasks. The
- * caller frees it. */
-char *token_for(const struct run *run, const char *runner_name, int slot);
+/* "SHEAF_TOKEN=...": how the tokens of a runner's slots begin. It names the directory itself, so a
+ * copy never claims the original's tasks. The caller frees it. */
+char *token_for(const struct run *run, const char *runner_name);
 /* Kills the processes whose environment has an entry that starts so, and the rest of their
  * sessions, and waits until they have gone. */
 int end_bearers(struct sheaf_ctx *ctx, const char *token);

@@ -1,5 +1,4 @@
 /* The tables of settings. Outside cli/, only these defaults name a plugin. */
-#include "engine/settings/installation.h"
 #include "engine/settings/settings.h"
 
 static const struct sheaf_option plugins_options[] = {
@@ -63,8 +62,3 @@ const struct section sections[SECTION_COUNT + 1] = {
     [SECTION_DISPATCH] = {"dispatch", dispatch_options},
     [SECTION_PLACEMENT] = {"placement", placement_options},
 };
-
-struct sheaf_ctx *sheaf_host_new(const char *plugin_directory)
-{
-    return host_new(sections, plugin_directory ? plugin_directory : installation.plugins);
-}

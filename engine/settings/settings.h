@@ -1,4 +1,5 @@
-/* sheaf's own settings. */
+/* sheaf's own settings. Each part of the engine reads its struct once, and passes that down. Texts
+ * are valid until their setting changes. */
 #ifndef ENGINE_SETTINGS_SETTINGS_H
 #define ENGINE_SETTINGS_SETTINGS_H
 
@@ -6,5 +7,44 @@
 
 enum { SECTION_RUN = SECTION_PLUGINS + 1, SECTION_DISPATCH, SECTION_PLACEMENT, SECTION_COUNT };
 extern const struct section sections[SECTION_COUNT + 1];
+
+/* In the order of the setting's words. */
+enum dispatch_choice { CHOOSE_DISPATCH, FIXED_DISPATCH, PULL_DISPATCH };
+
+/* A negative number was not given. */
+struct plan_settings {
+    const char *clusterer;
+    double slots, job_cores, overhead, job_time;
+    enum dispatch_choice dispatch;
+    double runtime, cores, memory, gpus; /* for tasks that state none */
+};
+struct plan_settings plan_settings(const struct sheaf_ctx *ctx);
+
+struct placement_settings {
+    bool weigh_bytes, ignore_outage, ignore_missing, short_names;
+    const char *names;
+};
+struct placement_settings placement_settings(const struct sheaf_ctx *ctx);
+
+struct learn_settings {
+    const char *history;
+    uint32_t sample;
+};
+struct learn_settings learn_settings(const struct sheaf_ctx *ctx);
+
+struct exec_settings {
+    uint32_t retries;
+    int64_t timeout; /* microseconds; 0 for none */
+    bool fail_fast;
+    const char *shell; /* NULL for the default */
+};
+struct exec_settings exec_settings(const struct sheaf_ctx *ctx);
+
+struct dispatch_settings {
+    uint32_t attempts;
+    double poll, margin;
+    bool demand_hosts;
+};
+struct dispatch_settings dispatch_settings(const struct sheaf_ctx *ctx);
 
 #endif

@@ -1,4 +1,5 @@
-/* Planning from a program of your own, linked with libsheaf. Plugins do not need this header. */
+/* Planning from a program of your own, linked with libsheaf or loading it. <sheaf/run.h> runs what
+ * it plans. Plugins do not need this header. */
 #ifndef SHEAF_HOST_H
 #define SHEAF_HOST_H
 
@@ -19,6 +20,8 @@ void sheaf_host_free(struct sheaf_ctx *ctx);
 void sheaf_host_listen(struct sheaf_ctx *ctx,
                        void (*listener)(void *data, bool warning, const char *text), void *data);
 
+/* Reads the system's file of settings and then the user's, where they exist. */
+int sheaf_host_read_defaults(struct sheaf_ctx *ctx);
 /* Later settings beat earlier ones. `origin` names a value's source in messages. */
 int sheaf_host_read_config(struct sheaf_ctx *ctx, const char *path);
 int sheaf_host_set(struct sheaf_ctx *ctx, const char *section, const char *key, const char *value,
@@ -26,13 +29,32 @@ int sheaf_host_set(struct sheaf_ctx *ctx, const char *section, const char *key, 
 /* Call after the last setting: checks the sections that configure plugins. */
 int sheaf_host_check(struct sheaf_ctx *ctx);
 
+/* The value in force in one of sheaf's own sections, such as "run"; NULL if there is none. */
+const char *sheaf_host_get(const struct sheaf_ctx *ctx, const char *section, const char *key);
+
+/* An empty workflow, to fill in with the calls of <sheaf/workflow.h>. `source` names it in
+ * messages, as a file's name would. */
+struct sheaf_workflow *sheaf_workflow_new(struct sheaf_ctx *ctx, const char *source);
+/* Call after the last task and edge: reports any failure in building, unknown ids and cycles. */
+int sheaf_workflow_finish(struct sheaf_workflow *flow);
+
 /* Reads and checks a workflow. `format` is "NAME[,key=value...]", or NULL to tell from the input.
  */
 struct sheaf_workflow *sheaf_workflow_read(struct sheaf_ctx *ctx, const char *input,
                                            const char *format);
+/* Zero means the default. */
+struct sheaf_read_options {
+    size_t size;             /* sizeof(struct sheaf_read_options), so that it can grow */
+    const char *format;      /* as above */
+    const char *command;     /* a template that makes a task of each line, row or split */
+    const char *const *with; /* "NAME=VALUES" to repeat every task for; then NULL */
+};
+struct sheaf_workflow *sheaf_workflow_read_with(struct sheaf_ctx *ctx, const char *input,
+                                                const struct sheaf_read_options *options);
 void sheaf_workflow_free(struct sheaf_workflow *flow);
 
-/* Clusters, checks, places and simulates, as the settings say. The plan borrows the workflow. */
+/* Clusters, checks, places and simulates, as the settings say. The workflow is not changed: what
+ * was learned or assumed of its tasks, and their hosts, show in sheaf_plan_workflow(). */
 struct sheaf_plan *sheaf_plan_make(struct sheaf_ctx *ctx, struct sheaf_workflow *flow);
 int sheaf_plan_write(struct sheaf_ctx *ctx, const struct sheaf_plan *plan, const char *format,
                      struct sheaf_output *out);

@@ -63,6 +63,8 @@ void sheaf_output_discard(struct sheaf_output *out);
 void sheaf_output_write(struct sheaf_output *out, const void *bytes, size_t length);
 void sheaf_output_text(struct sheaf_output *out, const char *string);
 void sheaf_output_printf(struct sheaf_output *out, const char *format, ...) SHEAF_PRINTF(2, 3);
+/* Users' text for a person to read, escaped as by sheaf_text_add_printable(). */
+void sheaf_output_printable(struct sheaf_output *out, const char *text);
 void sheaf_output_integer(struct sheaf_output *out, int64_t value);
 /* Seconds to the microsecond, without trailing zeroes. */
 void sheaf_output_seconds(struct sheaf_output *out, double seconds);

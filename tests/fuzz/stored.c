@@ -77,13 +77,14 @@ static size_t unpack_files(const struct trial *trial, char paths[MOST_FILES][PAT
 
 static void inspect(struct run *run)
 {
-    struct tally tally = run_settle(run);
-    REQUIRE(run->ctx, tally.total == tally.done + tally.failed + tally.blocked + tally.running +
-                                         tally.pending);
+    struct sheaf_counts counts = run_settle(run);
+    REQUIRE(run->ctx, counts.total == counts.done + counts.failed + counts.blocked +
+                                          counts.running + counts.pending);
     struct output_reader *reader = output_reader_new(run);
     SHEAF_AUTOTEXT struct sheaf_text text = {0};
     for (uint32_t task = 0; task < run->count; task++) {
-        describe_ending(&run->results[task], &text);
+        struct sheaf_result result = result_publish(run, &run->results[task]);
+        sheaf_result_describe(&result, &text);
         output_tail(reader, &run->results[task], 3, &text);
     }
     output_reader_free(reader);

@@ -1,7 +1,6 @@
 /* Workflow formats. What is read is also written, and what is written must read back. */
 #include "core/model/plan.h"
 #include "engine/plan/cluster.h"
-#include "engine/plan/formats.h"
 #include "fuzz.h"
 
 static const struct {
@@ -34,8 +33,9 @@ static int write_and_read(const struct trial *trial, const struct sheaf_plan *pl
 static int read_with(const struct trial *trial, const char *format, const char *command)
 {
     static const struct sheaf_goal goal = {.slots = 2, .job_cores = 1};
-    struct input_choice choice = {.input = trial->path, .format = format, .command = command};
-    struct sheaf_workflow *flow = workflow_read(trial->ctx, &choice);
+    struct sheaf_read_options options = {
+        .size = sizeof options, .format = format, .command = command};
+    struct sheaf_workflow *flow = sheaf_workflow_read_with(trial->ctx, trial->path, &options);
     struct sheaf_plan *plan = flow ? plan_cluster(trial->ctx, flow, &goal, "none") : NULL;
     int status = plan ? write_and_read(trial, plan) : -1;
     sheaf_plan_free(plan);

@@ -19,7 +19,7 @@ enum { WORDS = 7 };
 
 static int64_t microseconds(const char *seconds)
 {
-    return llround(strtod(seconds, NULL) * MICROSECONDS);
+    return llround(strtod(seconds, NULL) * SHEAF_SECOND);
 }
 
 static uint32_t number(const char *word)
@@ -50,10 +50,11 @@ static int add_attempt(struct run *run, char **word)
                             .attempt = run->results[task].attempt + 1,
                             .runner = number(word[2]),
                             .slot = (uint16_t)number(word[3]),
-                            .state = number(word[6]) ? TASK_FAILED : TASK_DONE,
-                            .ending = ENDING_EXIT,
+                            .state = number(word[6]) ? SHEAF_FAILED : SHEAF_DONE,
+                            .ending = SHEAF_ENDING_EXIT,
                             .status = (uint8_t)number(word[6])};
-    if (!run_parents_done(run, task, &result.basis))
+    result.basis = run_basis(run, task);
+    if (!run_parents_done(run, task))
         return sheaf_fail(run->ctx, "task %u comes before its parents", task);
     return run_apply(run, task, &result);
 }

@@ -28,7 +28,7 @@ int main(void)
     glob_t built;
     if (glob(BUILT_PLUGINS "/*/*.so", 0, NULL, &built) != 0)
         return EXIT_FAILURE;
-    struct sheaf_ctx *ctx = host_new(sections, BUILT_PLUGINS);
+    struct sheaf_ctx *ctx = host_new(sections, BUILT_PLUGINS, NULL);
     size_t loaded = 0, expected = built.gl_pathc;
     for (enum sheaf_kind kind = 1; ctx && kind_name(kind); kind++)
         loaded += load_kind(ctx, kind);

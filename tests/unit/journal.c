@@ -30,7 +30,8 @@ static struct run *begin_run(void)
     return run;
 }
 
-static void record(struct journal *journal, uint32_t task, uint32_t attempt, enum task_state state)
+static void record(struct journal *journal, uint32_t task, uint32_t attempt,
+                   enum sheaf_task_state state)
 {
     struct result result = {.start = 1, .attempt = attempt, .state = (uint8_t)state};
     ck_ok(journal_record(journal, task, &result));
@@ -42,8 +43,8 @@ static char *write_journal(struct sheaf_text *bytes)
     struct run *run = begin_run();
     struct journal *journal = journal_create(run, &(struct runner_record){.cores = 1});
     for (uint32_t task = 0; task < TASKS; task++) {
-        record(journal, task, 1, TASK_RUNNING);
-        record(journal, task, 1, task == FAILING_TASK ? TASK_FAILED : TASK_DONE);
+        record(journal, task, 1, SHEAF_RUNNING);
+        record(journal, task, 1, task == FAILING_TASK ? SHEAF_FAILED : SHEAF_DONE);
     }
     struct byte_range needed;
     ck_ok(journal_sync(journal, &needed));
@@ -70,7 +71,7 @@ static unsigned done_with(const char *path, const char *bytes, size_t length)
     ck_assert_msg(run, "%s", sheaf_error(ctx));
     unsigned done = 0;
     for (uint32_t task = 0; task < TASKS; task++)
-        done |= (unsigned)(run->results[task].state == TASK_DONE) << task;
+        done |= (unsigned)(run->results[task].state == SHEAF_DONE) << task;
     run_free(run);
     return done;
 }
@@ -124,16 +125,16 @@ START_TEST(journals_can_be_read_in_any_order)
     struct journal *journals[2];
     for (uint32_t i = 0; i < 2; i++) {
         journals[i] = journal_create(run, &(struct runner_record){.cores = 1});
-        record(journals[i], 0, i + 1, i ? TASK_RUNNING : TASK_DONE);
-        record(journals[i], 1, 1, i ? TASK_FAILED : TASK_DONE);
+        record(journals[i], 0, i + 1, i ? SHEAF_RUNNING : SHEAF_DONE);
+        record(journals[i], 1, 1, i ? SHEAF_FAILED : SHEAF_DONE);
         ck_ok(journal_flush(journals[i]));
     }
     for (size_t first = 0; first < 2; first++) {
         struct run *reader = run_open(ctx, ".", 0);
         ck_assert_int_eq(run_read_journal(reader, journal_name(journals[first])), 1);
         ck_assert_int_eq(run_read_journal(reader, journal_name(journals[!first])), 1);
-        ck_assert_int_eq(reader->results[0].state, TASK_RUNNING);
-        ck_assert_int_eq(reader->results[1].state, TASK_DONE);
+        ck_assert_int_eq(reader->results[0].state, SHEAF_RUNNING);
+        ck_assert_int_eq(reader->results[1].state, SHEAF_DONE);
         ck_assert_uint_eq(reader->earlier_count, 2);
         run_free(reader);
     }
@@ -169,8 +170,8 @@ START_TEST(a_reader_catches_up_with_a_checkpoint)
     ck_ok(run_checkpoint(owner, NULL));
     ck_assert(access(path, F_OK) < 0);
     ck_ok(run_catch_up(reader));
-    struct tally tally = run_settle(reader);
-    ck_assert(tally.done == TASKS - 1 && tally.failed == 1);
+    struct sheaf_counts counts = run_settle(reader);
+    ck_assert(counts.done == TASKS - 1 && counts.failed == 1);
     run_free(reader);
     run_free(owner);
 }

@@ -9,12 +9,12 @@ static const struct sheaf_goal goal = {.slots = 2, .job_cores = 1};
 /* Tasks named by letters, and edges as pairs of them: "abc", "abbc". */
 static struct sheaf_workflow *build(const char *tasks, const char *edges)
 {
-    struct sheaf_workflow *flow = workflow_new(ctx, "w");
+    struct sheaf_workflow *flow = sheaf_workflow_new(ctx, "w");
     for (const char *edge = edges; *edge; edge += 2)
         sheaf_edge_add_ids(flow, (char[]){edge[0], 0}, (char[]){edge[1], 0}, 9);
     for (const char *task = tasks; *task; task++)
         sheaf_task_add(flow, (char[]){*task, 0}, (uint64_t)(task - tasks) + 1);
-    if (workflow_finish(flow) == 0)
+    if (sheaf_workflow_finish(flow) == 0)
         return flow;
     sheaf_workflow_free(flow);
     return NULL;

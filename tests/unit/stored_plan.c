@@ -29,7 +29,7 @@ static void add_fields(struct sheaf_workflow *flow, uint32_t task, uint64_t *see
 static struct sheaf_workflow *random_workflow(uint64_t seed)
 {
     bool named = seed % 2;
-    struct sheaf_workflow *flow = workflow_new(ctx, "input");
+    struct sheaf_workflow *flow = sheaf_workflow_new(ctx, "input");
     struct sheaf_split_types *types = sheaf_split_types_new(ctx);
     if (named)
         sheaf_workflow_set_name(flow, "name");
@@ -42,7 +42,7 @@ static struct sheaf_workflow *random_workflow(uint64_t seed)
                 sheaf_task_set_split(flow, task, sheaf_split_new(types, "file", &extent, 1, NULL)));
     }
     sheaf_split_types_free(types);
-    ck_ok(workflow_finish(flow));
+    ck_ok(sheaf_workflow_finish(flow));
     return flow;
 }
 
@@ -217,9 +217,9 @@ START_TEST(a_time_that_no_plan_has_is_refused)
 {
     const double times[] = {INFINITY, NAN, 1e300};
     for (size_t i = 0; i < 2 * COUNT_OF(times); i++) {
-        struct sheaf_workflow *flow = workflow_new(ctx, "w");
+        struct sheaf_workflow *flow = sheaf_workflow_new(ctx, "w");
         sheaf_task_add(flow, "a", 1);
-        ck_ok(workflow_finish(flow));
+        ck_ok(sheaf_workflow_finish(flow));
         struct sheaf_plan *plan = plan_cluster(ctx, flow, &(struct sheaf_goal){.slots = 1}, "none");
         plan->job_runtime = sheaf_alloc(ctx, 1, sizeof *plan->job_runtime);
         *(i % 2 ? plan->job_runtime : &plan->prediction.makespan) = times[i / 2];

@@ -143,7 +143,7 @@ static void write_line(struct sheaf_output *out, const char *word, const char *t
     sheaf_output_printf(out, "%-8s%s", word, title);
     if (reason) {
         sheaf_output_text(out, ": ");
-        write_printable(out, reason);
+        sheaf_output_printable(out, reason);
     }
     sheaf_output_text(out, "\n");
 }

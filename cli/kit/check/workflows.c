@@ -67,7 +67,7 @@ struct sheaf_workflow *sample_workflow(struct sheaf_ctx *ctx, enum shape shape)
 {
     uint32_t count = task_count(shape);
     uint64_t seed = shape;
-    struct sheaf_workflow *flow = workflow_new(ctx, "sample");
+    struct sheaf_workflow *flow = sheaf_workflow_new(ctx, "sample");
     if (!flow)
         return NULL;
     for (uint32_t task = 0; task < count; task++)
@@ -76,7 +76,7 @@ struct sheaf_workflow *sample_workflow(struct sheaf_ctx *ctx, enum shape shape)
         add_splits(flow);
     for (uint32_t task = 0; task < count && !flow->failed; task++)
         add_edges(flow, shape, task, &seed);
-    if (workflow_finish(flow) == 0)
+    if (sheaf_workflow_finish(flow) == 0)
         return flow;
     sheaf_workflow_free(flow);
     return NULL;

@@ -11,7 +11,7 @@ int split_identify(struct sheaf_ctx *ctx, const struct sheaf_split *split, struc
 /* Whether a task with this split needs split_feed(). */
 bool split_feeds(const struct sheaf_split *split);
 /* Checks that the split's files are as they were planned, and writes the task's standard input to
- * a blocking pipe, which stays open. SIGPIPE must be ignored; a task that stops reading is no
+ * a blocking pipe, which stays open. SIGPIPE must be blocked; a task that stops reading is no
  * failure. Any number of threads may call this at once, each with a context of its own. */
 int split_feed(struct sheaf_ctx *ctx, const struct sheaf_split *split, int fd);
 

@@ -1,8 +1,7 @@
 /* Turning a locality plugin's answer into a block map. */
 #include "engine/plan/placement/blocks.h"
-#include "core/host/host.h"
+#include "core/base/context.h"
 #include "engine/plan/placement/nodes.h"
-#include "engine/settings/settings.h"
 #include <inttypes.h>
 #include <string.h>
 
@@ -77,10 +76,9 @@ static int append_files(struct sheaf_ctx *ctx, struct block_map *map,
                         const struct sheaf_blocks *from, struct sheaf_groups *by_file,
                         const uint32_t *node_of)
 {
-    const char *if_missing = sheaf_option_text(settings(ctx, SECTION_PLACEMENT), "if_missing");
     for (uint32_t file = 0; file < from->files; file++) {
         struct sheaf_span order = sheaf_groups_get(by_file, file);
-        if (order.count == 0 && strcmp(if_missing, "fail") == 0)
+        if (order.count == 0 && !map->settings.ignore_missing)
             return sheaf_fail(ctx,
                               "%s: locality \"%s\" knows no such file; "
                               "-s placement.if_missing=ignore goes on without it",
@@ -107,7 +105,8 @@ static int arrange(struct sheaf_ctx *ctx, struct block_map *map, const struct sh
     map->hosts.items = sheaf_alloc(ctx, from->replica_count, sizeof *map->hosts.items);
     struct sheaf_groups by_file;
     if (!node_of || !map->first_block || !map->known || !map->blocks || !map->hosts.start ||
-        !map->hosts.items || !(map->host_names = nodes_for_hosts(ctx, from->hosts, node_of)) ||
+        !map->hosts.items ||
+        !(map->host_names = nodes_for_hosts(ctx, &map->settings, from->hosts, node_of)) ||
         sheaf_groups_build(ctx, &by_file, from->file, from->count, from->files) < 0)
         return -1;
     int result = append_files(ctx, map, from, &by_file, node_of);
@@ -119,7 +118,7 @@ int block_map_ask(struct sheaf_ctx *ctx, struct block_map *map, struct sheaf_ctx
                   const char *const *paths, uint32_t count)
 {
     struct sheaf_blocks blocks;
-    *map = (struct block_map){0};
+    *map = (struct block_map){.settings = placement_settings(ctx)};
     int result = locality_ask(locality, paths, count, &blocks);
     if (result == 0)
         result = arrange(ctx, map, &blocks);

@@ -3,12 +3,14 @@
 #define ENGINE_PLAN_PLACEMENT_BLOCKS_H
 
 #include "core/kinds/locality.h"
+#include "engine/settings/settings.h"
 
 struct block {
     int64_t offset, length;
 };
 
 struct block_map {
+    struct placement_settings settings;
     uint32_t *first_block; /* file f has the blocks from first_block[f] up to first_block[f + 1] */
     bool *known;           /* of each file; one without blocks is empty, or else missing */
     struct block *blocks;  /* by offset within each file */

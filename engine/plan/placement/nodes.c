@@ -1,6 +1,5 @@
 #include "engine/plan/placement/nodes.h"
-#include "core/host/host.h"
-#include "engine/settings/settings.h"
+#include "core/base/context.h"
 #include <ctype.h>
 #include <sheaf/locality.h>
 #include <string.h>
@@ -130,10 +129,9 @@ static int compare_names(const void *first, const void *second)
     return order ? order : (a->length > b->length) - (a->length < b->length);
 }
 
-static int name_nodes(struct sheaf_ctx *ctx, const struct aliases *aliases,
+static int name_nodes(struct sheaf_ctx *ctx, const struct aliases *aliases, bool shorten,
                       const struct sheaf_names *hosts, struct sheaf_names *nodes, uint32_t *node_of)
 {
-    bool shorten = sheaf_option_bool(settings(ctx, SECTION_PLACEMENT), "short_names");
     uint32_t count = sheaf_names_count(hosts);
     SHEAF_AUTOFREE struct name *names = sheaf_alloc(ctx, count, sizeof *names);
     if (!names)
@@ -149,14 +147,14 @@ static int name_nodes(struct sheaf_ctx *ctx, const struct aliases *aliases,
     return sheaf_fault(ctx) ? -1 : 0; /* a lookup may have run out of memory */
 }
 
-struct sheaf_names *nodes_for_hosts(struct sheaf_ctx *ctx, const struct sheaf_names *hosts,
-                                    uint32_t *node_of)
+struct sheaf_names *nodes_for_hosts(struct sheaf_ctx *ctx,
+                                    const struct placement_settings *settings,
+                                    const struct sheaf_names *hosts, uint32_t *node_of)
 {
-    const char *path = sheaf_option_text(settings(ctx, SECTION_PLACEMENT), "names");
     struct aliases aliases = {0};
     struct sheaf_names *nodes = sheaf_names_new(ctx);
-    if (!nodes || read_aliases(ctx, &aliases, path) < 0 ||
-        name_nodes(ctx, &aliases, hosts, nodes, node_of) < 0) {
+    if (!nodes || read_aliases(ctx, &aliases, settings->names) < 0 ||
+        name_nodes(ctx, &aliases, settings->short_names, hosts, nodes, node_of) < 0) {
         sheaf_names_free(nodes);
         nodes = NULL;
     }

@@ -1,8 +1,7 @@
 #include "engine/plan/placement/placement.h"
+#include "core/base/context.h"
 #include "core/base/names.h"
-#include "core/host/host.h"
 #include "engine/plan/placement/vote.h"
-#include "engine/settings/settings.h"
 #include <stdio.h>
 #include <string.h>
 
@@ -17,14 +16,11 @@ static void cast_task(struct ballot *ballot, const struct readings *readings, ui
         ballot_cast(ballot, &readings->at[i]);
 }
 
-/* Moves the winners, and a reference to their names, into a workflow or a plan. */
-static void hand_over(struct ballot *ballot, struct sheaf_groups *hosts, struct sheaf_names **names)
+static struct sheaf_groups take_winners(struct ballot *ballot)
 {
-    sheaf_groups_free(hosts);
-    sheaf_names_free(*names);
-    *hosts = ballot->winners;
-    *names = names_share(ballot->map->host_names);
+    struct sheaf_groups winners = ballot->winners;
     ballot->winners = (struct sheaf_groups){0};
+    return winners;
 }
 
 static int place_tasks(struct sheaf_ctx *ctx, const struct placement *placement,
@@ -36,22 +32,21 @@ static int place_tasks(struct sheaf_ctx *ctx, const struct placement *placement,
         cast_task(&ballot, &placement->readings, task);
         result = ballot_decide(&ballot);
     }
-    struct list_column *column = &flow->list[SHEAF_TASK_HOSTS];
     if (result == 0)
-        hand_over(&ballot, &column->lists, &column->names);
+        workflow_set_hosts(flow, take_winners(&ballot), names_share(placement->map.host_names));
     ballot_free(&ballot);
     return result;
 }
 
 /* Turns a fault of the system into a warning if the user would rather plan on, or says how to. */
-static int forgive_outage(struct sheaf_ctx *ctx)
+static int forgive_outage(struct sheaf_ctx *ctx, const struct placement_settings *settings)
 {
     if (sheaf_fault(ctx) != SHEAF_FAULT_SYSTEM)
         return -1;
     char cause[MESSAGE_SIZE];
     snprintf(cause, sizeof cause, "%s", sheaf_error(ctx));
     sheaf_recover(ctx);
-    if (strcmp(sheaf_option_text(settings(ctx, SECTION_PLACEMENT), "if_down"), "fail") == 0)
+    if (!settings->ignore_outage)
         return sheaf_fail_system(ctx, 0, "%s; -s placement.if_down=ignore plans without placement",
                                  cause);
     sheaf_warn(ctx, "planning without placement: %s", cause);
@@ -72,8 +67,9 @@ static int survey(struct sheaf_ctx *ctx, struct placement *placement, struct she
     if (readings->files == 0)
         return 0;
     if (block_map_ask(ctx, &placement->map, locality, readings->paths, readings->files) < 0) {
+        int result = forgive_outage(ctx, &placement->map.settings);
         block_map_free(&placement->map);
-        return forgive_outage(ctx);
+        return result;
     }
     return place_tasks(ctx, placement, flow);
 }
@@ -104,7 +100,8 @@ int placement_assign(struct sheaf_ctx *ctx, const struct placement *placement,
         result = ballot_decide(&ballot);
     }
     if (result == 0) {
-        hand_over(&ballot, &plan->hosts, &plan->host_names);
+        plan->hosts = take_winners(&ballot);
+        plan->host_names = names_share(placement->map.host_names);
         if (ballot.all_bytes > 0)
             plan->local_share = ballot.local_bytes / ballot.all_bytes;
     }

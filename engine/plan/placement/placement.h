@@ -7,8 +7,8 @@
 /* What each task reads, and where that lies. */
 struct placement;
 
-/* Asks the configured locality plugin about the files that a finished workflow reads, and sets
- * SHEAF_TASK_HOSTS. NULL only on failure. */
+/* Asks the configured locality plugin about the files that a workflow reads, and sets
+ * SHEAF_TASK_HOSTS in it, so it must be an overlay. NULL only on failure. */
 struct placement *placement_survey(struct sheaf_ctx *ctx, struct sheaf_workflow *flow);
 /* Sets the hosts and the local share of a plan for any of the surveyed workflow's tasks. The plan
  * may outlive the placement. */

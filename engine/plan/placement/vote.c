@@ -1,6 +1,5 @@
 #include "engine/plan/placement/vote.h"
-#include "core/host/host.h"
-#include "engine/settings/settings.h"
+#include "core/base/context.h"
 #include <string.h>
 
 enum { MANY_BLOCKS = 8 };
@@ -103,9 +102,8 @@ static int add_up_large_files(struct ballot *ballot, uint32_t files)
 int ballot_open(struct sheaf_ctx *ctx, struct ballot *ballot, const struct block_map *map,
                 uint32_t files, uint32_t votes)
 {
-    const char *weigh = sheaf_option_text(settings(ctx, SECTION_PLACEMENT), "weigh");
     uint32_t hosts = sheaf_names_count(map->host_names);
-    *ballot = (struct ballot){.ctx = ctx, .map = map, .by_bytes = strcmp(weigh, "bytes") == 0};
+    *ballot = (struct ballot){.ctx = ctx, .map = map, .by_bytes = map->settings.weigh_bytes};
     ballot->tally = sheaf_alloc(ctx, hosts, sizeof *ballot->tally);
     ballot->voters = sheaf_alloc(ctx, hosts, sizeof *ballot->voters);
     ballot->total_of = sheaf_alloc(ctx, files, sizeof *ballot->total_of);

@@ -167,7 +167,7 @@ static struct sheaf_workflow *multiply(struct expansion *self)
     int status = flow ? 0 : -1;
     for (uint64_t i = 0; status == 0 && i < self->axes.combinations; i++)
         status = add_copy(self, flow, i, &id);
-    if (status == 0 && workflow_finish(flow) == 0)
+    if (status == 0 && sheaf_workflow_finish(flow) == 0)
         return flow;
     sheaf_workflow_free(flow);
     return NULL;

@@ -217,13 +217,13 @@ static int load_into(struct sheaf_reader *reader, struct sheaf_workflow *flow)
         load_splits(reader, flow) < 0 || load_edges(reader, flow) < 0)
         return -1;
     sheaf_read_end(reader);
-    return sheaf_reader_ok(reader) ? workflow_finish(flow) : -1;
+    return sheaf_reader_ok(reader) ? sheaf_workflow_finish(flow) : -1;
 }
 
 struct sheaf_workflow *workflow_load(struct sheaf_ctx *ctx, struct sheaf_reader *reader)
 {
     sheaf_read_record(reader, "workflow");
-    struct sheaf_workflow *flow = workflow_new(ctx, sheaf_read_string(reader, "source"));
+    struct sheaf_workflow *flow = sheaf_workflow_new(ctx, sheaf_read_string(reader, "source"));
     if (flow && load_into(reader, flow) == 0)
         return flow;
     sheaf_workflow_free(flow);

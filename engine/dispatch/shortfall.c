@@ -1,0 +1,189 @@
+#include "engine/dispatch/shortfall.h"
+
+enum {
+    LARGEST_BATCH = 20000, /* the rest is submitted as these drain */
+    BACKLOG_PER_SLOT = 4,
+};
+
+struct comparing {
+    struct sheaf_ctx *ctx;
+    struct shortfall *shortfall;
+    const struct claims *claims;
+    const struct requests *requests;
+    const struct workers *workers;
+    uint32_t vacant; /* slots */
+};
+
+static int want(struct comparing *self, uint32_t job)
+{
+    struct shortfall *s = self->shortfall;
+    if (SHEAF_RESERVE(self->ctx, s->wanted, s->wanted_capacity, s->wanted_count + 1) < 0)
+        return -1;
+    s->wanted[s->wanted_count++] = job;
+    return 0;
+}
+
+static int add_surplus(struct comparing *self, const struct sheaf_worker *worker)
+{
+    struct shortfall *s = self->shortfall;
+    if (worker->state == SHEAF_WORKER_RUNNING || !worker->id[0])
+        return 0;
+    if (SHEAF_RESERVE(self->ctx, s->surplus, s->surplus_capacity, s->surplus_count + 1) < 0)
+        return -1;
+    s->surplus[s->surplus_count++] = worker->id;
+    return 0;
+}
+
+/* With no worker in the way, every job is submitted along with what it waits for. A batch takes
+ * the most urgent jobs whose parents are done or in it. */
+static int want_all(struct comparing *self)
+{
+    const struct claims *claims = self->claims;
+    SHEAF_AUTOFREE uint32_t *submitted = sheaf_alloc(self->ctx, claims->count, sizeof *submitted);
+    struct sheaf_heap ready = {0};
+    int result = submitted ? 0 : -1;
+    for (uint32_t job = 0; result == 0 && job < claims->count; job++)
+        if (claims_is_ready(claims, job))
+            result = sheaf_heap_push(self->ctx, &ready, 0, job);
+    while (result == 0 && ready.count > 0 && self->shortfall->wanted_count < LARGEST_BATCH) {
+        uint32_t job = sheaf_heap_pop(&ready).item;
+        struct sheaf_span children = sheaf_job_children(claims->plan, job);
+        result = want(self, job);
+        for (uint32_t i = 0; result == 0 && i < children.count; i++) {
+            uint32_t child = children.at[i];
+            if (++submitted[child] == claims->jobs[child].waiting && claims_is_open(claims, child))
+                result = sheaf_heap_push(self->ctx, &ready, 0, child);
+        }
+    }
+    free(ready.entries);
+    return result;
+}
+
+static int compare_fixed(struct comparing *self)
+{
+    const struct claims *claims = self->claims;
+    const struct workers *workers = self->workers;
+    if (workers_live(workers) == 0)
+        return want_all(self);
+
+    SHEAF_AUTOFREE bool *has_worker = sheaf_alloc(self->ctx, claims->count, sizeof *has_worker);
+    if (!has_worker)
+        return -1;
+    for (size_t i = 0; i < workers->listed.count; i++) {
+        const struct sheaf_worker *worker = &workers->listed.at[i];
+        if (!worker_is_live(workers, worker))
+            continue;
+        uint32_t job = workers->requested.at[worker->number].job;
+        if (job < claims->count && claims_is_open(claims, job))
+            has_worker[job] = true;
+        else if (add_surplus(self, worker) < 0)
+            return -1;
+    }
+    /* A scheduler cannot throttle new workers together with earlier ones, so only the vacant slots
+     * are filled. A long backlog waits until it can go as one batch. */
+    uint64_t backlog = 0;
+    for (uint32_t job = 0; job < claims->count; job++) {
+        if (has_worker[job] || !claims_is_ready(claims, job))
+            continue;
+        if (backlog++ < self->vacant && want(self, job) < 0)
+            return -1;
+    }
+    if (backlog > (uint64_t)BACKLOG_PER_SLOT * claims->plan->goal.slots)
+        self->shortfall->wanted_count = 0;
+    return 0;
+}
+
+/* Workers without a claim, as places in the list. */
+struct spares {
+    uint32_t *at;
+    size_t count;
+};
+
+static void add_spares(struct spares *spares, const struct workers *workers, const bool *busy,
+                       enum sheaf_worker_state state)
+{
+    for (uint32_t i = 0; i < workers->listed.count; i++) {
+        const struct sheaf_worker *worker = &workers->listed.at[i];
+        if (worker->state == state && worker_is_live(workers, worker) && !busy[worker->number])
+            spares->at[spares->count++] = i;
+    }
+}
+
+/* Removes the last spare worker that could take the job, and returns whether there was one. */
+static bool assign_spare(const struct comparing *self, struct spares *spares, uint32_t job)
+{
+    const struct workers *workers = self->workers;
+    uint32_t round = claims_next_round(self->claims, job);
+    for (size_t i = spares->count; i-- > 0;) {
+        const struct requested_worker *spare =
+            &workers->requested.at[workers->listed.at[spares->at[i]].number];
+        if (size_suffices(self->requests, job, round, &spare->size, spare->host)) {
+            spares->at[i] = spares->at[--spares->count];
+            return true;
+        }
+    }
+    return false;
+}
+
+static int compare_pull(struct comparing *self, const bool *busy)
+{
+    const struct claims *claims = self->claims;
+    const struct workers *workers = self->workers;
+    SHEAF_AUTOFREE uint32_t *places = sheaf_alloc(self->ctx, workers->listed.count, sizeof *places);
+    if (!places)
+        return -1;
+    /* Those that run come last, to be given work first. */
+    struct spares spares = {places, 0};
+    add_spares(&spares, workers, busy, SHEAF_WORKER_HELD);
+    add_spares(&spares, workers, busy, SHEAF_WORKER_QUEUED);
+    add_spares(&spares, workers, busy, SHEAF_WORKER_RUNNING);
+
+    for (uint32_t job = 0; job < claims->count; job++) {
+        if (!claims_is_ready(claims, job))
+            continue;
+        bool assigned = assign_spare(self, &spares, job);
+        if (!assigned && self->shortfall->wanted_count < self->vacant && want(self, job) < 0)
+            return -1;
+    }
+    /* A place in the queue is worth keeping for work that is still to come. */
+    for (uint32_t job = 0; job < claims->count && spares.count > 0; job++)
+        if (claims_is_open(claims, job) && !claims_is_ready(claims, job))
+            assign_spare(self, &spares, job);
+    for (size_t i = 0; i < spares.count; i++)
+        if (add_surplus(self, &workers->listed.at[places[i]]) < 0)
+            return -1;
+    return 0;
+}
+
+/* Every node gets a worker, and they stay until nothing is left to claim. */
+static int compare_allocation(struct comparing *self)
+{
+    uint32_t job = 0;
+    while (job < self->claims->count && !claims_is_ready(self->claims, job))
+        job++;
+    if (job == self->claims->count || workers_live(self->workers) > 0)
+        return 0;
+    for (uint32_t slot = 0; slot < self->vacant; slot++)
+        if (want(self, job) < 0)
+            return -1;
+    return 0;
+}
+
+int shortfall_find(struct shortfall *shortfall, const struct claims *claims,
+                   const struct requests *requests, const struct workers *workers, const bool *busy)
+{
+    const struct sheaf_goal *goal = &claims->plan->goal;
+    uint32_t live = workers_live(workers), vacant = goal->slots > live ? goal->slots - live : 0;
+    struct comparing self = {
+        claims->plan->ctx, shortfall, claims,
+        requests,          workers,   vacant < LARGEST_BATCH ? vacant : LARGEST_BATCH};
+    if (requests->in_allocation)
+        return compare_allocation(&self);
+    return goal->dispatch == SHEAF_DISPATCH_PULL ? compare_pull(&self, busy) : compare_fixed(&self);
+}
+
+void shortfall_free(struct shortfall *shortfall)
+{
+    free(shortfall->wanted);
+    free(shortfall->surplus);
+}

@@ -1,0 +1,21 @@
+/* Comparing the work that is left with the workers that there are. No file is touched here. */
+#ifndef ENGINE_DISPATCH_SHORTFALL_H
+#define ENGINE_DISPATCH_SHORTFALL_H
+
+#include "engine/dispatch/workers.h"
+
+/* Start from zeroes. */
+struct shortfall {
+    uint32_t *wanted; /* jobs that each need a new worker, parents first */
+    size_t wanted_count, wanted_capacity;
+    const char **surplus; /* ids, in the list, of workers that wait for nothing */
+    size_t surplus_count, surplus_capacity;
+};
+
+/* `busy` marks, by number, the workers that hold a claim. It may be NULL if none is listed. */
+int shortfall_find(struct shortfall *shortfall, const struct claims *claims,
+                   const struct requests *requests, const struct workers *workers,
+                   const bool *busy);
+void shortfall_free(struct shortfall *shortfall);
+
+#endif

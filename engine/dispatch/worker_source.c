@@ -1,0 +1,216 @@
+#include "engine/dispatch/worker_source.h"
+#include "core/base/system.h"
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/param.h>
+
+enum {
+    /* What all the workers together may read by listing the claims unprompted. */
+    NAMES_PER_SECOND = 100000,
+    FIRST_PAUSE = 20000,
+    LONGEST_PAUSE = 10 * SHEAF_SECOND,
+};
+
+int worker_source_init(struct worker_source *source, struct campaign *campaign, struct run *run,
+                       struct journal *journal, const struct arrival *arrival)
+{
+    struct sheaf_names *hosts = run->plan->host_names;
+    const char *host = arrival->self.host ? arrival->self.host : "";
+    *source = (struct worker_source){
+        .candidates = {.claims = &source->reconciler.claims,
+                       .requests = &source->reconciler.requests,
+                       .self = arrival->requested,
+                       .host = hosts ? sheaf_names_find(hosts, host, strlen(host)) : SHEAF_NONE},
+        .claimant = {.run = run,
+                     .journal = journal,
+                     .claims = &source->reconciler.claims,
+                     .ticket = {.worker = arrival->number, .attempt = arrival->self.attempt}},
+        .bundler = {.run = run},
+        .deadline = arrival->deadline,
+    };
+    struct ticket *ticket = &source->claimant.ticket;
+    snprintf(ticket->runner, sizeof ticket->runner, "%s", journal_name(journal));
+    snprintf(ticket->id, sizeof ticket->id, "%s", arrival->self.id);
+    if (reconciler_init(&source->reconciler, campaign, run->plan) < 0)
+        return -1;
+    source->reconciler.self = ticket;
+    return ticket_write(campaign, ticket);
+}
+
+void worker_source_free(struct worker_source *source)
+{
+    reconciler_free(&source->reconciler);
+    candidates_free(&source->candidates);
+    free(source->bundler.place);
+    free(source->held);
+}
+
+static int64_t overhead(const struct worker_source *source)
+{
+    return sheaf_microseconds(source->reconciler.claims.plan->goal.overhead);
+}
+
+static int64_t refresh_period(const struct worker_source *source)
+{
+    const struct claims *claims = &source->reconciler.claims;
+    return sheaf_microseconds((double)claims->plan->goal.slots * claims->count * 2 /
+                              NAMES_PER_SECOND);
+}
+
+static int refresh(struct worker_source *source)
+{
+    source->refreshed = steady_clock();
+    return candidates_refresh(&source->candidates);
+}
+
+/* A worker goes on with its tasks even if it cannot reach the scheduler. */
+static void try_to_reconcile(struct worker_source *source)
+{
+    struct sheaf_ctx *ctx = source->reconciler.campaign->ctx;
+    if (reconcile(&source->reconciler, HURRIED) <= RECONCILE_UNANSWERED) {
+        sheaf_warn(ctx, "%s", sheaf_error(ctx));
+        sheaf_recover(ctx);
+    }
+    source->done_when_reconciled = source->reconciler.claims.done;
+    source->refreshed = 0;
+}
+
+/* Returns 1 with a job, or 0 if no candidate is left. */
+static int claim_next(struct worker_source *source, uint32_t *job)
+{
+    struct claims *claims = &source->reconciler.claims;
+    if (SHEAF_RESERVE(claims->campaign->ctx, source->held, source->held_capacity,
+                      source->held_count + 1) < 0)
+        return -1;
+    int taken = 0;
+    while (taken == 0 && (*job = candidates_next(&source->candidates)) != SHEAF_NONE)
+        taken = claimant_take(&source->claimant, *job);
+    if (taken > 0) {
+        source->held[source->held_count++] = (struct held_claim){*job, claims->jobs[*job].round};
+        source->taken++;
+    }
+    return taken;
+}
+
+/* It waits about as long as a new worker would take to start. */
+static int wait_or_leave(struct worker_source *source, int *wait_ms)
+{
+    int64_t now = steady_clock();
+    if (!source->candidates.any_open)
+        return source->held_count > 0 ? BUNDLE_LATER : BUNDLE_NEVER;
+    if (source->held_count > 0 || source->idle_since == 0)
+        source->idle_since = now;
+    int64_t patience = source->idle_since + overhead(source) - now;
+    if (patience < 0 && !source->reconciler.requests.in_allocation)
+        return BUNDLE_NEVER;
+
+    int64_t longest = MIN(MAX(overhead(source) / 16, 5 * FIRST_PAUSE), LONGEST_PAUSE);
+    source->pause = MIN(MAX(source->pause * 3 / 2, FIRST_PAUSE), longest);
+    *wait_ms = (int)(MAX(source->pause, MIN(refresh_period(source), 4 * longest)) / 1000);
+    return BUNDLE_LATER;
+}
+
+/* Tries the candidates at hand, unless they are old, and then fresh ones. */
+static int claim_any(struct worker_source *source, uint32_t *job)
+{
+    int64_t now = steady_clock();
+    /* The first job is taken even if it cannot fit, so that its attempts are counted. */
+    bool must_fit = source->taken > 0 && source->deadline;
+    source->candidates.time_left =
+        must_fit ? (double)(source->deadline - now) / SHEAF_SECOND : INFINITY;
+    if (source->refreshed && now - source->refreshed <= MAX(refresh_period(source), SHEAF_SECOND)) {
+        int taken = claim_next(source, job);
+        if (taken != 0)
+            return taken;
+    }
+    return refresh(source) < 0 ? -1 : claim_next(source, job);
+}
+
+static int next_bundle(void *state, struct bundle **bundle, int *wait_ms)
+{
+    struct worker_source *source = state;
+    uint32_t job;
+    int taken = claim_any(source, &job);
+    if (taken < 0)
+        return -1;
+    if (taken > 0) {
+        source->idle_since = source->pause = 0;
+        *bundle = bundle_make(&source->bundler, job);
+        return *bundle ? BUNDLE_GIVEN : -1;
+    }
+    bool has_own_job = source->candidates.self.job != SHEAF_NONE;
+    if (has_own_job && source->candidates.any_open && source->idle_since == 0) {
+        /* The scheduler started us because our parents had ended, so one of them may have died. */
+        if (lease_look(&source->reconciler.lease) < 0)
+            return -1;
+        try_to_reconcile(source);
+    }
+    return wait_or_leave(source, wait_ms);
+}
+
+static int job_finished(void *state, uint32_t job)
+{
+    struct worker_source *source = state;
+    size_t at = 0;
+    while (source->held[at].job != job)
+        at++;
+    if (journal_sync(source->claimant.journal, NULL) < 0 ||
+        claims_mark(&source->reconciler.claims, job, source->held[at].round, CLAIM_DONE) < 0)
+        return -1;
+    source->held[at] = source->held[--source->held_count];
+    source->finished++;
+    source->idle_since = source->pause = 0;
+    return candidates_add_children(&source->candidates, job);
+}
+
+struct bundle_source worker_source_for_runner(struct worker_source *source)
+{
+    return (struct bundle_source){.next = next_bundle, .finished = job_finished, .state = source};
+}
+
+/* Whether jobs that became ready are waiting while slots stand empty. */
+static bool graph_has_widened(const struct worker_source *source)
+{
+    const struct claims *claims = &source->reconciler.claims;
+    return claims->plan->graph.edges > 0 && claims->done != source->done_when_reconciled &&
+           claims->held < claims->plan->goal.slots && candidates_remain(&source->candidates);
+}
+
+/* A node that lost touch with the scheduler may find that its jobs were given to others. */
+static bool was_given_up_for_dead(const struct worker_source *source)
+{
+    return source->held_count > 0 &&
+           claims_was_lost(&source->reconciler.claims, source->held[0].job, source->held[0].round);
+}
+
+int worker_source_tick(struct worker_source *source)
+{
+    struct campaign *campaign = source->reconciler.campaign;
+    int64_t now = steady_clock();
+    int64_t interval = sheaf_microseconds(campaign->settings.poll);
+    if (graph_has_widened(source))
+        interval = MIN(interval, MAX(overhead(source) / 16, SHEAF_SECOND / 4));
+    if (source->looked != 0 && now - source->looked < interval)
+        return 0;
+
+    bool first = source->looked == 0;
+    source->looked = now;
+    int stopped = campaign_stopped(campaign, NULL);
+    if (stopped != STOP_NONE || was_given_up_for_dead(source))
+        return stopped < 0 ? -1 : 1;
+    int another_has = lease_look(&source->reconciler.lease);
+    if (another_has == 0 && !first)
+        try_to_reconcile(source);
+    return another_has < 0 ? -1 : 0;
+}
+
+int worker_source_depart(struct worker_source *source, enum claim_state state)
+{
+    for (; source->held_count > 0; source->held_count--) {
+        const struct held_claim *held = &source->held[source->held_count - 1];
+        if (claims_mark(&source->reconciler.claims, held->job, held->round, state) < 0)
+            return -1;
+    }
+    return ticket_depart(source->reconciler.campaign, &source->claimant.ticket);
+}

@@ -1,0 +1,50 @@
+/* The runner's source of bundles in a worker: it claims jobs of the plan. */
+#ifndef ENGINE_DISPATCH_WORKER_SOURCE_H
+#define ENGINE_DISPATCH_WORKER_SOURCE_H
+
+#include "engine/dispatch/candidates.h"
+#include "engine/dispatch/claimant.h"
+#include "engine/dispatch/reconcile.h"
+#include "engine/exec/runner.h"
+
+struct held_claim {
+    uint32_t job, round;
+};
+
+/* Times are steady_clock()'s. */
+struct worker_source {
+    struct reconciler reconciler;
+    struct candidates candidates;
+    struct claimant claimant;
+    struct bundler bundler;
+    int64_t deadline; /* 0 for none */
+
+    struct held_claim *held;
+    size_t held_count, held_capacity;
+    uint32_t taken, finished;
+    int64_t refreshed, idle_since, pause;
+    int64_t looked; /* at the leases */
+    uint32_t done_when_reconciled;
+};
+
+/* What a worker knows when it arrives. */
+struct arrival {
+    uint32_t number;
+    struct sheaf_self self;
+    struct requested_worker requested;
+    int64_t deadline;
+};
+
+/* Says that the worker has arrived. The source must not move; free it even if this fails. */
+int worker_source_init(struct worker_source *source, struct campaign *campaign, struct run *run,
+                       struct journal *journal, const struct arrival *arrival);
+void worker_source_free(struct worker_source *source);
+
+struct bundle_source worker_source_for_runner(struct worker_source *source);
+/* Call between the runner's steps. Reconciles if nobody has for a while. Returns 1 if the worker
+ * must stop. */
+int worker_source_tick(struct worker_source *source);
+/* Ends the round of every job that is still held, and says that the worker has departed. */
+int worker_source_depart(struct worker_source *source, enum claim_state state);
+
+#endif

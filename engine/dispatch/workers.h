@@ -1,0 +1,62 @@
+/* A campaign's workers: those that were requested, and those that the scheduler lists. */
+#ifndef ENGINE_DISPATCH_WORKERS_H
+#define ENGINE_DISPATCH_WORKERS_H
+
+#include "engine/dispatch/claims.h"
+#include "engine/dispatch/request.h"
+
+struct requested_worker {
+    uint32_t job;  /* the one that it is for; SHEAF_NONE under pull */
+    uint32_t host; /* a code in the plan, or SHEAF_NONE */
+    struct worker_size size;
+    int64_t queued; /* when it was submitted, if it had nothing of ours to wait for; else 0 */
+
+    /* From requested_count_arrivals(): its latest attempt to have got as far as running sheaf. */
+    uint32_t attempt, arrivals, departures;
+};
+
+/* Start from zeroes, and free `at`. Only the holder of the lease writes it. */
+struct requested {
+    struct requested_worker *at; /* by number */
+    size_t count, capacity;
+    /* The claims and marks there were at the last submission, and how many submissions in a row
+     * have been made at that figure. */
+    uint32_t progress, submissions;
+    /* From requested_count_arrivals(), over all workers. */
+    uint32_t arrivals, departures;
+};
+
+int requested_read(struct campaign *campaign, struct requested *requested);
+int requested_write(struct campaign *campaign, const struct requested *requested);
+int requested_count_arrivals(struct campaign *campaign, struct requested *requested);
+/* A worker's word that it will claim nothing more. */
+int ticket_depart(struct campaign *campaign, const struct ticket *ticket);
+
+/* Start from zeroes. */
+struct workers {
+    struct worker_list listed;
+    struct requested requested; /* read after the scheduler answered */
+
+    /* Those that may yet claim something. */
+    uint32_t queued, held, running;
+    uint32_t remaining; /* all that have not ended, even if they have departed */
+};
+
+/* Asks the scheduler. */
+int workers_list(struct campaign *campaign, struct workers *workers, enum patience patience);
+void workers_free(struct workers *workers);
+
+bool worker_has_departed(const struct requested *requested, const struct sheaf_worker *worker);
+bool worker_is_live(const struct workers *workers, const struct sheaf_worker *worker);
+uint32_t workers_live(const struct workers *workers);
+/* Whether the attempt may still have processes. The ticket must be older than the list. */
+bool workers_include(const struct workers *workers, const struct ticket *ticket);
+
+/* The exit statuses of a worker's script that could not get as far as sheaf. */
+enum { EXIT_NO_DIRECTORY = 97, EXIT_NO_PROGRAM, EXIT_SETUP_FAILED };
+/* Says why the last worker that failed to start did so. Returns 1, or 0 if none is known to have.
+ */
+int workers_explain(struct campaign *campaign, const struct workers *workers,
+                    struct sheaf_text *text);
+
+#endif

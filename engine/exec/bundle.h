@@ -1,0 +1,46 @@
+/* A bundle: what is left to run of one job, with all that a runner needs to know of the past. */
+#ifndef ENGINE_EXEC_BUNDLE_H
+#define ENGINE_EXEC_BUNDLE_H
+
+#include "engine/exec/ready.h"
+#include "engine/rundir/run.h"
+
+struct bundle_task {
+    uint32_t task;     /* in the bundle's workflow */
+    uint32_t number;   /* in the run, as journals record it */
+    uint32_t attempts; /* so far */
+    uint32_t basis;    /* as far as its parents are done */
+    bool blocked;      /* a parent in the bundle has failed, or is blocked */
+};
+
+struct bundle {
+    uint32_t job;
+    const struct sheaf_workflow *flow;
+    /* These two are by place in `tasks`. Every parent outside the bundle is done. */
+    struct sheaf_groups children;
+    struct ready_queue ready;
+    uint32_t unsettled; /* tasks that may yet run, or are running */
+
+    /* For the runner that holds it. */
+    struct bundle *next, *previous;
+    uint32_t busy_cores;
+
+    struct bundle_task tasks[];
+};
+
+/* Set `run`, zero the rest, and free `place` at the end. */
+struct bundler {
+    const struct run *run;
+    uint32_t *place; /* 1 + each task's place in its bundle; 0 if it was left out */
+};
+
+/* The run must have the results of the job's parents, and of earlier attempts at the job itself.
+ * Tasks that are done or failed are left out, and so are those below a failure. */
+struct bundle *bundle_make(struct bundler *bundler, uint32_t job);
+void bundle_free(struct bundle *bundle);
+
+/* Call once for each task that was taken from `ready`. `result` is NULL if it was blocked. */
+int bundle_settle(struct sheaf_ctx *ctx, struct bundle *bundle, uint32_t place,
+                  const struct result *result);
+
+#endif

@@ -1,0 +1,47 @@
+/* From an input, and a template if there is one, to a finished workflow. */
+#include "core/model/workflow.h"
+#include "engine/plan/formats.h"
+#include "engine/plan/template/template.h"
+#include <string.h>
+#include <sys/param.h>
+
+static struct sheaf_workflow *read_and_fill(struct sheaf_ctx *ctx, const char *input,
+                                            const struct sheaf_read_options *options)
+{
+    struct sheaf_workflow *flow =
+        sheaf_workflow_new(ctx, strcmp(input, "-") == 0 ? "stdin" : input);
+    if (!flow)
+        return NULL;
+    flow->bindings.replace_commands = options->command != NULL;
+    flow->bindings.command = options->command;
+    flow->bindings.wanted = options->command || (options->with && *options->with);
+    if (format_read(ctx, input, options->format, flow) < 0 || sheaf_workflow_finish(flow) < 0) {
+        sheaf_workflow_free(flow);
+        return NULL;
+    }
+    return template_apply(ctx, flow, options->command, options->with);
+}
+
+struct sheaf_workflow *sheaf_workflow_read_with(struct sheaf_ctx *ctx, const char *input,
+                                                const struct sheaf_read_options *given)
+{
+    struct sheaf_read_options options = {0};
+    if (given)
+        memcpy(&options, given, MIN(given->size, sizeof options));
+    struct sheaf_workflow *flow = read_and_fill(ctx, input, &options);
+    if (!flow)
+        return NULL;
+    flow->input = sheaf_strdup(ctx, input);
+    flow->template = options.command ? sheaf_strdup(ctx, options.command) : NULL;
+    if (!sheaf_fault(ctx))
+        return flow;
+    sheaf_workflow_free(flow);
+    return NULL;
+}
+
+struct sheaf_workflow *sheaf_workflow_read(struct sheaf_ctx *ctx, const char *input,
+                                           const char *format)
+{
+    struct sheaf_read_options options = {.size = sizeof options, .format = format};
+    return sheaf_workflow_read_with(ctx, input, &options);
+}

@@ -1,0 +1,186 @@
+/* Opening a run to look at it: who still works on it, and what the scheduler says. */
+#include "engine/run/state.h"
+#include <string.h>
+#include <sys/param.h>
+
+enum { REASONS_SHOWN = 5 };
+
+static void add_line(struct sheaf_text *text, const struct sheaf_text *line)
+{
+    text->failed |= line->failed;
+    if (line->length == 0)
+        return;
+    sheaf_text_add_printable(text, line->data, line->length);
+    sheaf_text_add(text, "\n");
+}
+
+static bool was_cut_short(const struct workers *workers, const struct sheaf_worker *worker)
+{
+    return worker->state == SHEAF_WORKER_ENDED &&
+           !worker_has_departed(&workers->requested, worker) &&
+           workers->requested.at[worker->number].arrivals > 0;
+}
+
+static bool is_among(const char *text, const char *const *texts, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (strcmp(texts[i], text) == 0)
+            return true;
+    return false;
+}
+
+/* The first worker with each reason for being held or having died. */
+static void describe_reasons(const struct workers *workers, struct sheaf_text *text)
+{
+    const char *shown[REASONS_SHOWN];
+    size_t count = 0;
+    for (size_t i = 0; i < workers->listed.count && count < REASONS_SHOWN; i++) {
+        const struct sheaf_worker *worker = &workers->listed.at[i];
+        bool held = worker->state == SHEAF_WORKER_HELD;
+        if ((!held && !was_cut_short(workers, worker)) || is_among(worker->reason, shown, count))
+            continue;
+        shown[count++] = worker->reason;
+        SHEAF_AUTOTEXT struct sheaf_text line = {0};
+        sheaf_text_printf(&line, "job %s %s: %s", *worker->id ? worker->id : "to come",
+                          held ? "is held" : "was cut short", worker->reason);
+        add_line(text, &line);
+    }
+}
+
+static int describe_troubles(struct campaign *campaign, const struct workers *workers,
+                             struct sheaf_text *text)
+{
+    SHEAF_AUTOTEXT struct sheaf_text fault = {0};
+    int stopped = campaign_stopped(campaign, &fault);
+    if (stopped < 0 || (stopped == STOP_NONE && workers_explain(campaign, workers, &fault) < 0))
+        return -1;
+    sheaf_text_clear(text);
+    describe_reasons(workers, text);
+    add_line(text, &fault);
+    return 0;
+}
+
+int describe_workers(struct sheaf_run *self, struct campaign *campaign,
+                     const struct workers *workers)
+{
+    static const struct workers none;
+    const struct workers *known = workers ? workers : &none;
+    free(self->executor_name);
+    self->executor_name = sheaf_strdup(self->ctx, campaign->executor_name);
+    self->workers = (struct sheaf_workers){.executor = self->executor_name,
+                                           .unanswered = !workers,
+                                           .running = known->running,
+                                           .queued = known->queued,
+                                           .held = known->held,
+                                           .jobs_running = self->workers.jobs_running,
+                                           .troubles = ""};
+    self->workers.overhead = overhead_seen(self->run, &self->workers.overhead_samples);
+    if (sheaf_fault(self->ctx) || describe_troubles(campaign, known, &self->troubles) < 0 ||
+        !sheaf_text_get(self->ctx, &self->troubles))
+        return -1;
+    self->workers.troubles = sheaf_text_get(self->ctx, &self->troubles);
+    return 0;
+}
+
+static struct sheaf_names *running_ids(struct sheaf_ctx *ctx, const struct worker_list *listed)
+{
+    struct sheaf_names *ids = sheaf_names_new(ctx);
+    for (size_t i = 0; ids && i < listed->count; i++)
+        if (listed->at[i].state == SHEAF_WORKER_RUNNING)
+            sheaf_names_add(ids, listed->at[i].id, strlen(listed->at[i].id));
+    return ids;
+}
+
+static uint32_t id_code(struct sheaf_names *ids, const struct runner_record *runner)
+{
+    return sheaf_names_find(ids, runner->worker_id, strlen(runner->worker_id));
+}
+
+/* Of the first `count` runners, closes each worker's that is not listed as running. A scheduler may
+ * restart a worker under its old id, so unless ids are shared only the latest to start is alive. */
+static int close_gone_workers(struct run *run, size_t count, const struct worker_list *listed,
+                              bool ids_are_shared)
+{
+    struct sheaf_names *ids = running_ids(run->ctx, listed);
+    SHEAF_AUTOFREE int64_t *latest = sheaf_alloc(run->ctx, listed->count, sizeof *latest);
+    if (sheaf_fault(run->ctx) || !latest) {
+        sheaf_names_free(ids);
+        return -1;
+    }
+    for (uint32_t i = 0; i < count && !ids_are_shared; i++) {
+        uint32_t code = id_code(ids, &run->runners[i]);
+        if (code != SHEAF_NONE)
+            latest[code] = MAX(latest[code], run->runners[i].started);
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        const struct runner_record *runner = &run->runners[i];
+        uint32_t code = id_code(ids, runner);
+        if (*runner->worker_id && (code == SHEAF_NONE || runner->started < latest[code]))
+            run_close_runner(run, i);
+    }
+    sheaf_names_free(ids);
+    return 0;
+}
+
+static int look_at_workers(struct sheaf_run *self, struct campaign *campaign,
+                           struct workers *workers)
+{
+    struct run *run = self->run;
+    size_t known = run->runner_count; /* one that appears later may be newer than the list */
+    if (!campaign)
+        return close_gone_workers(run, known, &workers->listed, false);
+    if (!campaign_closed(campaign)) {
+        if (campaign_visit(campaign) < 0 || workers_list(campaign, workers, HURRIED) < 0) {
+            sheaf_warn(self->ctx, "going by the journals alone: %s", sheaf_error(self->ctx));
+            sheaf_recover(self->ctx);
+            return describe_workers(self, campaign, NULL);
+        }
+        /* What those that have just gone wrote last. */
+        if (run_read_journals(run) < 0)
+            return -1;
+    }
+    if (close_gone_workers(run, known, &workers->listed, campaign->allocation) < 0)
+        return -1;
+    return describe_workers(self, campaign, workers);
+}
+
+static enum sheaf_outcome outcome_of(const struct sheaf_run *self)
+{
+    const struct sheaf_workers *workers = &self->workers;
+    bool unfinished = self->counts.pending + self->counts.running > 0;
+    bool has_workers =
+        workers->unanswered || workers->running + workers->queued + workers->held > 0;
+    if (self->owner.state != OWNER_NONE || (unfinished && has_workers))
+        return SHEAF_RUN_GOING;
+    return unfinished ? SHEAF_RUN_STOPPED : SHEAF_RUN_ENDED;
+}
+
+static int inspect(struct sheaf_run *self)
+{
+    struct campaign *campaign;
+    struct run *run = self->run = run_open(self->ctx, self->path, RUN_PLAN | RUN_JOURNALS);
+    if (!run || owner_find(self->ctx, self->path, &self->owner) < 0 ||
+        campaign_find(self->ctx, self->path, &campaign) < 0)
+        return -1;
+    struct workers workers = {0};
+    int result = look_at_workers(self, campaign, &workers);
+    workers_free(&workers);
+    campaign_free(campaign);
+    /* A local runner is the owner. */
+    for (uint32_t runner = 0; runner < run->runner_count; runner++)
+        if (!*run->runners[runner].worker_id && self->owner.state == OWNER_NONE)
+            run_close_runner(run, runner);
+    self->counts = run_settle(run);
+    self->outcome = outcome_of(self);
+    return result;
+}
+
+struct sheaf_run *sheaf_run_open(struct sheaf_ctx *ctx, const char *directory)
+{
+    struct sheaf_run *self =
+        handle_new(ctx, directory ? sheaf_strdup(ctx, directory) : sheaf_run_latest(ctx));
+    if (self && inspect(self) == 0)
+        return self;
+    sheaf_run_close(self);
+    return NULL;
+}

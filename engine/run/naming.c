@@ -1,0 +1,79 @@
+/* The names of runs under .sheaf/. They are how stored runs are found again, so must never change.
+ */
+#include "engine/run/state.h"
+#include "engine/rundir/disk.h"
+#include <ctype.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <xxhash.h>
+
+#define RUNS ".sheaf"
+#define LATEST RUNS "/latest"
+
+/* A file below the current directory is known by its relative path, so that copying the two
+ * together keeps the run. `real` has PATH_MAX bytes. */
+static const char *stable_name(const char *input, char *real)
+{
+    char here[PATH_MAX];
+    if (!realpath(input, real) || !getcwd(here, sizeof here))
+        return input;
+    size_t length = strlen(here);
+    return strncmp(real, here, length) == 0 && real[length] == '/' ? real + length + 1 : real;
+}
+
+static bool is_pipe(const char *input)
+{
+    struct stat file;
+    return strcmp(input, "-") == 0 || (stat(input, &file) == 0 && S_ISFIFO(file.st_mode));
+}
+
+char *default_directory(struct sheaf_ctx *ctx, const struct sheaf_workflow *flow,
+                        const struct key *keys)
+{
+    char real[PATH_MAX], label[32] = "stdin";
+    uint64_t identity = 0;
+    if (flow->input && is_pipe(flow->input)) {
+        /* A pipe has no name to go by, only its tasks. */
+        for (uint32_t task = 0; task < flow->count; task++)
+            identity += keys[task].low;
+    } else {
+        const char *name = flow->input ? stable_name(flow->input, real) : flow->source;
+        identity = XXH3_64bits(name, strlen(name));
+        if (flow->template)
+            identity = XXH3_64bits_withSeed(flow->template, strlen(flow->template), identity);
+        snprintf(label, sizeof label, "%.31s", basename(name));
+    }
+    for (char *at = label; *at; at++)
+        if (!isalnum((unsigned char)*at) && (at == label || !strchr(".-", *at)))
+            *at = '_';
+    return sheaf_asprintf(ctx, RUNS "/%s-%016" PRIx64, label, identity);
+}
+
+/* Only a convenience, so a failure is no reason to stop. A file, since copies follow links. */
+void remember_directory(const char *path, bool is_default)
+{
+    char temporary[64], real[PATH_MAX];
+    const char *target = is_default ? path : realpath(path, real);
+    snprintf(temporary, sizeof temporary, LATEST ".%" PRIx64, unique_number());
+    bool within_task = getenv("SHEAF_TOKEN") && access(LATEST, F_OK) == 0;
+    /* A run with -d makes no .sheaf/, and is remembered only where there is one. */
+    FILE *file = target && !within_task ? fopen(temporary, "wxe") : NULL;
+    if (!file)
+        return;
+    fprintf(file, "%s\n", target);
+    if (fclose(file) != 0 || rename(temporary, LATEST) < 0)
+        unlink(temporary);
+}
+
+char *sheaf_run_latest(struct sheaf_ctx *ctx)
+{
+    SHEAF_AUTOTEXT struct sheaf_text latest = {0};
+    if (read_file(LATEST, &latest) == 0 && latest.length > 1)
+        return sheaf_asprintf(ctx, "%.*s", (int)latest.length - 1, latest.data);
+    sheaf_fail(ctx, "there is no run under " RUNS "/ here; name its directory with -d");
+    return NULL;
+}

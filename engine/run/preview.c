@@ -1,0 +1,62 @@
+#include "engine/run/preview.h"
+#include "core/base/printable.h"
+#include "engine/dispatch/batch.h"
+#include <string.h>
+
+static void write_lines(struct sheaf_output *out, char *text)
+{
+    for (const char *line; (line = strsep(&text, "\n")) && (text || *line);) {
+        sheaf_output_printable(out, line);
+        sheaf_output_text(out, "\n");
+    }
+}
+
+static void write_totals(struct sheaf_output *out, const struct sheaf_plan *plan,
+                         const struct preview *preview)
+{
+    const struct sheaf_prediction *prediction = sheaf_plan_prediction(plan);
+    sheaf_output_printf(out, "\n# %s worker%s at first, for %s bundle%s",
+                        sheaf_show_count(preview->workers).text, plural(preview->workers),
+                        sheaf_show_count(sheaf_job_count(plan)).text,
+                        plural(sheaf_job_count(plan)));
+    if (preview->core_seconds > 0)
+        sheaf_output_printf(out, "; %.2f core-hours requested", preview->core_seconds / 3600);
+    if (prediction)
+        sheaf_output_printf(out, "; %.2f core-hours predicted, ending in %s",
+                            prediction->core_seconds / 3600,
+                            sheaf_show_duration(prediction->makespan).text);
+    sheaf_output_text(out, "\n");
+}
+
+static void write_commands(struct sheaf_output *out, const struct sheaf_plan *plan)
+{
+    struct sheaf_span jobs = sheaf_plan_order(plan);
+    for (uint32_t j = 0; j < jobs.count; j++) {
+        struct sheaf_span tasks = sheaf_job_tasks(plan, jobs.at[j]);
+        for (uint32_t i = 0; i < tasks.count; i++) {
+            sheaf_output_printable(out,
+                                   sheaf_task_text(plan->flow, tasks.at[i], SHEAF_TASK_COMMAND));
+            sheaf_output_text(out, "\n");
+        }
+    }
+}
+
+int write_preview(struct sheaf_output *out, const struct planner *planner,
+                  const struct sheaf_plan *plan, const char *path)
+{
+    if (!executor_has_workers(planner->executor)) {
+        write_commands(out, plan);
+        return 0;
+    }
+    struct campaign *campaign = campaign_imagine(planner->ctx, path, sheaf_name(planner->executor),
+                                                 planner->site.allocation);
+    struct preview preview = {0};
+    int result = campaign ? batch_preview(campaign, plan, &preview) : -1;
+    if (result == 0) {
+        write_lines(out, preview.text.data);
+        write_totals(out, plan, &preview);
+    }
+    sheaf_text_free(&preview.text);
+    campaign_free(campaign);
+    return result;
+}

@@ -1,0 +1,306 @@
+/* The back end that hands a plan to a scheduler, and follows its workers. They do not need it,
+ * though it shares the reconciling with them. */
+#include "core/base/printable.h"
+#include "core/base/system.h"
+#include "engine/dispatch/reconcile.h"
+#include "engine/run/state.h"
+#include "engine/rundir/checkpoint.h"
+#include <math.h>
+#include <poll.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/param.h>
+
+/* Seconds. Both kinds of look grow rarer as the wait grows longer. */
+#define FIRST_READING 0.05
+#define LONGEST_READING 2.0
+#define READING_PER_WORKER 0.01
+#define FIRST_QUESTION 2.0
+#define FULL_QUEUE_PAUSE 10.0
+
+struct remote {
+    struct sheaf_run *handle;
+    char *executor, *allocation; /* of a campaign that is still to be made */
+    struct campaign *campaign;
+    struct reconciler reconciler;
+    bool submitted;
+
+    struct requested requested; /* only its totals */
+    struct sheaf_names *said;   /* each thing is said once */
+    int64_t began, due;         /* on steady_clock() */
+    double ask_at;              /* seconds after it began */
+    uint32_t departures;        /* at the last question */
+};
+
+static double elapsed(const struct remote *self)
+{
+    return (double)(steady_clock() - self->began) / SHEAF_SECOND;
+}
+
+static int rest(struct remote *self, double seconds)
+{
+    self->due = steady_clock() + sheaf_microseconds(seconds);
+    return SHEAF_RUN_GOING;
+}
+
+/* Returns 1 the first time that it is given this text. */
+static int add_to_said(struct remote *self, const char *text)
+{
+    uint32_t known = sheaf_names_count(self->said);
+    uint32_t code = sheaf_names_add(self->said, text, strlen(text));
+    return code == SHEAF_NONE ? -1 : code == known;
+}
+
+static enum reconciled look_and_reconcile(struct remote *self, enum patience patience)
+{
+    if (lease_look(&self->reconciler.lease) < 0)
+        return RECONCILE_FAILED;
+    return reconcile(&self->reconciler, patience);
+}
+
+/* Submitting. */
+
+static void report_submission(const struct reconciler *reconciler)
+{
+    struct sheaf_ctx *ctx = reconciler->campaign->ctx;
+    const struct sheaf_plan *plan = reconciler->claims.plan;
+    const struct sheaf_prediction *prediction = sheaf_plan_prediction(plan);
+    uint32_t jobs = sheaf_job_count(plan);
+    sheaf_note(ctx, "submitted %s worker%s to %s for %s bundle%s, with %s dispatch%s%s",
+               sheaf_show_count(reconciler->submitted).text, plural(reconciler->submitted),
+               reconciler->campaign->executor_name, sheaf_show_count(jobs).text, plural(jobs),
+               plan->goal.dispatch == SHEAF_DISPATCH_PULL ? "pull" : "fixed",
+               prediction ? "; predicted " : "",
+               prediction ? sheaf_show_duration(prediction->makespan).text : "");
+    if (reconciler->deferred > 0)
+        sheaf_note(ctx, "the queue has no room for %s more; workers will submit them as it drains",
+                   sheaf_show_count(reconciler->deferred).text);
+}
+
+/* Leaves no part of a plan in the queue. The first failure stays on record. */
+static int withdraw(struct campaign *campaign)
+{
+    char reason[MESSAGE_SIZE];
+    snprintf(reason, sizeof reason, "%s", sheaf_error(campaign->ctx));
+    if (file_exists(campaign, "roster"))
+        campaign_retire(campaign, STOP_FAULT, reason, HURRIED);
+    else
+        campaign_close(campaign);
+    return -1;
+}
+
+/* Workers need no owner, and another process may want to attach. But a sample's owner has the rest
+ * to plan. */
+static int start_following(struct remote *self)
+{
+    struct sheaf_run *handle = self->handle;
+    self->submitted = true;
+    self->began = steady_clock();
+    self->ask_at = FIRST_QUESTION;
+    if (!handle->sampling) {
+        owner_release(handle->ownership);
+        handle->ownership = NULL;
+    }
+    return describe_workers(handle, self->campaign, &self->reconciler.workers);
+}
+
+/* Nobody else would submit, so this is tried until the queue takes at least one worker. */
+static int submit_first(struct remote *self)
+{
+    struct sheaf_run *handle = self->handle;
+    bool first = !self->campaign;
+    if (first) {
+        self->campaign =
+            campaign_create(handle->ctx, handle->path, self->executor, self->allocation);
+        if (!self->campaign)
+            return -1;
+        if (reconciler_init(&self->reconciler, self->campaign, handle->run->plan) < 0)
+            return withdraw(self->campaign);
+    }
+    if (look_and_reconcile(self, PATIENT) <= RECONCILE_UNANSWERED)
+        return withdraw(self->campaign);
+    if (self->reconciler.submitted == 0 && self->reconciler.deferred > 0) {
+        if (first)
+            sheaf_note(handle->ctx, "the queue is full; waiting for room");
+        return rest(self, FULL_QUEUE_PAUSE);
+    }
+    report_submission(&self->reconciler);
+    return start_following(self) < 0 ? -1 : SHEAF_RUN_GOING;
+}
+
+/* Following. */
+
+static int report_holds(struct remote *self)
+{
+    const struct worker_list *listed = &self->reconciler.workers.listed;
+    for (const struct sheaf_worker *worker = listed->at; worker < listed->at + listed->count;
+         worker++) {
+        int is_new = worker->state == SHEAF_WORKER_HELD ? add_to_said(self, worker->reason) : 0;
+        if (is_new < 0)
+            return -1;
+        if (is_new)
+            sheaf_warn(self->handle->ctx,
+                       "job %s is held: %s; waiting, until it starts or sheaf cancel",
+                       *worker->id ? worker->id : "to come", worker->reason);
+    }
+    return 0;
+}
+
+static int ask_scheduler(struct remote *self)
+{
+    struct campaign *campaign = self->campaign;
+    struct sheaf_ctx *ctx = campaign->ctx;
+    enum reconciled result = look_and_reconcile(self, HURRIED);
+    if (result == RECONCILE_BUSY)
+        return 0;
+    self->ask_at =
+        elapsed(self) + fmin(campaign->settings.poll, FIRST_QUESTION + elapsed(self) / 2);
+    self->departures = self->requested.departures;
+    if (result == RECONCILE_DONE) {
+        if (describe_workers(self->handle, campaign, &self->reconciler.workers) < 0)
+            return -1;
+        return report_holds(self);
+    }
+    if (result == RECONCILE_FAILED && workers_live(&self->reconciler.workers) == 0)
+        return withdraw(campaign);
+
+    /* The scheduler may come back, and the workers that there are may be enough. */
+    char error[MESSAGE_SIZE];
+    snprintf(error, sizeof error, "%s", sheaf_error(ctx));
+    sheaf_recover(ctx);
+    int is_new = add_to_said(self, error);
+    if (is_new > 0)
+        sheaf_warn(ctx, "%s; still waiting", error);
+    return is_new < 0 ? -1 : 0;
+}
+
+/* Folds the journals into a snapshot. If another process has the directory, or has had it since,
+ * or anything else is in the way, the next start does it. */
+static void try_checkpoint(struct sheaf_run *handle)
+{
+    struct run *run = handle->run;
+    struct ownership *ownership = owner_claim(handle->ctx, handle->path, false);
+    if (ownership && run_is_latest(run) && end_all_survivors(run) == 0)
+        run_checkpoint(run, NULL);
+    owner_release(ownership);
+    sheaf_recover(handle->ctx);
+}
+
+static int conclude_ended(struct remote *self)
+{
+    struct sheaf_run *handle = self->handle;
+    /* The results are all there, whatever the scheduler says. */
+    if (campaign_wind_up(self->campaign) < 0) {
+        sheaf_warn(handle->ctx, "%s", sheaf_error(handle->ctx));
+        sheaf_recover(handle->ctx);
+    }
+    if (run_fold_journals(handle->run) < 0 || run_catch_up(handle->run) < 0)
+        return -1;
+    if (!handle->sampling && campaign_closed(self->campaign))
+        try_checkpoint(handle);
+    return SHEAF_RUN_ENDED;
+}
+
+static int conclude_stopped(struct remote *self, enum stop_cause cause, const char *reason)
+{
+    if (campaign_retire(self->campaign, cause, reason, PATIENT) < 0 ||
+        run_fold_journals(self->handle->run) < 0)
+        return -1;
+    if (cause == STOP_FAULT)
+        return sheaf_fail_system(self->handle->ctx, 0, "%s", reason);
+    return cause == STOP_TASK_FAILED ? SHEAF_RUN_FAILED_FAST : SHEAF_RUN_CANCELLED;
+}
+
+static int follow(struct remote *self)
+{
+    struct sheaf_run *handle = self->handle;
+    struct claims *claims = &self->reconciler.claims;
+    const struct requested *requested = &self->requested;
+    if (claims_refresh(claims) < 0 ||
+        requested_count_arrivals(self->campaign, &self->requested) < 0 ||
+        run_read_journals(handle->run) < 0)
+        return -1;
+    handle->workers.jobs_running = claims->held;
+    if (claims->done == claims->count)
+        return conclude_ended(self);
+
+    SHEAF_AUTOTEXT struct sheaf_text text = {0};
+    int stopped = campaign_stopped(self->campaign, &text);
+    const char *reason = sheaf_text_get(handle->ctx, &text);
+    if (stopped < 0 || !reason)
+        return -1;
+    if (stopped)
+        return conclude_stopped(self, (enum stop_cause)stopped, reason);
+
+    bool all_have_left =
+        requested->departures == requested->arrivals && requested->departures != self->departures;
+    if ((all_have_left || elapsed(self) >= self->ask_at) && ask_scheduler(self) < 0)
+        return -1;
+    uint32_t present = requested->arrivals - MIN(requested->departures, requested->arrivals);
+    return rest(self, fmin(FIRST_READING + elapsed(self) / 100, LONGEST_READING) +
+                          READING_PER_WORKER * present);
+}
+
+static int step_remote(void *state, int64_t until)
+{
+    struct remote *self = state;
+    struct sheaf_run *handle = self->handle;
+    if (self->submitted && handle->detach && !handle->sampling)
+        return SHEAF_RUN_DETACHED;
+    int64_t wait = MIN(until, self->due) - steady_clock();
+    if (wait > 0)
+        poll(&(struct pollfd){handle->stop_fd, POLLIN, 0}, 1, (int)((wait + 999) / 1000));
+    if (handle->stop_asked)
+        return SHEAF_RUN_STOPPED;
+    if (steady_clock() < self->due)
+        return SHEAF_RUN_GOING;
+    if (handle->ownership && owner_must_stop(handle->ownership))
+        return SHEAF_RUN_CANCELLED;
+    return self->submitted ? follow(self) : submit_first(self);
+}
+
+static void close_remote(void *state)
+{
+    struct remote *self = state;
+    reconciler_free(&self->reconciler);
+    campaign_free(self->campaign);
+    sheaf_names_free(self->said);
+    free(self->executor);
+    free(self->allocation);
+    free(self);
+}
+
+static struct remote *remote_new(struct sheaf_run *handle)
+{
+    struct remote *self = sheaf_alloc(handle->ctx, 1, sizeof *self);
+    if (!self)
+        return NULL;
+    handle->backend = (struct backend){step_remote, close_remote, self, handle->stop_fd};
+    self->handle = handle;
+    self->said = sheaf_names_new(handle->ctx);
+    return self->said ? self : NULL;
+}
+
+int remote_open(struct sheaf_run *handle, const struct planner *planner)
+{
+    struct remote *self = remote_new(handle);
+    if (!self)
+        return -1;
+    self->executor = sheaf_strdup(handle->ctx, sheaf_name(planner->executor));
+    if (planner->site.allocation)
+        self->allocation = sheaf_strdup(handle->ctx, planner->site.allocation);
+    return sheaf_fault(handle->ctx) ? -1 : 0;
+}
+
+int remote_attach(struct sheaf_run *handle, struct campaign *campaign)
+{
+    struct remote *self = remote_new(handle);
+    if (!self) {
+        campaign_free(campaign);
+        return -1;
+    }
+    self->campaign = campaign;
+    if (reconciler_init(&self->reconciler, campaign, handle->run->plan) < 0)
+        return -1;
+    return start_following(self);
+}

@@ -1,0 +1,117 @@
+/* Reading a run's results and output. */
+#include "core/base/system.h"
+#include "engine/report/trace.h"
+#include "engine/run/state.h"
+#include "engine/rundir/output.h"
+
+const char *sheaf_run_directory(const struct sheaf_run *run)
+{
+    return run->path;
+}
+
+const struct sheaf_workflow *sheaf_run_workflow(const struct sheaf_run *run)
+{
+    return run->run->flow;
+}
+
+const struct sheaf_plan *sheaf_run_plan(const struct sheaf_run *run)
+{
+    return run->run->plan;
+}
+
+static const struct result *result_of(const struct run *run, uint32_t task)
+{
+    if (task < run->count)
+        return &run->results[task];
+    sheaf_fail(run->ctx, "%s has no task number %u", run->path, task);
+    return NULL;
+}
+
+const struct sheaf_result *sheaf_run_result(struct sheaf_run *run, uint32_t task)
+{
+    const struct result *result = result_of(run->run, task);
+    if (!result)
+        return NULL;
+    run->result = result_publish(run->run, result);
+    return &run->result;
+}
+
+const struct sheaf_counts *sheaf_run_counts(struct sheaf_run *run)
+{
+    run->counts = run_count(run->run);
+    return &run->counts;
+}
+
+const char *sheaf_run_owner(const struct sheaf_run *run, int64_t *pid)
+{
+    *pid = run->owner.pid;
+    return run->owner.state == OWNER_NONE ? NULL : run->owner.host;
+}
+
+const struct sheaf_workers *sheaf_run_workers(const struct sheaf_run *run)
+{
+    return run->workers.executor ? &run->workers : NULL;
+}
+
+int sheaf_run_trace(struct sheaf_run *run, const struct sheaf_listener *listener)
+{
+    if (run->backend.state)
+        return sheaf_fail(run->ctx, "%s is still going; open it to trace it", run->path);
+    if (run->run->plan)
+        return run_trace(run->run, sheaf_run_counts(run), wall_clock(), listener);
+    /* It was up to date, and so never loaded its plan. */
+    struct run *stored = run_open(run->ctx, run->path, RUN_PLAN);
+    if (!stored)
+        return -1;
+    struct sheaf_counts counts = run_settle(stored);
+    int result = run_trace(stored, &counts, wall_clock(), listener);
+    run_free(stored);
+    return result;
+}
+
+struct sheaf_log {
+    const struct run *run;
+    struct output_reader *reader;
+};
+
+struct sheaf_log *sheaf_log_open(const struct sheaf_run *run)
+{
+    struct sheaf_log *log = sheaf_alloc(run->ctx, 1, sizeof *log);
+    if (!log)
+        return NULL;
+    *log = (struct sheaf_log){run->run, output_reader_new(run->run)};
+    if (log->reader)
+        return log;
+    free(log);
+    return NULL;
+}
+
+void sheaf_log_close(struct sheaf_log *log)
+{
+    if (log)
+        output_reader_free(log->reader);
+    free(log);
+}
+
+int sheaf_log_seek(struct sheaf_log *log, uint32_t task)
+{
+    const struct result *result = result_of(log->run, task);
+    return result ? output_seek(log->reader, result) : -1;
+}
+
+ssize_t sheaf_log_read(struct sheaf_log *log, int *stream, const char **bytes)
+{
+    struct output_piece piece;
+    int found = output_next(log->reader, &piece);
+    if (found <= 0)
+        return found;
+    *stream = piece.stream;
+    *bytes = piece.bytes;
+    return (ssize_t)piece.length;
+}
+
+int sheaf_log_tail(struct sheaf_log *log, uint32_t task, unsigned lines, struct sheaf_text *text)
+{
+    const struct result *result = result_of(log->run, task);
+    return result ? output_tail(log->reader, result, lines, text) : -1;
+}

@@ -1,0 +1,210 @@
+/* Starting a run: beginning it, resuming it, or attaching to its workers; or only previewing that.
+ */
+#include "engine/run/preview.h"
+#include "engine/run/state.h"
+#include "engine/rundir/checkpoint.h"
+#include "engine/rundir/keys.h"
+#include "engine/rundir/layout.h"
+#include <string.h>
+#include <sys/param.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+struct start {
+    struct sheaf_run *handle;
+    struct sheaf_run_options options;
+    struct key *keys; /* of the input, until the run takes them */
+};
+
+static int check_tasks(struct sheaf_ctx *ctx, const struct sheaf_workflow *flow,
+                       const char *const *rerun)
+{
+    if (!flow->finished || flow->failed)
+        return sheaf_fail(ctx, "%s cannot run: sheaf_workflow_finish() has not accepted it",
+                          flow->source);
+    for (uint32_t task = 0; task < flow->count; task++) {
+        const char *obstacle = sheaf_task_text(flow, task, SHEAF_TASK_OBSTACLE);
+        if (!obstacle && !sheaf_task_text_code(flow, task, SHEAF_TASK_COMMAND))
+            obstacle = "it has no command; give one with --command";
+        if (obstacle)
+            return sheaf_task_fail(ctx, flow, task, "cannot run: %s", obstacle);
+    }
+    for (; rerun && *rerun; rerun++)
+        if (sheaf_task_find(flow, *rerun) == SHEAF_NONE)
+            return sheaf_fail(ctx, "--rerun: %s has no task \"%s\"", flow->source, *rerun);
+    return 0;
+}
+
+/* Everything up to the first look at the directory. */
+static int prepare(struct start *start, struct sheaf_ctx *ctx, const struct sheaf_workflow *flow,
+                   const struct sheaf_run_options *options)
+{
+    *start = (struct start){0};
+    if (options)
+        memcpy(&start->options, options, MIN(options->size, sizeof *options));
+    if (check_tasks(ctx, flow, start->options.rerun) < 0 ||
+        !(start->keys = workflow_keys(ctx, flow)))
+        return -1;
+    const char *given = start->options.directory;
+    char *path = given ? sheaf_strdup(ctx, given) : default_directory(ctx, flow, start->keys);
+    if (!(start->handle = handle_new(ctx, path)))
+        return -1;
+    start->handle->input = workflow_keep(flow);
+    start->handle->detach = start->options.detach;
+    return 0;
+}
+
+/* Brings the run's results over to the input, and settles them. Returns 1 if what is stored must be
+ * written anew even if no task is left. */
+static int adopt_input(struct start *start)
+{
+    struct run *run = start->handle->run;
+    int changed = run_adopt(run, workflow_keep(start->handle->input), start->keys);
+    start->keys = NULL;
+    if (changed < 0)
+        return -1;
+    for (const char *const *id = start->options.rerun; id && *id; id++)
+        run_redo(run, sheaf_task_find(run->flow, *id));
+    start->handle->counts = run_settle(run);
+    return changed;
+}
+
+static bool all_are_done(const struct sheaf_run *self)
+{
+    return self->counts.done == self->counts.total;
+}
+
+static int resume(struct start *start)
+{
+    struct sheaf_run *self = start->handle;
+    if (start->options.fresh)
+        self->run = run_start_over(self->ctx, self->path);
+    else
+        self->run = run_recover(self->ctx, self->path);
+    int changed = self->run ? adopt_input(start) : -1;
+    if (changed < 0)
+        return -1;
+    if (changed || !all_are_done(self))
+        return plan_stage(self, true);
+    if (run_has_unfolded_journals(self->run))
+        return run_checkpoint(self->run, NULL);
+    return 0;
+}
+
+/* Whether the plan leaves out tasks that are not done. */
+static bool is_sample(const struct run *run)
+{
+    for (uint32_t task = 0; task < run->count; task++)
+        if (run->results[task].state == SHEAF_PENDING &&
+            sheaf_job_of(run->plan, task) == SHEAF_NONE)
+            return true;
+    return false;
+}
+
+static int check_attachable(struct start *start, const struct campaign *campaign)
+{
+    struct sheaf_run *self = start->handle;
+    const struct sheaf_run_options *options = &start->options;
+    if (options->fresh || (options->rerun && *options->rerun))
+        return sheaf_fail_system(
+            self->ctx, 0, "%s still has jobs on %s; wait for them, or stop them with sheaf cancel",
+            self->path, campaign->executor_name);
+    /* Joining would run their setup line and load their plugins. */
+    struct stat status;
+    if (fstat(campaign->fd, &status) < 0 || status.st_uid != geteuid())
+        return sheaf_fail_system(self->ctx, 0, "%s is being run by another user", self->path);
+    if (!(self->run = run_open(self->ctx, self->path, RUN_PLAN)))
+        return -1;
+    if (!run_has_keys(self->run, start->keys, self->input->count))
+        return sheaf_fail_system(self->ctx, 0,
+                                 "the input has changed, but %s still has jobs on %s; wait for "
+                                 "them, or stop them with sheaf cancel",
+                                 self->path, campaign->executor_name);
+    return 0;
+}
+
+/* Takes the campaign. */
+static int attach(struct start *start, struct campaign *campaign)
+{
+    struct sheaf_run *self = start->handle;
+    if (check_attachable(start, campaign) < 0 || campaign_join(campaign) < 0) {
+        campaign_free(campaign);
+        return -1;
+    }
+    sheaf_note(self->ctx,
+               "attached to this run's jobs on %s, which keep the settings that they were given",
+               campaign->executor_name);
+    self->sampling = is_sample(self->run);
+    return remote_attach(self, campaign);
+}
+
+static int take_in_hand(struct start *start)
+{
+    struct sheaf_run *self = start->handle;
+    if (self->input->count == 0) {
+        self->run = run_new(self->ctx, self->path);
+        return self->run && adopt_input(start) >= 0 ? 0 : -1;
+    }
+    if (!(self->ownership = owner_claim(self->ctx, self->path, start->options.take_over)))
+        return -1;
+    struct campaign *campaign;
+    int live = find_live_campaign(self->ctx, self->path, start->options.take_over, &campaign);
+    if (live < 0)
+        return -1;
+    int result = live ? attach(start, campaign) : resume(start);
+    if (result == 0)
+        remember_directory(self->path, !start->options.directory);
+    return result;
+}
+
+struct sheaf_run *sheaf_run_start(struct sheaf_ctx *ctx, const struct sheaf_workflow *flow,
+                                  const struct sheaf_run_options *options)
+{
+    struct start start;
+    bool started = prepare(&start, ctx, flow, options) == 0 && take_in_hand(&start) == 0;
+    struct sheaf_run *self = start.handle;
+    free(start.keys);
+    if (!started) {
+        sheaf_run_close(self);
+        return NULL;
+    }
+    self->run->keeps_ended = true;
+    if (!self->backend.state) {
+        self->outcome = SHEAF_RUN_UP_TO_DATE;
+        owner_release(self->ownership);
+        self->ownership = NULL;
+    }
+    return self;
+}
+
+static int preview(struct start *start, struct sheaf_output *out)
+{
+    struct sheaf_run *self = start->handle;
+    int64_t epoch = highest_numbered(self->ctx, self->path, SNAPSHOT_PREFIX, UINT64_MAX);
+    if (epoch < 0)
+        return -1;
+    if (epoch > 0 && !start->options.fresh)
+        self->run = run_open(self->ctx, self->path, RUN_JOURNALS);
+    else
+        self->run = run_new(self->ctx, self->path);
+    if (!self->run || adopt_input(start) < 0)
+        return -1;
+    if (all_are_done(self))
+        return 0;
+    struct planning planning;
+    int result = planning_open(&planning, self, true);
+    if (result == 0)
+        result = write_preview(out, &planning.planner, planning.plan, self->path);
+    planning_close(&planning);
+    return result < 0 ? -1 : 1;
+}
+
+int sheaf_run_preview(struct sheaf_ctx *ctx, const struct sheaf_workflow *flow,
+                      const struct sheaf_run_options *options, struct sheaf_output *out)
+{
+    struct start start;
+    int result = prepare(&start, ctx, flow, options) < 0 ? -1 : preview(&start, out);
+    free(start.keys);
+    sheaf_run_close(start.handle);
+    return result;
+}

@@ -1,0 +1,86 @@
+/* The inside of a run that a program has started or opened. */
+#ifndef ENGINE_RUN_STATE_H
+#define ENGINE_RUN_STATE_H
+
+#include "engine/dispatch/workers.h"
+#include "engine/learn/learner.h"
+#include "engine/rundir/owner.h"
+#include <stdatomic.h>
+
+/* What carries out the stored plan: this process, or a campaign. */
+struct backend {
+    /* Waits no longer than `until`, on steady_clock(). Returns a sheaf_outcome or -1. */
+    int (*step)(void *state, int64_t until);
+    void (*close)(void *state);
+    void *state;    /* NULL if there is no back end */
+    int descriptor; /* readable when a step would not wait */
+};
+
+struct sheaf_run {
+    struct sheaf_ctx *ctx;
+    char *path;
+    struct run *run;
+    struct sheaf_workflow *input; /* as it was given; NULL if the run was only opened */
+    struct ownership *ownership;
+    bool detach;
+
+    struct backend backend;
+    bool sampling; /* the stored plan is of a sample, and another follows it */
+    bool failed;
+    enum sheaf_outcome outcome;
+    size_t reported; /* of run->ended */
+    atomic_bool stop_asked;
+    int stop_fd; /* readable from then on */
+
+    /* What is handed out. */
+    struct sheaf_event event;
+    struct sheaf_result result;
+    struct sheaf_counts counts;
+    struct owner owner;
+    struct sheaf_workers workers; /* without an executor if there are none */
+    struct sheaf_text troubles;
+    char *executor_name;
+};
+
+/* events.c: takes `path`, even on failure. */
+struct sheaf_run *handle_new(struct sheaf_ctx *ctx, char *path);
+/* Steps the back end until it has ended, keeping the events for later. */
+void handle_run_out(struct sheaf_run *self);
+
+/* naming.c */
+/* The directory under .sheaf/ that goes with a workflow. The caller frees it. */
+char *default_directory(struct sheaf_ctx *ctx, const struct sheaf_workflow *flow,
+                        const struct key *keys);
+/* Makes it the one that sheaf_run_latest() gives. */
+void remember_directory(const char *path, bool is_default);
+
+/* planning.c */
+struct planning {
+    struct learner learner;
+    struct planner planner;
+    struct sheaf_plan *plan;
+    bool is_sample;
+};
+/* Plans the tasks that have not ended, or a sample of them if the settings ask for one and
+ * `may_sample`. Call planning_close() even if this fails. */
+int planning_open(struct planning *planning, const struct sheaf_run *self, bool may_sample);
+void planning_close(struct planning *planning);
+/* Stores such a plan and, unless it is empty, opens the back end for it. */
+int plan_stage(struct sheaf_run *self, bool may_sample);
+
+/* local.c and remote.c. Opening refuses what cannot work, but changes nothing in the directory. */
+int local_open(struct sheaf_run *self, const struct planner *planner);
+int remote_open(struct sheaf_run *self, const struct planner *planner);
+/* Takes a joined campaign, even on failure. */
+int remote_attach(struct sheaf_run *self, struct campaign *campaign);
+
+/* inspect.c: fills in self->workers. `workers` is NULL if the scheduler did not answer. */
+int describe_workers(struct sheaf_run *self, struct campaign *campaign,
+                     const struct workers *workers);
+
+/* cancel.c. Call as the owner, before touching the run. If its workers are still at it, gives their
+ * campaign and returns 1. Otherwise sees to it that none will start. */
+int find_live_campaign(struct sheaf_ctx *ctx, const char *path, bool take_over,
+                       struct campaign **live);
+
+#endif

@@ -1,0 +1,73 @@
+#include "engine/settings/settings.h"
+#include <sheaf/cost.h>
+#include <string.h>
+
+static double if_given(const struct sheaf_ctx *section, const char *key)
+{
+    return sheaf_option_given(section, key) ? sheaf_option_real(section, key) : -1;
+}
+
+static bool says(const struct sheaf_ctx *section, const char *key, const char *word)
+{
+    return strcmp(sheaf_option_text(section, key), word) == 0;
+}
+
+struct plan_settings plan_settings(const struct sheaf_ctx *ctx)
+{
+    const struct sheaf_ctx *run = settings(ctx, SECTION_RUN);
+    return (struct plan_settings){
+        .clusterer = sheaf_option_text(settings(ctx, SECTION_PLUGINS), "clusterer"),
+        .slots = if_given(run, "slots"),
+        .job_cores = if_given(run, "job_cores"),
+        .overhead = if_given(run, "overhead"),
+        .job_time = if_given(run, "job_time"),
+        .dispatch = (enum dispatch_choice)sheaf_option_integer(run, "dispatch"),
+        .runtime = if_given(run, "runtime"),
+        .cores = if_given(run, "cores"),
+        .memory = if_given(run, "memory"),
+        .gpus = if_given(run, "gpus"),
+    };
+}
+
+struct placement_settings placement_settings(const struct sheaf_ctx *ctx)
+{
+    const struct sheaf_ctx *placement = settings(ctx, SECTION_PLACEMENT);
+    return (struct placement_settings){
+        .weigh_bytes = says(placement, "weigh", "bytes"),
+        .ignore_outage = says(placement, "if_down", "ignore"),
+        .ignore_missing = says(placement, "if_missing", "ignore"),
+        .short_names = sheaf_option_bool(placement, "short_names"),
+        .names = sheaf_option_text(placement, "names"),
+    };
+}
+
+struct learn_settings learn_settings(const struct sheaf_ctx *ctx)
+{
+    const struct sheaf_ctx *run = settings(ctx, SECTION_RUN);
+    return (struct learn_settings){
+        .history = sheaf_option_text(run, "history"),
+        .sample = (uint32_t)sheaf_option_integer(run, "sample"),
+    };
+}
+
+struct exec_settings exec_settings(const struct sheaf_ctx *ctx)
+{
+    const struct sheaf_ctx *run = settings(ctx, SECTION_RUN);
+    return (struct exec_settings){
+        .retries = (uint32_t)sheaf_option_integer(run, "retries"),
+        .timeout = sheaf_microseconds(sheaf_option_real(run, "timeout")),
+        .fail_fast = sheaf_option_bool(run, "fail_fast"),
+        .shell = sheaf_option_text(run, "shell"),
+    };
+}
+
+struct dispatch_settings dispatch_settings(const struct sheaf_ctx *ctx)
+{
+    const struct sheaf_ctx *dispatch = settings(ctx, SECTION_DISPATCH);
+    return (struct dispatch_settings){
+        .attempts = (uint32_t)sheaf_option_integer(dispatch, "attempts"),
+        .poll = sheaf_option_real(dispatch, "poll"),
+        .margin = sheaf_option_real(dispatch, "margin"),
+        .demand_hosts = says(settings(ctx, SECTION_PLACEMENT), "rule", "demand"),
+    };
+}

@@ -1,0 +1,184 @@
+/* Running a workflow from a program of your own, and looking at runs. `sheaf run`, `status`,
+ * `logs`, `cancel` and `report` are written on this header.
+ *
+ * The library catches no signals and prints nothing: notes go to the host's listener. Tasks get
+ * this process's directory, environment and inheritable descriptors. It waits only for children of
+ * its own, so the program must not ignore SIGCHLD or reap those.
+ *
+ * A run belongs to one thread at a time, but for sheaf_run_stop(). The library owns every struct
+ * here but the options, and later releases may add fields and enumerators at the end. */
+#ifndef SHEAF_RUN_H
+#define SHEAF_RUN_H
+
+#include <sheaf/host.h>
+#include <sheaf/trace.h>
+
+SHEAF_BEGIN_DECLS
+
+struct sheaf_run;
+
+/* Starting. */
+
+/* Zero means the default. */
+struct sheaf_run_options {
+    size_t size;           /* sizeof(struct sheaf_run_options), so that it can grow */
+    const char *directory; /* by default one under .sheaf/, which goes by the workflow's source */
+    const char *const *rerun; /* ids of tasks to run again, with their descendants; then NULL */
+    bool fresh;               /* forget earlier results */
+    bool take_over;           /* from an owner on another host that is known to have gone */
+    bool detach;              /* end as soon as workers are submitted */
+};
+
+/* Begins or resumes a run of a finished workflow under the host's settings, or attaches to one
+ * whose workers are still at it. Nothing is run or submitted until sheaf_run_next(). The workflow
+ * is not changed, and may be freed at once. `options` may be NULL. */
+struct sheaf_run *sheaf_run_start(struct sheaf_ctx *ctx, const struct sheaf_workflow *flow,
+                                  const struct sheaf_run_options *options);
+/* Writes what starting would run here or submit to a scheduler, and changes nothing. Returns 1, or
+ * 0 if there is nothing to do. */
+int sheaf_run_preview(struct sheaf_ctx *ctx, const struct sheaf_workflow *flow,
+                      const struct sheaf_run_options *options, struct sheaf_output *out);
+/* Kills any tasks that run in this process; workers go on. Accepts NULL. */
+void sheaf_run_close(struct sheaf_run *run);
+
+/* Following. */
+
+enum sheaf_event_type {
+    SHEAF_EVENT_IDLE = 1, /* the time passed with nothing to tell */
+    SHEAF_EVENT_TASK,     /* a task is done, or has failed with no tries left */
+    SHEAF_EVENT_END,      /* the last event, which every later call repeats */
+};
+
+enum sheaf_outcome {
+    SHEAF_RUN_GOING,
+    SHEAF_RUN_ENDED,       /* all that could run has run; some may have failed */
+    SHEAF_RUN_UP_TO_DATE,  /* every task was done already */
+    SHEAF_RUN_DETACHED,    /* workers were submitted, and go on */
+    SHEAF_RUN_STOPPED,     /* by sheaf_run_stop() */
+    SHEAF_RUN_CANCELLED,   /* by this process or another */
+    SHEAF_RUN_FAILED_FAST, /* a task failed under the `fail_fast` setting */
+};
+
+/* Pass over a type that you do not know. */
+struct sheaf_event {
+    enum sheaf_event_type type;
+    uint32_t task;              /* of SHEAF_EVENT_TASK */
+    enum sheaf_outcome outcome; /* of SHEAF_EVENT_END */
+};
+
+/* Moves the run on, and gives the next event, which is valid until the next call. It waits up to
+ * `seconds` for one, or for ever if that is negative; a scheduler's commands may take longer. Local
+ * tasks are started only within this call. NULL on failure, after which the run can only be looked
+ * at and closed. */
+const struct sheaf_event *sheaf_run_next(struct sheaf_run *run, double seconds);
+/* Passes over events until the end. Returns a sheaf_outcome, or -1. */
+int sheaf_run_wait(struct sheaf_run *run);
+/* For a program that waits on other things too. After SHEAF_EVENT_IDLE, call sheaf_run_next() again
+ * once this descriptor is readable, or at most a tenth of a second later. Ask for it each time. */
+int sheaf_run_descriptor(const struct sheaf_run *run);
+
+/* Asks for an early end: local tasks are ended, but workers go on. Starting again resumes. Safe in
+ * a signal handler and on any thread. */
+void sheaf_run_stop(struct sheaf_run *run);
+/* Ends the run's tasks wherever they are, withdraws its workers, and waits until all have gone.
+ * What is done stays done. Returns 1, or 0 if nothing was running. */
+int sheaf_run_cancel(struct sheaf_run *run);
+/* The same by directory, even if the run in it cannot be opened. */
+int sheaf_run_cancel_at(struct sheaf_ctx *ctx, const char *directory);
+
+/* Looking, at a run that was started or opened. What is handed out is valid until the next call of
+ * the same function or of sheaf_run_next(). */
+
+/* The directory of the run last started from the current one. The caller frees it. */
+char *sheaf_run_latest(struct sheaf_ctx *ctx);
+/* A run as it stands now, live or not, without changing it. NULL is the latest. Its only event is
+ * the end, with the outcome SHEAF_RUN_GOING if something still works on it. */
+struct sheaf_run *sheaf_run_open(struct sheaf_ctx *ctx, const char *directory);
+
+const char *sheaf_run_directory(const struct sheaf_run *run);
+/* The tasks in the order that was given, with the runtimes and resources that were planned for. */
+const struct sheaf_workflow *sheaf_run_workflow(const struct sheaf_run *run);
+/* It leaves out tasks that were done when it was made. NULL if none had to be made. */
+const struct sheaf_plan *sheaf_run_plan(const struct sheaf_run *run);
+
+/* The values of these two are stored. */
+enum sheaf_task_state {
+    SHEAF_PENDING, /* to be run, perhaps again */
+    SHEAF_RUNNING,
+    SHEAF_DONE,
+    SHEAF_FAILED,  /* until the run is started again */
+    SHEAF_BLOCKED, /* below a failed task; it reads as pending until the run's end */
+};
+enum sheaf_ending {
+    SHEAF_ENDING_NONE,        /* not started, or still running */
+    SHEAF_ENDING_EXIT,        /* with `status` */
+    SHEAF_ENDING_SIGNAL,      /* by signal `status` */
+    SHEAF_ENDING_TIMEOUT,     /* it outlasted the `timeout` setting */
+    SHEAF_ENDING_MEMORY,      /* killed, probably for lack of memory */
+    SHEAF_ENDING_INTERRUPTED, /* its runner was told to stop, or ran out of time */
+    SHEAF_ENDING_LOST,        /* its runner died; the runtime is a lower bound */
+    SHEAF_ENDING_UNRUNNABLE,  /* sheaf could not run it, and its output says why */
+};
+/* "done", "failed"... and "exit", "signal"... */
+const char *sheaf_state_name(enum sheaf_task_state state);
+const char *sheaf_ending_name(enum sheaf_ending ending);
+
+/* A task's state, and its latest attempt. */
+struct sheaf_result {
+    enum sheaf_task_state state;
+    enum sheaf_ending ending;
+    int status;
+    uint32_t attempts;          /* over the life of the run; if 0, so is the rest */
+    double start, runtime, cpu; /* seconds; `start` is since 1970, on its own host */
+    int64_t peak_memory;        /* bytes, of its largest process */
+    const char *host;
+    uint32_t slot;
+    bool has_output;
+};
+/* NULL, with a failure, if there is no such task. */
+const struct sheaf_result *sheaf_run_result(struct sheaf_run *run, uint32_t task);
+/* Adds "exit status 3", "killed by signal 9 (Killed)", "timed out after 10 s"... */
+void sheaf_result_describe(const struct sheaf_result *result, struct sheaf_text *text);
+
+struct sheaf_counts {
+    uint32_t total, done, failed, blocked, running, pending;
+};
+/* It looks at every task. */
+const struct sheaf_counts *sheaf_run_counts(struct sheaf_run *run);
+
+/* The host and pid of the process that had an opened run in hand, or NULL if none had. */
+const char *sheaf_run_owner(const struct sheaf_run *run, int64_t *pid);
+
+struct sheaf_workers {
+    const char *executor;
+    bool unanswered;                /* the scheduler could not be asked, so the counts are 0 */
+    uint32_t running, queued, held; /* workers, when it was last asked */
+    uint32_t jobs_running;          /* of the plan; known only to a run that was started */
+    double overhead;                /* the median seconds that one took to start; 0 if unknown */
+    uint32_t overhead_samples;
+    const char *troubles; /* lines on holds and faults, safe for a terminal */
+};
+/* NULL if the plan was not given to a scheduler. */
+const struct sheaf_workers *sheaf_run_workers(const struct sheaf_run *run);
+
+/* Gives the listener the run's timelines and figures: a rank is a slot on a host, and a context is
+ * an attempt at a task. Only for a run that was opened, or has ended. */
+int sheaf_run_trace(struct sheaf_run *run, const struct sheaf_listener *listener);
+
+/* Output. A log reads one task's at a time, in constant memory. Close it before its run. */
+
+struct sheaf_log;
+struct sheaf_log *sheaf_log_open(const struct sheaf_run *run);
+/* Accepts NULL. */
+void sheaf_log_close(struct sheaf_log *log);
+/* Goes to the start of what the task's latest attempt wrote. */
+int sheaf_log_seek(struct sheaf_log *log, uint32_t task);
+/* Gives the next piece, valid until the next call, and returns its length; or 0 at the end.
+ * `stream` is 1 for stdout and 2 for stderr. Damage is a warning, and what follows is still given.
+ */
+ssize_t sheaf_log_read(struct sheaf_log *log, int *stream, const char **bytes);
+/* Adds about the last `lines` lines that the task wrote, for a person to read. */
+int sheaf_log_tail(struct sheaf_log *log, uint32_t task, unsigned lines, struct sheaf_text *text);
+
+SHEAF_END_DECLS
+#endif
