@@ -18,4 +18,4 @@ EXTRA_DIST += README doc/examples/demo doc/generate.py doc/man/sheaf.1.in doc/ma
 EXTRA_DIST += doc/examples/run.c doc/examples/run.py
 EXTRA_DIST += doc/examples/embed.c doc/examples/nextfit/Makefile \
 	doc/examples/nextfit/nextfit.c
-EXTRA_DIST += doc/examples/checkpoint.c
+EXTRA_DIST += doc/examples/checkpoint.c doc/examples/swap
