@@ -13,7 +13,7 @@ core_sources = core/base/collections.c core/base/context.c core/base/context.h \
 	core/base/shell.c core/base/show.c core/base/stream.h core/base/system.c core/base/system.h \
 	core/base/text.c
 core_sources += core/host/detect.c core/host/detect.h core/host/host.c core/host/host.h \
-	core/host/ini.c core/host/instance.c core/host/kinds.c core/host/module.c core/host/options.c \
+	core/host/instance.c core/host/kinds.c core/host/module.c core/host/options.c \
 	core/host/search.c core/host/state.h
 core_sources += core/kinds/clusterer.c core/kinds/clusterer.h core/kinds/codec.c \
 	core/kinds/executor.c core/kinds/executor.h core/kinds/locality.c core/kinds/locality.h \
@@ -36,3 +36,5 @@ core_libcore_la_SOURCES = $(core_sources)
 core_libcore_la_CPPFLAGS = $(core_cppflags)
 core_libcore_la_LDFLAGS =
 core_libcore_la_LIBADD = $(core_libs)
+# Or the archive would keep the object of a source that has left the list.
+EXTRA_core_libcore_la_DEPENDENCIES = core/core.mk
