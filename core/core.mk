@@ -26,7 +26,7 @@ core_sources += core/kinds/split/feed.c core/kinds/split/split.c core/kinds/spli
 	core/kinds/split/store.c
 core_sources += core/kinds/trace/legend.c core/kinds/trace/legend.h core/kinds/trace/packet.c \
 	core/kinds/trace/packet.h core/kinds/trace/pool.c core/kinds/trace/pool.h \
-	core/kinds/trace/read.c core/kinds/trace/worker.c core/kinds/trace/write.c
+	core/kinds/trace/worker.c
 core_sources += core/model/check.c core/model/edges.c core/model/estimate.c core/model/graph.c \
 	core/model/graph.h core/model/plan.c core/model/plan.h core/model/tasks.c \
 	core/model/workflow.c core/model/workflow.h

@@ -29,7 +29,8 @@ engine_sources += engine/plan/template/commands.c engine/plan/template/documents
 	engine/plan/template/with.h engine/plan/template/words.c
 engine_sources += engine/report/advice.c engine/report/figures.c engine/report/labels.c \
 	engine/report/slot_time.c engine/report/timeline.c engine/report/timeline.h \
-	engine/report/trace.c engine/report/trace.h
+	engine/report/trace.c engine/report/trace.h engine/report/trace_reader.c \
+	engine/report/trace_writer.c
 engine_sources += engine/run/cancel.c engine/run/events.c engine/run/inspect.c \
 	engine/run/local.c engine/run/naming.c engine/run/planning.c engine/run/preview.c \
 	engine/run/preview.h engine/run/remote.c engine/run/results.c engine/run/start.c \
