@@ -29,7 +29,8 @@ struct sheaf_workflow *read_input(struct sheaf_ctx *ctx, const struct call *call
                                          .command = flag_value(call, "command"),
                                          .with = with};
     struct sheaf_range range;
-    if (!options.format && sheaf_parse_range(input, &range) && access(input, F_OK) < 0) {
+    bool guessed = options.format ? !*options.format : !sheaf_host_get(ctx, "plugins", "from");
+    if (guessed && sheaf_parse_range(input, &range) && access(input, F_OK) < 0) {
         sheaf_fail_at(ctx, input, 0, "there is no such file; for a range, add --from range");
         return NULL;
     }

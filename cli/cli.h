@@ -67,6 +67,9 @@ const char **flag_values(struct sheaf_ctx *ctx, const struct call *call, const c
 /* Reads the first operand as --from, --command and --with say. */
 struct sheaf_workflow *read_input(struct sheaf_ctx *ctx, const struct call *call);
 
+/* Call after the work: notes a serializer or codec that a flag chose, and that nothing used. */
+void note_idle_storage_flags(struct sheaf_ctx *ctx);
+
 /* Opens the run that -d names, else the latest. */
 struct sheaf_run *open_run(struct sheaf_ctx *ctx, const struct call *call);
 /* Writes the timelines of a run (NULL for the latest) to `output`, which may be "-". */

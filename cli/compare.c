@@ -286,6 +286,8 @@ static int run(struct sheaf_ctx *ctx, const struct call *call)
     int result = flow && planner_open_informed(ctx, &planner, &learner, flow) == 0
                      ? compare(ctx, call, &planner)
                      : -1;
+    if (result == 0)
+        note_idle_storage_flags(ctx);
     planner_close(&planner);
     learner_close(&learner);
     sheaf_workflow_free(flow);

@@ -6,6 +6,7 @@
 #include "engine/plan/cluster.h"
 #include "engine/plan/cost/cost.h"
 #include "engine/plan/planner.h"
+#include "engine/settings/choices.h"
 #include <math.h>
 
 static void write_tasks(struct sheaf_output *out, const struct sheaf_workflow *flow)
@@ -123,12 +124,13 @@ static int write_plan(struct sheaf_ctx *ctx, const struct call *call, const stru
                       const struct learner *learner)
 {
     const char *format = flag_value(call, "json") ? "json" : flag_value(call, "to");
+    bool summary = !format_choice(ctx, "to", "--to", format).text;
     const char *path = flag_value(call, "output");
     if (plan->flow->count == 0)
         say("%s holds no tasks: nothing to do", plan->flow->source);
     struct sheaf_output *out = sheaf_output_open(ctx, path ? path : "-");
-    if (out && (format ? sheaf_plan_write(ctx, plan, format, out)
-                       : write_summary(out, plan, learner)) == 0)
+    if (out && (summary ? write_summary(out, plan, learner)
+                        : sheaf_plan_write(ctx, plan, format, out)) == 0)
         return sheaf_output_close(out);
     sheaf_output_discard(out);
     return -1;
@@ -146,6 +148,8 @@ static int run(struct sheaf_ctx *ctx, const struct call *call)
                                   : NULL;
     planner_close(&planner);
     int result = plan ? write_plan(ctx, call, plan, &learner) : -1;
+    if (result == 0)
+        note_idle_storage_flags(ctx);
     learner_close(&learner);
     sheaf_plan_free(plan);
     sheaf_workflow_free(flow);
@@ -154,7 +158,7 @@ static int run(struct sheaf_ctx *ctx, const struct call *call)
 
 static const struct flag flags[] = {
     {"json", 0, NULL, "Write the plan as JSON"},
-    {"to", 0, "FORMAT", "Write the plan in this format"},
+    {"to", 0, "FORMAT", "Write the plan in this format; if empty, the summary"},
     {"output", 'o', "FILE", "Write to a file instead of stdout"},
     {0},
 };

@@ -1,5 +1,6 @@
 /* One run of a program: finds the subcommand, gathers its settings, and prints its failure. */
 #include "cli/flags.h"
+#include "engine/settings/choices.h"
 #include "engine/settings/installation.h"
 #include <errno.h>
 #include <fcntl.h>
@@ -88,7 +89,10 @@ static int run_call(struct sheaf_ctx *ctx, const struct flag_set *set, const str
         return become_helper(ctx, helper, argv);
     if (configure(ctx, set, call) < 0)
         return -1;
-    return command->run(ctx, call);
+    int status = command->run(ctx, call);
+    if (status >= 0 && (command->takes & TAKES_SETTINGS))
+        warn_of_missing_choices(ctx);
+    return status;
 }
 
 static bool asks_for_help(const char *word)

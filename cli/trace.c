@@ -18,7 +18,6 @@ static int run(struct sheaf_ctx *ctx, const struct call *call)
 {
     const char *input = call->operands[0], *threads = flag_value(call, "threads");
     const char *format = flag_value(call, "to"), *output = flag_value(call, "output");
-    format = format ? format : "tsv";
     output = output ? output : "-";
     int64_t count = 0;
     if (threads &&
@@ -28,7 +27,8 @@ static int run(struct sheaf_ctx *ctx, const struct call *call)
     struct stat file;
     if (strcmp(input, "-") == 0 || stat(input, &file) < 0 || !S_ISDIR(file.st_mode))
         return trace_file(ctx, call, format, output, (uint32_t)count);
-    if (flag_value(call, "from"))
+    const char *from = flag_value(call, "from");
+    if (from && *from)
         return sheaf_fail(ctx, "%s is a directory, so --from does not apply", input);
     return trace_run(ctx, input, format, output);
 }

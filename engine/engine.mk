@@ -47,8 +47,9 @@ engine_sources += engine/rundir/adopt.c engine/rundir/bytes.h engine/rundir/chec
 	engine/rundir/survivors.c engine/rundir/survivors.h
 engine_sources += engine/rundir/store/columns.c engine/rundir/store/columns.h \
 	engine/rundir/store/plan.c engine/rundir/store/stored.h engine/rundir/store/workflow.c
-engine_sources += engine/settings/host.c engine/settings/ini.c engine/settings/installation.h \
-	engine/settings/sections.c engine/settings/settings.c engine/settings/settings.h
+engine_sources += engine/settings/choices.c engine/settings/choices.h engine/settings/host.c \
+	engine/settings/ini.c engine/settings/installation.h engine/settings/sections.c \
+	engine/settings/settings.c engine/settings/settings.h
 
 noinst_LTLIBRARIES += engine/libengine.la
 engine_libengine_la_SOURCES = $(engine_sources)

@@ -101,6 +101,8 @@ struct sheaf_ctx *sheaf_open_configured(struct sheaf_ctx *ctx, enum sheaf_kind k
     const struct sheaf_ctx *plugins = settings(ctx, SECTION_PLUGINS);
     const char *key = kind_name(kind) ? kind_name(kind) : "";
     const char *choice = sheaf_option_text(plugins, key), *origin = option_origin(plugins, key);
+    if (*key)
+        ctx->host->opened_kinds |= 1U << kind;
     if (!origin && otherwise)
         choice = otherwise;
     return plugin_open(ctx, kind, choice ? choice : "", origin);

@@ -54,6 +54,8 @@ struct host {
     struct instance *sections;
     size_t section_count;
     struct module *modules;
+    uint32_t opened_kinds;     /* a bit for each kind whose configured plugin was asked for */
+    uint32_t reviewed_choices; /* a bit for each key of [plugins] that needs no further word */
 };
 
 /* options.c */

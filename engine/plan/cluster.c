@@ -4,6 +4,7 @@
 #include "core/host/host.h"
 #include "core/kinds/clusterer.h"
 #include "engine/plan/derive.h"
+#include "engine/settings/choices.h"
 #include <math.h>
 #include <string.h>
 
@@ -100,14 +101,6 @@ struct sheaf_plan *plan_unclustered(struct sheaf_ctx *ctx, const struct sheaf_wo
     return NULL;
 }
 
-static size_t link_length(const char *chain)
-{
-    size_t length = 0;
-    while (chain[length] && chain[length] != '+')
-        length += chain[length] == '\\' && chain[length + 1] ? 2 : 1;
-    return length;
-}
-
 struct sheaf_plan *plan_cluster_some(struct sheaf_ctx *ctx, const struct sheaf_workflow *flow,
                                      const struct sheaf_goal *goal, const char *chain,
                                      const bool *wanted)
@@ -119,7 +112,7 @@ struct sheaf_plan *plan_cluster_some(struct sheaf_ctx *ctx, const struct sheaf_w
     if (wanted && !plan)
         return NULL;
     do {
-        size_t length = link_length(chain);
+        size_t length = chain_link_length(chain);
         SHEAF_AUTOFREE char *choice = sheaf_asprintf(ctx, "%.*s", (int)length, chain);
         SHEAF_AUTOCLOSE struct sheaf_ctx *clusterer =
             choice ? plugin_open(ctx, SHEAF_KIND_CLUSTERER, choice, origin) : NULL;

@@ -1,6 +1,7 @@
 #include "engine/plan/formats.h"
 #include "core/host/detect.h"
 #include "core/model/workflow.h"
+#include "engine/settings/choices.h"
 #include <sheaf/format.h>
 #include <string.h>
 
@@ -34,31 +35,38 @@ static int read_stream(struct sheaf_ctx *ctx, struct sheaf_ctx *named, const cha
     return result;
 }
 
-int format_read(struct sheaf_ctx *ctx, const char *input, const char *choice,
+int format_read(struct sheaf_ctx *ctx, const char *input, const char *given,
                 struct sheaf_workflow *flow)
 {
-    if (!choice)
+    struct choice choice = format_choice(ctx, "from", "--from", given);
+    if (!choice.text)
         return read_stream(ctx, NULL, input, flow);
     SHEAF_AUTOCLOSE struct sheaf_ctx *format =
-        plugin_open(ctx, SHEAF_KIND_FORMAT, choice, "--from");
+        plugin_open(ctx, SHEAF_KIND_FORMAT, choice.text, choice.origin);
     if (!format)
         return -1;
     const struct sheaf_format *ops = plugin_ops(format);
     if (ops->read_argument)
         return plugin_result(format, ops->read_argument(format, input, flow));
     if (!ops->read)
-        return sheaf_fail(ctx, "format \"%s\" can be written but not read", sheaf_name(format));
+        return sheaf_fail(ctx, "%s: format \"%s\" can be written but not read", choice.origin,
+                          sheaf_name(format));
     return read_stream(ctx, format, input, flow);
 }
 
 int sheaf_plan_write(struct sheaf_ctx *ctx, const struct sheaf_plan *plan, const char *format,
                      struct sheaf_output *out)
 {
-    SHEAF_AUTOCLOSE struct sheaf_ctx *writer = plugin_open(ctx, SHEAF_KIND_FORMAT, format, "--to");
+    struct choice choice = format_choice(ctx, "to", "--to", format);
+    if (!choice.text)
+        return sheaf_fail(ctx, "no format is chosen for the plan; name one, or set [plugins] to");
+    SHEAF_AUTOCLOSE struct sheaf_ctx *writer =
+        plugin_open(ctx, SHEAF_KIND_FORMAT, choice.text, choice.origin);
     if (!writer)
         return -1;
     const struct sheaf_format *ops = plugin_ops(writer);
     if (!ops->write)
-        return sheaf_fail(ctx, "format \"%s\" can be read but not written", sheaf_name(writer));
+        return sheaf_fail(ctx, "%s: format \"%s\" can be read but not written", choice.origin,
+                          sheaf_name(writer));
     return plugin_result(writer, ops->write(writer, plan, out));
 }

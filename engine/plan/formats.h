@@ -4,8 +4,8 @@
 
 #include <sheaf/workflow.h>
 
-/* Adds an input's tasks. `choice` is "NAME[,key=value...]", or NULL to tell from the input. */
-int format_read(struct sheaf_ctx *ctx, const char *input, const char *choice,
+/* Adds an input's tasks. The format is `given` as for sheaf_workflow_read(). */
+int format_read(struct sheaf_ctx *ctx, const char *input, const char *given,
                 struct sheaf_workflow *flow);
 
 #endif

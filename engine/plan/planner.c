@@ -2,6 +2,7 @@
 #include "engine/plan/cluster.h"
 #include "engine/plan/cost/cost.h"
 #include "engine/plan/placement/placement.h"
+#include "engine/settings/choices.h"
 #include <math.h>
 #include <sys/param.h>
 
@@ -83,9 +84,13 @@ int planner_open(struct sheaf_ctx *ctx, struct planner *planner, const struct sh
 struct sheaf_plan *planner_plan(struct planner *planner, const char *chain, const bool *wanted)
 {
     struct sheaf_ctx *ctx = planner->ctx;
-    if (!chain)
+    bool configured = !chain;
+    if (configured)
         chain = planner->settings.clusterer;
     struct sheaf_plan *plan = plan_cluster_some(ctx, planner->flow, &planner->goal, chain, wanted);
+    if (configured && plan && sheaf_job_count(plan) && !choice_was_opened(ctx, SHEAF_KIND_PACKER))
+        note_idle_choice(ctx, SHEAF_KIND_PACKER, "clusterer \"%s\" used no packer for this plan",
+                         chain);
     if (plan && placement_assign(ctx, planner->placement, plan) == 0 &&
         plan_predict(ctx, plan) == 0)
         return plan;

@@ -1,5 +1,6 @@
 /* Choosing the plugin that reads a trace, and running it. */
 #include "core/host/detect.h"
+#include "engine/settings/choices.h"
 #include <sheaf/trace.h>
 
 static const struct sheaf_trace_format *format_of(const struct sheaf_ctx *plugin)
@@ -37,12 +38,14 @@ static struct sheaf_ctx *detect(struct sheaf_ctx *ctx, struct sheaf_input *in)
 static int read_input(struct sheaf_ctx *ctx, struct sheaf_input *in, const char *format,
                       const struct sheaf_listener *listener)
 {
+    struct choice choice = format_choice(ctx, "trace_from", "--from", format);
     SHEAF_AUTOCLOSE struct sheaf_ctx *plugin =
-        format ? plugin_open(ctx, SHEAF_KIND_TRACE, format, "--from") : detect(ctx, in);
+        choice.text ? plugin_open(ctx, SHEAF_KIND_TRACE, choice.text, choice.origin)
+                    : detect(ctx, in);
     if (!plugin)
         return -1;
     if (!format_of(plugin)->read)
-        return sheaf_fail(ctx, "trace format \"%s\" can be written but not read",
+        return sheaf_fail(ctx, "%s: trace format \"%s\" can be written but not read", choice.origin,
                           sheaf_name(plugin));
     struct sheaf_pool *pool = sheaf_pool_new(ctx, in, listener);
     if (!pool)

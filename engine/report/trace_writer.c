@@ -1,5 +1,6 @@
 /* A listener that passes timelines to a plugin that writes them. */
 #include "core/host/host.h"
+#include "engine/settings/choices.h"
 #include <sheaf/trace.h>
 
 struct sheaf_trace_writer {
@@ -52,11 +53,12 @@ static int end(struct sheaf_ctx *ctx, void *data)
 static int open_writer(struct sheaf_trace_writer *writer, const char *path, const char *format)
 {
     struct sheaf_ctx *ctx = &writer->context.ctx;
-    if (!(writer->plugin = plugin_open(ctx, SHEAF_KIND_TRACE, format, "--to")))
+    struct choice choice = format_choice(ctx, "trace_to", "--to", format);
+    if (!(writer->plugin = plugin_open(ctx, SHEAF_KIND_TRACE, choice.text, choice.origin)))
         return -1;
     writer->format = plugin_ops(writer->plugin);
     if (!writer->format->write)
-        return sheaf_fail(ctx, "trace format \"%s\" can be read but not written",
+        return sheaf_fail(ctx, "%s: trace format \"%s\" can be read but not written", choice.origin,
                           sheaf_name(writer->plugin));
     return (writer->out = sheaf_output_open(ctx, path)) ? 0 : -1;
 }

@@ -8,6 +8,11 @@ static const struct sheaf_option plugins_options[] = {
     {"locality", SHEAF_TEXT, "none", "What says which hosts hold a file"},
     {"serializer", SHEAF_TEXT, "binary", "How the plan and snapshots are stored"},
     {"codec", SHEAF_TEXT, DEFAULT_CODEC, "How stored files and task output are compressed"},
+    {"from", SHEAF_TEXT, NULL,
+     "The input's format; by default it is told from the name and content"},
+    {"to", SHEAF_TEXT, NULL, "The format that sheaf plan writes; by default a summary for people"},
+    {"trace_from", SHEAF_TEXT, NULL, "The format of trace files; by default the first bytes tell"},
+    {"trace_to", SHEAF_TEXT, "tsv", "The format that sheaf trace writes"},
     {"path", SHEAF_TEXT, NULL, "Directories to search first for plugins, separated by colons"},
     {0},
 };

@@ -38,8 +38,8 @@ struct sheaf_workflow *sheaf_workflow_new(struct sheaf_ctx *ctx, const char *sou
 /* Call after the last task and edge: reports any failure in building, unknown ids and cycles. */
 int sheaf_workflow_finish(struct sheaf_workflow *flow);
 
-/* Reads and checks a workflow. `format` is "NAME[,key=value...]", or NULL to tell from the input.
- */
+/* Reads and checks a workflow. `format` is "NAME[,key=value...]", "" to tell from the input, or
+ * NULL to do as the `from` setting says, which by default is to tell from the input. */
 struct sheaf_workflow *sheaf_workflow_read(struct sheaf_ctx *ctx, const char *input,
                                            const char *format);
 /* Zero means the default. */
@@ -56,6 +56,7 @@ void sheaf_workflow_free(struct sheaf_workflow *flow);
 /* Clusters, checks, places and simulates, as the settings say. The workflow is not changed: what
  * was learned or assumed of its tasks, and their hosts, show in sheaf_plan_workflow(). */
 struct sheaf_plan *sheaf_plan_make(struct sheaf_ctx *ctx, struct sheaf_workflow *flow);
+/* A NULL `format` means the `to` setting, and fails if that is not set. */
 int sheaf_plan_write(struct sheaf_ctx *ctx, const struct sheaf_plan *plan, const char *format,
                      struct sheaf_output *out);
 void sheaf_plan_free(struct sheaf_plan *plan);

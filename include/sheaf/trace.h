@@ -170,13 +170,13 @@ struct sheaf_trace_format {
 
 /* For programs of your own. */
 
-/* Decodes a file, or standard input for "-". `format` is "NAME[,key=value...]", or NULL to tell
- * from the input. */
+/* Decodes a file, or standard input for "-". `format` is "NAME[,key=value...]", "" to tell from
+ * the input, or NULL to do as the `trace_from` setting says, which by default is the same. */
 int sheaf_trace_read(struct sheaf_ctx *ctx, const char *path, const char *format,
                      const struct sheaf_listener *listener);
 
 /* Fills in a listener that writes what it hears to a file, or standard output for "-". The file is
- * replaced once `end` succeeds. */
+ * replaced once `end` succeeds. A NULL `format` means the `trace_to` setting. */
 struct sheaf_trace_writer;
 struct sheaf_trace_writer *sheaf_trace_writer_new(struct sheaf_ctx *ctx, const char *path,
                                                   const char *format,

@@ -21,6 +21,7 @@ def test_each_swap_changes_its_own_concern(sheaf):
     assert (before["jobs"], before["stored"]) == ("4, by runtime", "by binary and raw")
     assert before["printed"] == "80000 lines" and "locality" not in before
     assert after["clusterer"]["jobs"] == "2, by horizontal"
+    assert shown.count("no effect") == 1 and 'base.ini:3: packer "ffd" has no' in swaps[0]
     assert after["packer"]["jobs"] == "3, by runtime"
     assert after["serializer"]["stored"] == "by xml and raw"
     assert after["codec"]["stored"] == "by binary and zlib"

@@ -2,6 +2,7 @@
 #include "core/base/context.h"
 #include "core/base/names.h"
 #include "engine/plan/placement/vote.h"
+#include "engine/settings/choices.h"
 #include <stdio.h>
 #include <string.h>
 
@@ -64,6 +65,8 @@ static int survey(struct sheaf_ctx *ctx, struct placement *placement, struct she
     struct readings *readings = &placement->readings;
     if (readings_gather(ctx, readings, flow) < 0)
         return -1;
+    if (readings->files == 0 && flow->count > 0)
+        note_idle_choice(ctx, SHEAF_KIND_LOCALITY, "no task names a file that it reads");
     if (readings->files == 0)
         return 0;
     if (block_map_ask(ctx, &placement->map, locality, readings->paths, readings->files) < 0) {
