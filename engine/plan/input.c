@@ -1,7 +1,8 @@
 /* From an input, and a template if there is one, to a finished workflow. */
+#include "core/kinds/format.h"
 #include "core/model/workflow.h"
-#include "engine/plan/formats.h"
 #include "engine/plan/template/template.h"
+#include "engine/settings/choices.h"
 #include <string.h>
 #include <sys/param.h>
 
@@ -15,7 +16,9 @@ static struct sheaf_workflow *read_and_fill(struct sheaf_ctx *ctx, const char *i
     flow->bindings.replace_commands = options->command != NULL;
     flow->bindings.command = options->command;
     flow->bindings.wanted = options->command || (options->with && *options->with);
-    if (format_read(ctx, input, options->format, flow) < 0 || sheaf_workflow_finish(flow) < 0) {
+    struct choice format = format_choice(ctx, "from", "--from", options->format);
+    if (format_read(ctx, format.text, format.origin, input, flow) < 0 ||
+        sheaf_workflow_finish(flow) < 0) {
         sheaf_workflow_free(flow);
         return NULL;
     }

@@ -1,7 +1,6 @@
-#include "engine/plan/formats.h"
+#include "core/kinds/format.h"
 #include "core/host/detect.h"
 #include "core/model/workflow.h"
-#include "engine/settings/choices.h"
 #include <sheaf/format.h>
 #include <string.h>
 
@@ -35,38 +34,32 @@ static int read_stream(struct sheaf_ctx *ctx, struct sheaf_ctx *named, const cha
     return result;
 }
 
-int format_read(struct sheaf_ctx *ctx, const char *input, const char *given,
+int format_read(struct sheaf_ctx *ctx, const char *choice, const char *origin, const char *input,
                 struct sheaf_workflow *flow)
 {
-    struct choice choice = format_choice(ctx, "from", "--from", given);
-    if (!choice.text)
+    if (!choice)
         return read_stream(ctx, NULL, input, flow);
-    SHEAF_AUTOCLOSE struct sheaf_ctx *format =
-        plugin_open(ctx, SHEAF_KIND_FORMAT, choice.text, choice.origin);
+    SHEAF_AUTOCLOSE struct sheaf_ctx *format = plugin_open(ctx, SHEAF_KIND_FORMAT, choice, origin);
     if (!format)
         return -1;
     const struct sheaf_format *ops = plugin_ops(format);
     if (ops->read_argument)
         return plugin_result(format, ops->read_argument(format, input, flow));
     if (!ops->read)
-        return sheaf_fail(ctx, "%s: format \"%s\" can be written but not read", choice.origin,
+        return sheaf_fail(ctx, "%s: format \"%s\" can be written but not read", origin,
                           sheaf_name(format));
     return read_stream(ctx, format, input, flow);
 }
 
-int sheaf_plan_write(struct sheaf_ctx *ctx, const struct sheaf_plan *plan, const char *format,
-                     struct sheaf_output *out)
+int format_write(struct sheaf_ctx *ctx, const char *choice, const char *origin,
+                 const struct sheaf_plan *plan, struct sheaf_output *out)
 {
-    struct choice choice = format_choice(ctx, "to", "--to", format);
-    if (!choice.text)
-        return sheaf_fail(ctx, "no format is chosen for the plan; name one, or set [plugins] to");
-    SHEAF_AUTOCLOSE struct sheaf_ctx *writer =
-        plugin_open(ctx, SHEAF_KIND_FORMAT, choice.text, choice.origin);
-    if (!writer)
+    SHEAF_AUTOCLOSE struct sheaf_ctx *format = plugin_open(ctx, SHEAF_KIND_FORMAT, choice, origin);
+    if (!format)
         return -1;
-    const struct sheaf_format *ops = plugin_ops(writer);
+    const struct sheaf_format *ops = plugin_ops(format);
     if (!ops->write)
-        return sheaf_fail(ctx, "%s: format \"%s\" can be read but not written", choice.origin,
-                          sheaf_name(writer));
-    return plugin_result(writer, ops->write(writer, plan, out));
+        return sheaf_fail(ctx, "%s: format \"%s\" can be read but not written", origin,
+                          sheaf_name(format));
+    return plugin_result(format, ops->write(format, plan, out));
 }

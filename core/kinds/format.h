@@ -1,0 +1,14 @@
+/* Calling a format plugin. `choice` is NAME[,KEY=VALUE...], and `origin` says who chose it. */
+#ifndef CORE_KINDS_FORMAT_H
+#define CORE_KINDS_FORMAT_H
+
+#include <sheaf/plan.h>
+#include <sheaf/stream.h>
+
+/* Adds an input's tasks. With no choice, the format is detected. */
+int format_read(struct sheaf_ctx *ctx, const char *choice, const char *origin, const char *input,
+                struct sheaf_workflow *flow);
+int format_write(struct sheaf_ctx *ctx, const char *choice, const char *origin,
+                 const struct sheaf_plan *plan, struct sheaf_output *out);
+
+#endif
