@@ -5,9 +5,6 @@
 #include <sheaf/context.h>
 #include <stdarg.h>
 
-#define COUNT_OF SHEAF_COUNT_OF
-#define fail_memory sheaf_fail_memory
-
 enum { MESSAGE_SIZE = 2048 };
 
 /* Hears warnings and notes, on whichever thread raised them. */

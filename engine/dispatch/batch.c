@@ -83,7 +83,7 @@ static int by_likeness(const void *left, const void *right)
                               o->job};
         memcpy(keys[i], key, sizeof key);
     }
-    for (size_t k = 0; k < COUNT_OF(keys[0]); k++)
+    for (size_t k = 0; k < SHEAF_COUNT_OF(keys[0]); k++)
         if (keys[0][k] != keys[1][k])
             return keys[0][k] < keys[1][k] ? -1 : 1;
     return 0;

@@ -300,7 +300,7 @@ int campaign_join(struct campaign *campaign)
 static int write_files(struct campaign *campaign)
 {
     static const char *const folders[] = {"claims", "logs", "scheduler", "turns", "workers"};
-    for (size_t i = 0; i < COUNT_OF(folders); i++)
+    for (size_t i = 0; i < SHEAF_COUNT_OF(folders); i++)
         if (mkdirat(campaign->fd, folders[i], 0777) < 0)
             return sheaf_fail_system(campaign->ctx, errno, "%s/%s", campaign->path, folders[i]);
     /* An environment may hold secrets, so only those who can write to the run may read it. */

@@ -40,7 +40,7 @@ static int compose_order(struct runner *self, const struct slot *slot)
     struct sheaf_text *strings = &self->strings;
     struct sheaf_shown cores = sheaf_show_integer(slot->need.cores);
     sheaf_text_clear(strings);
-    for (size_t i = 0; i < COUNT_OF(fields); i++)
+    for (size_t i = 0; i < SHEAF_COUNT_OF(fields); i++)
         add_string(strings, "", sheaf_task_text(flow, task, fields[i]));
     add_string(strings, "SHEAF_TASK_ID=", sheaf_task_id(flow, task));
     add_string(strings, "SHEAF_SLOT=", sheaf_show_integer(number).text);

@@ -179,7 +179,7 @@ pid_t launch(struct launcher *self, char *strings, size_t size, int input)
 {
     struct start start = {.input = input};
     char *at = strings, program[PATH_MAX], script_path[32];
-    for (size_t i = 0; i < COUNT_OF(start.files); i++, at += strlen(at) + 1)
+    for (size_t i = 0; i < SHEAF_COUNT_OF(start.files); i++, at += strlen(at) + 1)
         start.files[i] = at;
     const char *command = at;
     size_t length = strlen(command);

@@ -153,7 +153,7 @@ static int send_order(const struct shepherd *self, const struct order *order, co
 {
     _Alignas(struct cmsghdr) char control[CMSG_SPACE(3 * sizeof *fds)] = {0};
     struct iovec pieces[] = {{(void *)order, sizeof *order}, {(void *)strings, order->size}};
-    struct msghdr message = {.msg_iov = pieces, .msg_iovlen = COUNT_OF(pieces)};
+    struct msghdr message = {.msg_iov = pieces, .msg_iovlen = SHEAF_COUNT_OF(pieces)};
     if (fd_count) {
         message.msg_control = control;
         message.msg_controllen = CMSG_SPACE(fd_count * sizeof *fds);

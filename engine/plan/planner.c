@@ -16,7 +16,7 @@ static int apply_defaults(const struct plan_settings *settings, struct sheaf_wor
         [SHEAF_TASK_MEMORY] = settings->memory,
         [SHEAF_TASK_GPUS] = settings->gpus,
     };
-    for (enum sheaf_number_field field = 0; field < COUNT_OF(defaults); field++)
+    for (enum sheaf_number_field field = 0; field < SHEAF_COUNT_OF(defaults); field++)
         for (uint32_t task = 0; defaults[field] >= 0 && task < flow->count; task++)
             if (sheaf_task_number(flow, task, field, -1) < 0)
                 sheaf_task_set_number(flow, task, field, defaults[field]);

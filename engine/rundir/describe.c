@@ -8,14 +8,14 @@
 const char *sheaf_state_name(enum sheaf_task_state state)
 {
     static const char *const names[] = {"pending", "running", "done", "failed", "blocked"};
-    return (size_t)state < COUNT_OF(names) ? names[state] : "";
+    return (size_t)state < SHEAF_COUNT_OF(names) ? names[state] : "";
 }
 
 const char *sheaf_ending_name(enum sheaf_ending ending)
 {
     static const char *const names[] = {"",       "exit",        "signal", "timeout",
                                         "memory", "interrupted", "lost",   "unrunnable"};
-    return (size_t)ending < COUNT_OF(names) ? names[ending] : "";
+    return (size_t)ending < SHEAF_COUNT_OF(names) ? names[ending] : "";
 }
 
 struct sheaf_result result_publish(const struct run *run, const struct result *result)

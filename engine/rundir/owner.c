@@ -185,7 +185,7 @@ static int check_not_foreign(struct sheaf_ctx *ctx, const char *path)
 {
     static const char *const prefixes[] = {PLAN_PREFIX, SNAPSHOT_PREFIX};
     SHEAF_AUTOFREE char *journals = sheaf_asprintf(ctx, "%s/" JOURNALS, path);
-    for (size_t i = 0; journals && i < COUNT_OF(prefixes); i++) {
+    for (size_t i = 0; journals && i < SHEAF_COUNT_OF(prefixes); i++) {
         int64_t number = highest_numbered(ctx, path, prefixes[i], UINT64_MAX);
         if (number < 0)
             return -1;

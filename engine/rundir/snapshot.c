@@ -130,7 +130,7 @@ static void write_table(struct sheaf_writer *writer, const struct run *run, enum
     sheaf_write_record(writer, table_names[table]);
     sheaf_write_integer(writer, "rows", (int64_t)count);
     for (size_t row = 0; row < count; row += SEGMENT_ROWS)
-        for (size_t i = 0; i < COUNT_OF(parts); i++)
+        for (size_t i = 0; i < SHEAF_COUNT_OF(parts); i++)
             write_part(writer, &parts[i], row, segment_rows(row, count));
     sheaf_write_end(writer);
 }
@@ -236,7 +236,7 @@ static int64_t read_table(struct sheaf_reader *reader, struct run *run, enum tab
         if (make_rows(run, table, row + rows, capacity) < 0)
             return -1;
         parts_of(run, table, parts);
-        for (size_t i = 0; i < COUNT_OF(parts); i++)
+        for (size_t i = 0; i < SHEAF_COUNT_OF(parts); i++)
             read_part(reader, &parts[i], row, rows);
         if (!rows_are_sane(run, table, row, row + rows))
             return sheaf_reader_fail(reader, "a task's result is invalid");

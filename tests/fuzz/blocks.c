@@ -11,8 +11,8 @@ static int locate(const struct trial *trial, const char *name)
     REQUIRE(ctx, locality);
 
     struct block_map map = {0};
-    int status = block_map_ask(ctx, &map, locality, paths, COUNT_OF(paths));
-    for (size_t file = 0; status == 0 && file < COUNT_OF(paths); file++) {
+    int status = block_map_ask(ctx, &map, locality, paths, SHEAF_COUNT_OF(paths));
+    for (size_t file = 0; status == 0 && file < SHEAF_COUNT_OF(paths); file++) {
         int64_t end = 0;
         for (uint32_t i = map.first_block[file]; i < map.first_block[file + 1]; i++) {
             REQUIRE(ctx, map.blocks[i].length == 0 || map.blocks[i].offset >= end);

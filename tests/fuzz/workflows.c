@@ -13,7 +13,7 @@ static const struct {
 static int write_and_read(const struct trial *trial, const struct sheaf_plan *plan)
 {
     struct sheaf_ctx *ctx = trial->ctx;
-    size_t writer = trial->length % COUNT_OF(writers);
+    size_t writer = trial->length % SHEAF_COUNT_OF(writers);
     SHEAF_AUTOTEXT struct sheaf_text text = {0};
     struct sheaf_output *out = sheaf_output_memory(ctx, &text);
     int status = sheaf_plan_write(ctx, plan, writers[writer].name, out);

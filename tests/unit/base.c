@@ -17,11 +17,11 @@ START_TEST(durations)
                                       "1:60", "1:",  ":1",     "1e10", "1:2:3:4", "1-2:3",
                                       "1h30", "1,5", "1.5:00", "1h-5m"};
     double seconds;
-    for (size_t i = 0; i < COUNT_OF(good); i++) {
+    for (size_t i = 0; i < SHEAF_COUNT_OF(good); i++) {
         ck_assert_msg(sheaf_parse_duration(good[i].text, &seconds), "%s", good[i].text);
         ck_assert_double_eq(seconds, good[i].seconds);
     }
-    for (size_t i = 0; i < COUNT_OF(bad); i++)
+    for (size_t i = 0; i < SHEAF_COUNT_OF(bad); i++)
         ck_assert_msg(!sheaf_parse_duration(bad[i], &seconds), "%s", bad[i]);
 }
 END_TEST
@@ -85,7 +85,7 @@ START_TEST(only_plain_words_are_split)
     static const char *const needs_shell[] = {"a $b",  "a \"$b\"", "a > b",   "a; b",
                                               "A=1 b", "a *",      "a ~",     "a #b",
                                               "a 'b",  "a\nb",     "a {b,c}", "! a"};
-    for (size_t i = 0; i < COUNT_OF(needs_shell); i++) {
+    for (size_t i = 0; i < SHEAF_COUNT_OF(needs_shell); i++) {
         SHEAF_AUTOTEXT struct sheaf_text words = {0};
         ck_assert_msg(!sheaf_command_words(needs_shell[i], &words), "%s", needs_shell[i]);
         ck_assert_uint_eq(words.length, 0);
@@ -166,7 +166,7 @@ START_TEST(lines_end_as_the_file_has_them)
                                            {"a\rb\r", "a|b|"},
                                            {"printf 'a\rb'\n", "printf 'a\rb'|"}};
     SHEAF_AUTOTEXT struct sheaf_text joined = {0};
-    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+    for (size_t i = 0; i < SHEAF_COUNT_OF(cases); i++) {
         write_file("f", cases[i][0]);
         ck_assert_pstr_eq(join_lines("f", &joined), cases[i][1]);
     }

@@ -169,7 +169,7 @@ START_TEST(bad_names_are_refused)
 {
     static const char *const types[] = {"", "a b", "../a", "a.b",
                                         "abcdefghijklmnopqrstuvwxyz0123456"};
-    for (size_t i = 0; i < COUNT_OF(types); i++) {
+    for (size_t i = 0; i < SHEAF_COUNT_OF(types); i++) {
         ck_assert_ptr_null(sheaf_checkpoint_begin(ctx, ".", types[i], 1, 0));
         ck_failure("1 to 32 letters");
         ck_assert_ptr_null(sheaf_checkpoint_restore(ctx, ".", types[i], 1, 0));

@@ -178,7 +178,7 @@ START_TEST(only_the_attempt_that_is_listed_is_alive)
         {.number = 1, .state = SHEAF_WORKER_ENDED, .id = "7_1"},
         {.number = 2, .attempt = 1, .state = SHEAF_WORKER_RUNNING, .id = "7_2"},
         {.number = 3, .state = SHEAF_WORKER_QUEUED, .id = "7_3"}};
-    struct workers workers = {.listed = {listed, COUNT_OF(listed), 0}};
+    struct workers workers = {.listed = {listed, SHEAF_COUNT_OF(listed), 0}};
     ck_assert(!workers_include(&workers, &(struct ticket){.worker = 0, .id = "7_0"}));
     ck_assert(!workers_include(&workers, &(struct ticket){.worker = 1, .id = "7_1"}));
     ck_assert(!workers_include(&workers, &(struct ticket){.worker = 2, .id = "7_2"}));

@@ -98,7 +98,7 @@ START_TEST(job_ids_are_unique)
     struct sheaf_workflow *flow = build("abcde", "");
     struct sheaf_plan *plan = plan_new(ctx, flow, &goal);
     struct sheaf_shown buffer;
-    for (uint32_t job = 0; job < COUNT_OF(given); job++) {
+    for (uint32_t job = 0; job < SHEAF_COUNT_OF(given); job++) {
         ck_ok(sheaf_job_add(plan, given[job], &job, 1));
         ck_assert_str_eq(sheaf_job_id(plan, job, &buffer), ids[job]);
     }

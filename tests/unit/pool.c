@@ -249,7 +249,7 @@ END_TEST
 START_TEST(a_writer_moves_between_threads)
 {
     static const char *const formats[] = {"native", "packets"};
-    for (size_t i = 0; i < COUNT_OF(formats); i++) {
+    for (size_t i = 0; i < SHEAF_COUNT_OF(formats); i++) {
         struct sheaf_listener writing = {.size = sizeof writing, .threads = 4};
         struct sheaf_trace_writer *writer = sheaf_trace_writer_new(ctx, "t", formats[i], &writing);
         ck_assert_ptr_nonnull(writer);

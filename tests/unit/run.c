@@ -67,7 +67,7 @@ START_TEST(events_results_and_output_agree)
 START_TEST(a_second_start_resumes_and_a_third_has_nothing_to_do)
 {
     const enum sheaf_outcome outcomes[] = {SHEAF_RUN_ENDED, SHEAF_RUN_ENDED, SHEAF_RUN_UP_TO_DATE};
-    for (uint32_t i = 0; i < COUNT_OF(outcomes); i++) {
+    for (uint32_t i = 0; i < SHEAF_COUNT_OF(outcomes); i++) {
         struct sheaf_run *run = START(false, "true", "test -e ready");
         ck_assert_int_eq(sheaf_run_wait(run), outcomes[i]);
         ck_assert_uint_eq(sheaf_run_counts(run)->done, i == 0 ? 1 : 2);

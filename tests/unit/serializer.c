@@ -236,7 +236,7 @@ START_TEST(bad_xml_is_refused_with_its_line)
         {"<other/>", "the root element is not <sheaf>"},
         {"<!DOCTYPE sheaf [<!ENTITY n '1'>]><sheaf><integer>&n;</integer></sheaf>", "DOCTYPE"},
     };
-    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+    for (size_t i = 0; i < SHEAF_COUNT_OF(cases); i++) {
         struct sheaf_reader *reader = reading("xml", cases[i][0], strlen(cases[i][0]));
         ck_assert_int_eq(sheaf_read_integer(reader, NULL), 0);
         ck_refused(reader, cases[i][1]);

@@ -67,16 +67,16 @@ START_TEST(every_type_comes_back_under_every_serializer)
     };
     sheaf_split_set_feeding(splits[0], false, 2);
     const char *serializers[] = {"binary", "writable", "xml"};
-    for (size_t i = 0; i < COUNT_OF(splits); i++)
-        for (size_t s = 0; s < COUNT_OF(serializers); s++) {
+    for (size_t i = 0; i < SHEAF_COUNT_OF(splits); i++)
+        for (size_t s = 0; s < SHEAF_COUNT_OF(serializers); s++) {
             SHEAF_AUTOTEXT struct sheaf_text bytes = store(splits[i], serializers[s]);
             struct sheaf_split *back = load(bytes.data, bytes.length, serializers[s]);
             ck_assert_msg(back, "%s", sheaf_error(ctx));
-            for (size_t other = 0; other < COUNT_OF(splits); other++)
+            for (size_t other = 0; other < SHEAF_COUNT_OF(splits); other++)
                 ck_assert(are_same(back, splits[other]) == (other == i));
             sheaf_split_free(back);
         }
-    for (size_t i = 0; i < COUNT_OF(splits); i++)
+    for (size_t i = 0; i < SHEAF_COUNT_OF(splits); i++)
         sheaf_split_free(splits[i]);
 }
 
@@ -164,7 +164,7 @@ START_TEST(parts_add_up_to_the_file_wherever_a_line_ends)
         AUTOCLOSE_FD int sink = open("sink", O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
         const int64_t edges[] = {0, CUT, 2 * WINDOW, SIZE};
         const int64_t fed[] = {(int64_t)at + 2, SIZE, SIZE};
-        for (size_t i = 0; i < COUNT_OF(fed); i++) {
+        for (size_t i = 0; i < SHEAF_COUNT_OF(fed); i++) {
             struct sheaf_split *split = file_split("a", edges[i], edges[i + 1] - edges[i]);
             ck_ok(split_feed(ctx, split, sink));
             ck_assert_int_eq(lseek(sink, 0, SEEK_CUR), fed[i]);

@@ -79,7 +79,7 @@ START_TEST(a_file_opens_under_any_configuration)
 {
     static const char *const serializers[] = {"binary", "writable", "xml"};
     struct sheaf_names *codecs = plugins_installed(ctx, SHEAF_KIND_CODEC);
-    for (uint32_t i = 0; i < COUNT_OF(serializers) + sheaf_names_count(codecs); i++) {
+    for (uint32_t i = 0; i < SHEAF_COUNT_OF(serializers) + sheaf_names_count(codecs); i++) {
         SHEAF_AUTOTEXT struct sheaf_text bytes = {0};
         choose(serializers[i % 3], sheaf_names_text(codecs, i % sheaf_names_count(codecs)));
         store(40000, &bytes);
@@ -142,7 +142,7 @@ START_TEST(what_cannot_be_read_is_told_from_damage)
         {"1 sample 2 ../serializer/binary raw 0", "was not found"},
         {"1 sample 2 binary zlib,level=1 40000", "was not found"},
     };
-    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+    for (size_t i = 0; i < SHEAF_COUNT_OF(cases); i++) {
         ck_assert_int_eq(load_with_header(cases[i][0]), REFUSED);
         ck_failure(cases[i][1]);
     }

@@ -216,7 +216,7 @@ START_TEST(a_later_field_is_refused_only_if_it_is_used)
 START_TEST(a_time_that_no_plan_has_is_refused)
 {
     const double times[] = {INFINITY, NAN, 1e300};
-    for (size_t i = 0; i < 2 * COUNT_OF(times); i++) {
+    for (size_t i = 0; i < 2 * SHEAF_COUNT_OF(times); i++) {
         struct sheaf_workflow *flow = sheaf_workflow_new(ctx, "w");
         sheaf_task_add(flow, "a", 1);
         ck_ok(sheaf_workflow_finish(flow));

@@ -70,7 +70,7 @@ int sheaf_checkpoint_close(struct sheaf_checkpoint *checkpoint)
         unlink(file->temporary);
     close_fd(&file->fd);
     void *owned[] = {file->directory, file->path, file->temporary, file->block, file->packed, file};
-    for (size_t i = 0; i < COUNT_OF(owned); i++)
+    for (size_t i = 0; i < SHEAF_COUNT_OF(owned); i++)
         free(owned[i]);
     return result;
 }

@@ -121,7 +121,7 @@ static void await_event(struct shepherd *self)
         wait = GROUP_CHECK;
     wait = wait < 0 ? 0 : wait;
     struct timespec timeout = {wait / SHEAF_SECOND, wait % SHEAF_SECOND * 1000};
-    ppoll(watched, COUNT_OF(watched), wait == INT64_MAX ? NULL : &timeout, NULL);
+    ppoll(watched, SHEAF_COUNT_OF(watched), wait == INT64_MAX ? NULL : &timeout, NULL);
 
     bool terminated = watched[0].revents && drain_signals(self);
     struct order order;

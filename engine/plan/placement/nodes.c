@@ -110,7 +110,7 @@ static struct name without_domain(struct name name)
 static struct name node_name(const struct aliases *aliases, struct name host, bool shorten)
 {
     const struct name tries[] = {host, without_port(host)};
-    for (size_t i = 0; i < COUNT_OF(tries) && aliases->node; i++) {
+    for (size_t i = 0; i < SHEAF_COUNT_OF(tries) && aliases->node; i++) {
         char lower[SHEAF_MAX_HOST_NAME];
         lower_case(lower, tries[i].text, tries[i].length);
         uint32_t word = sheaf_names_find(aliases->words, lower, tries[i].length);

@@ -12,8 +12,9 @@ static const char *const text_labels[] = {"command", "kind",   "site",    "stdin
 static const char *const number_labels[] = {"runtime", "cores", "memory",
                                             "gpus",    "tries", "peak_memory"};
 static const char *const list_labels[] = {"env", "inputs", "outputs", "properties", "hosts"};
-_Static_assert(COUNT_OF(text_labels) == TEXT_FIELDS && COUNT_OF(number_labels) == NUMBER_FIELDS &&
-                   COUNT_OF(list_labels) == LIST_FIELDS,
+_Static_assert(SHEAF_COUNT_OF(text_labels) == TEXT_FIELDS &&
+                   SHEAF_COUNT_OF(number_labels) == NUMBER_FIELDS &&
+                   SHEAF_COUNT_OF(list_labels) == LIST_FIELDS,
                "each field needs a label");
 
 static void store_tasks(struct sheaf_writer *writer, const struct sheaf_workflow *flow)
