@@ -1,6 +1,7 @@
 /* Writing a plan in the format that the caller or the settings choose. */
 #include "core/kinds/format.h"
 #include "engine/settings/choices.h"
+#include <sheaf/host.h>
 
 int sheaf_plan_write(struct sheaf_ctx *ctx, const struct sheaf_plan *plan, const char *format,
                      struct sheaf_output *out)

@@ -91,7 +91,9 @@ static bool take_up(struct sheaf_ctx *ctx, const struct sheaf_option *option)
     struct sheaf_ctx *quiet = context_isolate(&attempt, ctx);
     if (find_chosen(quiet, kind_chosen_by(option->key), choice.text) == 0)
         return true;
-    sheaf_warn(ctx, "%s: %s", choice.origin, sheaf_error(quiet));
+    /* A fault of the system says nothing about the choice. */
+    if (sheaf_fault(quiet) != SHEAF_FAULT_SYSTEM)
+        sheaf_warn(ctx, "%s: %s", choice.origin, sheaf_error(quiet));
     return false;
 }
 
