@@ -56,9 +56,6 @@ built-plugins:
 clean-local:
 	rm -rf built-plugins
 
-# The folder named core stops configure from removing this itself.
-DISTCLEANFILES = confdefs.h
-
 # Folders of tests are distributed whole, so take out what was built in them.
 dist-hook:
 	cd $(distdir) && rm -f $(check_PROGRAMS) $(EXTRA_PROGRAMS) && find . \( -name '*.o' \

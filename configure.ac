@@ -1,5 +1,15 @@
 AC_PREREQ([2.69])
 AC_INIT([sheaf], [1.0.0])
+
+dnl After each test autoconf removes any dump named core, and in the source tree that is a folder.
+rm () {
+    for word; do
+        shift
+        test "$word" = core || set -- "$[@]" "$word"
+    done
+    command rm "$[@]"
+}
+
 AC_CONFIG_SRCDIR([include/sheaf/plugin.h])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIRS([build-aux/m4])
@@ -12,6 +22,17 @@ AC_PROG_LN_S
 LT_INIT([disable-static dlopen])
 PKG_PROG_PKG_CONFIG
 PKG_INSTALLDIR
+
+dnl The newest that is used of the C library, which glibc 2.17 has, and of Linux 3.17 or RHEL 7.
+AC_CHECK_FUNCS([execvpe mkostemp qsort_r], [],
+               [AC_MSG_ERROR([glibc 2.17 or later is required])])
+AC_CHECK_DECLS([SYS_getrandom, SYS_memfd_create], [],
+               [AC_MSG_ERROR([the headers of Linux 3.17 or later are required])],
+               [#include <sys/syscall.h>])
+AC_MSG_CHECKING([whether $CC has C11 and checked arithmetic])
+AC_LINK_IFELSE([AC_LANG_PROGRAM([#include <stdatomic.h>],
+                                [int n; return __builtin_mul_overflow(2, 3, &n);])],
+               [AC_MSG_RESULT([yes])], [AC_MSG_ERROR([GCC 5 or later, or Clang, is required])])
 
 dnl Required libraries.
 AC_CHECK_HEADER([ltdl.h], [], [AC_MSG_ERROR([libltdl is required (Debian: libltdl-dev)])])
@@ -48,7 +69,7 @@ AS_IF([test $found = yes], [default_codec=zstd], [default_codec=zlib])
 AC_DEFINE_UNQUOTED([DEFAULT_CODEC], ["$default_codec"])
 SHEAF_OPTIONAL_MODULE([LZ4], [lz4], [liblz4], [codec lz4])
 SHEAF_OPTIONAL_MODULE([DEFLATE], [libdeflate], [libdeflate], [codec libdeflate])
-SHEAF_OPTIONAL_MODULE([CURL], [curl], [libcurl], [locality webhdfs])
+SHEAF_OPTIONAL_MODULE([CURL], [curl], [libcurl >= 7.28], [locality webhdfs])
 SHEAF_OPTIONAL([PROTOBUF], [protobuf-c], [format angel], [
     AC_CHECK_PROG([PROTOC_C], [protoc-c], [protoc-c])
     PKG_CHECK_MODULES([PROTOBUF], [libprotobuf-c], [test -z "$PROTOC_C" || found=yes], [:])

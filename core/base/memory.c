@@ -41,7 +41,8 @@ int sheaf_reserve(struct sheaf_ctx *ctx, void *array, size_t *capacity, size_t c
         wanted = count;
     void *elements;
     memcpy(&elements, array, sizeof elements);
-    elements = reallocarray(elements, wanted, size);
+    size_t bytes;
+    elements = __builtin_mul_overflow(wanted, size, &bytes) ? NULL : realloc(elements, bytes);
     if (!elements)
         return sheaf_fail_memory(ctx);
     memcpy(array, &elements, sizeof elements);

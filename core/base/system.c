@@ -1,9 +1,10 @@
 #include "core/base/system.h"
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/random.h>
 #include <sheaf/collections.h>
 #include <string.h>
-#include <sys/random.h>
+#include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -66,7 +67,7 @@ int64_t steady_clock(void)
 uint64_t unique_number(void)
 {
     uint64_t seed = 0;
-    (void)!getrandom(&seed, sizeof seed, GRND_NONBLOCK);
+    syscall(SYS_getrandom, &seed, sizeof seed, GRND_NONBLOCK);
     seed ^= (uint64_t)wall_clock() ^ (uint64_t)getpid() << 42;
     return sheaf_random(&seed);
 }

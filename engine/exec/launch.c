@@ -7,9 +7,9 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 /* Linux refuses a longer argument. */
@@ -200,7 +200,8 @@ pid_t launch(struct launcher *self, char *strings, size_t size, int input)
         push(self, *word);
     AUTOCLOSE_FD int script = -1;
     if (length > LONGEST_ARGUMENT) {
-        if ((script = memfd_create("command", 0)) < 0 || write_all(script, command, length) < 0)
+        script = (int)syscall(SYS_memfd_create, "command", 0);
+        if (script < 0 || write_all(script, command, length) < 0)
             return -1;
         snprintf(script_path, sizeof script_path, "/proc/self/fd/%d", script);
         push(self, script_path);

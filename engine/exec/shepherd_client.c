@@ -80,8 +80,7 @@ static char **environment_with(struct sheaf_ctx *ctx, char *token)
     return environment;
 }
 
-/* A session of its own keeps the terminal's signals, and kills aimed at our group, from reaching
- * it. Returns 0 or an error number. */
+/* Returns 0 or an error number. */
 static int spawn(struct shepherd *self, int socket, char **environment)
 {
     char program[32];
@@ -94,8 +93,7 @@ static int spawn(struct shepherd *self, int socket, char **environment)
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setsigdefault(&attributes, &all);
     posix_spawnattr_setsigmask(&attributes, &all);
-    posix_spawnattr_setflags(&attributes,
-                             POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
     int error = posix_spawn_file_actions_adddup2(&actions, socket, STDIN_FILENO);
     for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO && !error; fd++)
         error = posix_spawn_file_actions_addopen(&actions, fd, "/dev/null", O_RDWR, 0);

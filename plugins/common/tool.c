@@ -1,12 +1,12 @@
 #include "tool.h"
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/memfd.h>
 #include <signal.h>
-#include <spawn.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/mman.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -79,31 +79,63 @@ static char **visible_environment(struct sheaf_ctx *ctx, const struct tool *tool
     return visible;
 }
 
-/* Returns 0 or an errno. A stream of -1 is /dev/null. */
-static int spawn(const struct tool *tool, char **arguments, char **environment,
-                 const int streams[STREAMS], short flags, pid_t *pid)
+struct start {
+    char **arguments, **environment;
+    const char *directory;
+    const int *streams; /* -1 is /dev/null */
+    bool own_session;
+    volatile int error; /* the child shares our memory until it has started */
+};
+
+static bool redirect(const int streams[STREAMS])
 {
-    posix_spawn_file_actions_t actions;
-    posix_spawnattr_t attributes;
+    for (int fd = 0; fd < STREAMS; fd++) {
+        int source = streams[fd] >= 0 ? streams[fd] : open("/dev/null", O_RDWR | O_CLOEXEC);
+        if (source < 0 || dup2(source, fd) < 0 || fcntl(fd, F_SETFD, 0) < 0)
+            return false;
+    }
+    return true;
+}
+
+/* None of the parent's handlers may run in the child. */
+static void reset_signals(void)
+{
+    struct sigaction action;
+    for (int number = 1; number < NSIG; number++)
+        if (sigaction(number, NULL, &action) == 0 && action.sa_handler != SIG_IGN)
+            signal(number, SIG_DFL);
     sigset_t none;
     sigemptyset(&none);
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setsigmask(&attributes, &none);
-    posix_spawnattr_setflags(&attributes, flags | POSIX_SPAWN_SETSIGMASK);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+}
 
-    posix_spawn_file_actions_init(&actions);
-    int error = 0;
-    for (int fd = 0; fd < STREAMS && !error; fd++)
-        error = streams[fd] < 0
-                    ? posix_spawn_file_actions_addopen(&actions, fd, "/dev/null", O_RDWR, 0)
-                    : posix_spawn_file_actions_adddup2(&actions, streams[fd], fd);
-    if (!error && tool->directory)
-        error = posix_spawn_file_actions_addchdir_np(&actions, tool->directory);
-    if (!error)
-        error = posix_spawnp(pid, arguments[0], &actions, &attributes, arguments, environment);
-    posix_spawn_file_actions_destroy(&actions);
-    posix_spawnattr_destroy(&attributes);
-    return error;
+static _Noreturn void become_tool(struct start *start)
+{
+    if (start->own_session)
+        setsid();
+    reset_signals();
+    if (redirect(start->streams) && (!start->directory || chdir(start->directory) == 0))
+        execvpe(start->arguments[0], start->arguments, start->environment);
+    start->error = errno;
+    _exit(TOOL_MISSING);
+}
+
+/* Returns its pid, or -1 with `error` set. Before glibc 2.29, posix_spawn() cannot change the
+ * directory. */
+static pid_t spawn(struct start *start)
+{
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    pid_t pid = vfork(); /* NOLINT(clang-analyzer-security.insecureAPI.vfork) */
+    if (pid == 0)
+        become_tool(start); /* NOLINT(clang-analyzer-unix.Vfork) */
+    if (pid < 0)
+        start->error = errno;
+    else if (start->error)
+        waitpid(pid, NULL, 0);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return start->error ? -1 : pid;
 }
 
 pid_t tool_start(struct sheaf_ctx *ctx, const struct tool *tool, int log)
@@ -112,10 +144,10 @@ pid_t tool_start(struct sheaf_ctx *ctx, const struct tool *tool, int log)
     SHEAF_AUTOFREE char **environment = visible_environment(ctx, tool);
     if (!arguments || !environment)
         return -1;
-    pid_t pid = -1;
-    int error =
-        spawn(tool, arguments, environment, (int[]){-1, log, log}, POSIX_SPAWN_SETSID, &pid);
-    return error ? sheaf_fail_system(ctx, error, "cannot run %s", arguments[0]) : pid;
+    struct start start = {arguments, environment, tool->directory, (int[]){-1, log, log},
+                          .own_session = true};
+    pid_t pid = spawn(&start);
+    return pid < 0 ? sheaf_fail_system(ctx, start.error, "cannot run %s", arguments[0]) : pid;
 }
 
 static int read_back(struct sheaf_ctx *ctx, int fd, struct sheaf_text *text)
@@ -141,11 +173,12 @@ static int run_with(struct sheaf_ctx *ctx, struct tool *tool, const int streams[
     if (length && pwrite(streams[0], tool->input, length, 0) != (ssize_t)length)
         return sheaf_fail_system(ctx, errno, "cannot prepare the input of %s", arguments[0]);
 
-    pid_t pid = -1;
-    int status, error = spawn(tool, arguments, environment, streams, 0, &pid);
-    if (error) {
+    struct start start = {arguments, environment, tool->directory, streams, .own_session = false};
+    pid_t pid = spawn(&start);
+    int status;
+    if (pid < 0) {
         tool->status = TOOL_MISSING;
-        dprintf(streams[2], "cannot run %s: %s", arguments[0], strerror(error));
+        dprintf(streams[2], "cannot run %s: %s", arguments[0], strerror(start.error));
     } else if (TEMP_FAILURE_RETRY(waitpid(pid, &status, 0)) < 0) {
         return sheaf_fail_system(ctx, errno, "cannot wait for %s", arguments[0]);
     } else {
@@ -156,11 +189,16 @@ static int run_with(struct sheaf_ctx *ctx, struct tool *tool, const int streams[
     return read_back(ctx, streams[2], &tool->errors);
 }
 
+/* Unlike a pipe it never fills up while we wait. glibc has the function only from 2.27. */
+static int memory_file(void)
+{
+    return (int)syscall(SYS_memfd_create, "sheaf", MFD_CLOEXEC);
+}
+
 int tool_run(struct sheaf_ctx *ctx, struct tool *tool)
 {
-    /* Files in memory, unlike pipes, never fill up while we wait. */
     int streams[STREAMS], opened = 0;
-    while (opened < STREAMS && (streams[opened] = memfd_create("sheaf", MFD_CLOEXEC)) >= 0)
+    while (opened < STREAMS && (streams[opened] = memory_file()) >= 0)
         opened++;
     int result = opened == STREAMS ? run_with(ctx, tool, streams)
                                    : sheaf_fail_system(ctx, errno, "cannot run a command");

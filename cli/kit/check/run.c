@@ -9,7 +9,9 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <linux/memfd.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -177,7 +179,7 @@ static int run_checks(struct session *session, const struct check *check)
         if (check->evidence == OF_WORK_AT_LAST && !has_only_refused(session))
             continue;
         *session->verdict = (struct verdict){0};
-        AUTOCLOSE_FD int output = memfd_create("output", MFD_CLOEXEC);
+        AUTOCLOSE_FD int output = (int)syscall(SYS_memfd_create, "output", MFD_CLOEXEC);
         pid_t child = output < 0 ? -1 : fork();
         if (child == 0)
             run_in_child(session, check, output);

@@ -49,7 +49,7 @@ static int start(const char *script, char *const *environment, int record)
     posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
     posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
     posix_spawnattr_init(&attributes);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
     pid_t pid;
     char *arguments[] = {(char *)"bash", (char *)"-c", (char *)script, NULL};
     int error = posix_spawnp(&pid, "bash", &actions, &attributes, arguments, environment);

@@ -226,6 +226,8 @@ int main(int argc, char **argv)
     sigaddset(&heard, SIGCHLD);
     sigaddset(&heard, SIGTERM);
     sigprocmask(SIG_SETMASK, &all, NULL);
+    /* Keeps the terminal's signals, and kills aimed at the runner's group, from reaching it. */
+    setsid();
     prctl(PR_SET_NAME, SHEPHERD_NAME);
     self.socket = take_socket();
     self.signals = signalfd(-1, &heard, SFD_CLOEXEC | SFD_NONBLOCK);

@@ -188,7 +188,7 @@ static int parse_chunk(struct parser *self, const char *chunk, int length)
 
     if (self->failed)
         return -1;
-    if (self->complained || (error && (!self->sax->wellFormed || self->sax->disableSAX)))
+    if (self->complained || error)
         return source_fail(here(self), "invalid XML, or text in another encoding");
     /* libxml2 holds a tag or a comment until it ends, and scans it again with each chunk. */
     if (self->sax->input->end - self->sax->input->cur > SHEAF_MAX_LINE)

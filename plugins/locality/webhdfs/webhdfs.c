@@ -3,11 +3,12 @@
  */
 #include "../common/paths.h"
 #include "request.h"
+#include <poll.h>
 #include <string.h>
 #include <time.h>
 
 enum { MOST_SERVERS = 16, MOST_CONNECTIONS = 256 };
-enum { FIRST_PAUSE_MS = 250, MOST_DOUBLINGS = 5, LONGEST_POLL_MS = 1000 };
+enum { FIRST_PAUSE_MS = 250, MOST_DOUBLINGS = 5, LONGEST_POLL_MS = 1000, IDLE_MS = 10 };
 
 struct slot {
     struct request request;
@@ -119,14 +120,28 @@ static int conclude(struct session *s, CURL *curl, CURLcode result)
     }
 }
 
+/* With no socket to wait on, curl_multi_wait() returns at once. curl_multi_poll() does not, but
+ * RHEL 8's libcurl lacks it. */
+static int await_activity(struct session *s, int milliseconds)
+{
+    int active = 0;
+    if (check(s, curl_multi_wait(s->multi, NULL, 0, milliseconds, &active)) < 0)
+        return -1;
+    if (active == 0)
+        poll(NULL, 0, milliseconds < IDLE_MS ? milliseconds : IDLE_MS);
+    return 0;
+}
+
 static int ask_all(struct session *s)
 {
     while (s->answered < s->count) {
         int wait = send_due(s), unused;
-        if (wait < 0 || check(s, curl_multi_poll(s->multi, NULL, 0, wait, NULL)) < 0 ||
-            check(s, curl_multi_perform(s->multi, &unused)) < 0)
+        if (wait < 0 || check(s, curl_multi_perform(s->multi, &unused)) < 0)
             return -1;
-        for (CURLMsg *message; (message = curl_multi_info_read(s->multi, &unused));)
+        CURLMsg *message = curl_multi_info_read(s->multi, &unused);
+        if (!message && await_activity(s, wait) < 0)
+            return -1;
+        for (; message; message = curl_multi_info_read(s->multi, &unused))
             if (message->msg == CURLMSG_DONE &&
                 conclude(s, message->easy_handle, message->data.result) < 0)
                 return -1;
