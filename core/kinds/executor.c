@@ -2,10 +2,17 @@
 #include "core/host/host.h"
 #include <signal.h>
 #include <string.h>
+#include <unistd.h>
 
 static const struct sheaf_executor *ops_of(const struct sheaf_ctx *executor)
 {
     return plugin_ops(executor);
+}
+
+/* An older plugin's table ends before the operations that were added since. */
+static bool has_abi_2(const struct sheaf_ctx *executor)
+{
+    return plugin_entry(executor)->abi >= 2;
 }
 
 static bool is_seconds(double value)
@@ -19,7 +26,7 @@ int executor_describe(struct sheaf_ctx *executor, struct sheaf_site *site)
     if (plugin_result(executor, ops_of(executor)->describe(executor, site)) < 0)
         return -1;
     if (!is_seconds(site->overhead) || !is_seconds(site->job_time) || !(site->time_limit >= 0) ||
-        site->memory < 0)
+        !(site->core_time_limit >= 0) || site->memory < 0)
         return plugin_invalid(executor, "its site has a time or a memory that is out of range");
     return 0;
 }
@@ -27,6 +34,20 @@ int executor_describe(struct sheaf_ctx *executor, struct sheaf_site *site)
 bool executor_has_workers(const struct sheaf_ctx *executor)
 {
     return ops_of(executor)->submit != NULL;
+}
+
+char *const *executor_prepare(struct sheaf_ctx *executor)
+{
+    if (!has_abi_2(executor) || !ops_of(executor)->prepare)
+        return environ;
+    char *const *environment = ops_of(executor)->prepare(executor);
+    return plugin_result(executor, environment ? 0 : -1) < 0 ? NULL : environment;
+}
+
+bool executor_withholds(struct sheaf_ctx *executor, const char *variable)
+{
+    return has_abi_2(executor) && ops_of(executor)->withholds &&
+           ops_of(executor)->withholds(executor, variable);
 }
 
 int64_t executor_submit(struct sheaf_ctx *executor, const struct sheaf_campaign *campaign,

@@ -5,10 +5,13 @@
 #include <sheaf/executor.h>
 
 int executor_describe(struct sheaf_ctx *executor, struct sheaf_site *site);
+/* The environment for tasks that this process runs itself, or NULL. */
+char *const *executor_prepare(struct sheaf_ctx *executor);
 /* Whether it supplies workers, rather than leaving the tasks to this process. The rest are only
  * for one that does. */
 bool executor_has_workers(const struct sheaf_ctx *executor);
 
+bool executor_withholds(struct sheaf_ctx *executor, const char *variable);
 /* Returns how many requests the scheduler took, or -1. */
 int64_t executor_submit(struct sheaf_ctx *executor, const struct sheaf_campaign *campaign,
                         const struct sheaf_batch *batch);

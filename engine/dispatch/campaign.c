@@ -213,7 +213,7 @@ static void add_plugin_directory(struct campaign *campaign)
         add_setting(&campaign->about, "plugins", "path", both);
 }
 
-/* Fills in `about` and the environment from this process. */
+/* Fills in `about` from this process. */
 static int describe(struct campaign *campaign, const char *executor, const char *allocation)
 {
     struct sheaf_ctx *ctx = campaign->ctx;
@@ -232,10 +232,7 @@ static int describe(struct campaign *campaign, const char *executor, const char 
         if (s->key)
             add_setting(&campaign->about, s->section, s->key, s->value);
     add_plugin_directory(campaign);
-    for (char **variable = environ; *variable; variable++)
-        add_field(&campaign->environment_text, *variable);
-    if (sheaf_fault(ctx) || !sheaf_text_get(ctx, &campaign->about) ||
-        !sheaf_text_get(ctx, &campaign->environment_text))
+    if (sheaf_fault(ctx) || !sheaf_text_get(ctx, &campaign->about))
         return -1;
     return parse_about(campaign);
 }
@@ -285,16 +282,28 @@ static int take_on_settings(struct campaign *campaign)
         if (sheaf_host_set(ctx, section, key, value, campaign->path) < 0)
             return -1;
     campaign->settings = dispatch_settings(ctx);
-    if (split_environment(campaign) < 0)
-        return -1;
     return use_executor(campaign, sheaf_open_configured(ctx, SHEAF_KIND_EXECUTOR, NULL));
 }
 
 int campaign_join(struct campaign *campaign)
 {
-    if (file_get(campaign, "environment", &campaign->environment_text) < 0)
+    if (file_get(campaign, "environment", &campaign->environment_text) < 0 ||
+        take_on_settings(campaign) < 0)
         return -1;
-    return take_on_settings(campaign);
+    return split_environment(campaign);
+}
+
+/* Joins a new campaign, which keeps what its workers will need of this process. */
+static int begin(struct campaign *campaign, const char *executor, const char *allocation)
+{
+    if (describe(campaign, executor, allocation) < 0 || take_on_settings(campaign) < 0)
+        return -1;
+    for (char **variable = environ; *variable; variable++)
+        if (allocation || !executor_withholds(campaign->executor, *variable))
+            add_field(&campaign->environment_text, *variable);
+    if (!sheaf_text_get(campaign->ctx, &campaign->environment_text))
+        return -1;
+    return split_environment(campaign);
 }
 
 static int write_files(struct campaign *campaign)
@@ -324,8 +333,7 @@ struct campaign *campaign_create(struct sheaf_ctx *ctx, const char *run_path, co
         return NULL;
     }
     struct campaign *campaign = open_directory(ctx, path);
-    if (campaign && describe(campaign, executor, allocation) == 0 &&
-        take_on_settings(campaign) == 0 && write_files(campaign) == 0)
+    if (campaign && begin(campaign, executor, allocation) == 0 && write_files(campaign) == 0)
         return campaign;
     campaign_free(campaign);
     return NULL;
@@ -343,8 +351,7 @@ struct campaign *campaign_imagine(struct sheaf_ctx *ctx, const char *run_path, c
     struct campaign *campaign =
         campaign_new(ctx, sheaf_asprintf(ctx, "%s%s%s/dispatch/" PREFIX "preview",
                                          relative ? here : "", relative ? "/" : "", run_path));
-    if (campaign && describe(campaign, executor, allocation) == 0 &&
-        take_on_settings(campaign) == 0)
+    if (campaign && begin(campaign, executor, allocation) == 0)
         return campaign;
     campaign_free(campaign);
     return NULL;

@@ -157,6 +157,7 @@ static int run_bundles(struct worker *worker, int stop_fd)
         .settings = exec_settings(ctx),
         .journal = worker->journal,
         .source = worker_source_for_runner(&worker->source),
+        .environment = environ,
         .most_tasks = worker->run->count,
         .cores = cores,
         .job_cores =

@@ -45,7 +45,7 @@ static int compose_order(struct runner *self, const struct slot *slot)
     add_string(strings, "SHEAF_TASK_ID=", sheaf_task_id(flow, task));
     add_string(strings, "SHEAF_SLOT=", sheaf_show_integer(number).text);
     add_string(strings, "SHEAF_CORES=", cores.text);
-    if (!getenv("OMP_NUM_THREADS"))
+    if (!shepherds_getenv(&self->shepherds, "OMP_NUM_THREADS"))
         add_string(strings, "OMP_NUM_THREADS=", cores.text);
     /* Once any task states its GPUs, the others must keep off them. */
     if (flow->number[SHEAF_TASK_GPUS]) {

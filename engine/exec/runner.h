@@ -30,6 +30,7 @@ struct runner_setup {
     struct exec_settings settings;
     struct journal *journal;
     struct bundle_source source;
+    char *const *environment; /* that tasks start from; it is copied */
 
     uint32_t most_tasks; /* that there can be at once, however many cores are free */
     uint32_t cores;      /* in all */

@@ -4,6 +4,8 @@
 #include "engine/rundir/survivors.h"
 #include "engine/settings/installation.h"
 #include "engine/settings/settings.h"
+#include <argz.h>
+#include <envz.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -23,7 +25,7 @@ static int choose_shell(struct shepherds *all, const char *setting)
     size_t count = sheaf_command_words(setting ? setting : "bash", &words);
     if (!sheaf_text_get(all->ctx, &words))
         return -1;
-    if (!count || !find_program(words.data, getenv("PATH"), program)) {
+    if (!count || !find_program(words.data, shepherds_getenv(all, "PATH"), program)) {
         if (setting)
             return sheaf_option_fail(settings(all->ctx, SECTION_RUN), "shell",
                                      "\"%s\" is not a program that can be found", setting);
@@ -42,7 +44,12 @@ static int choose_shell(struct shepherds *all, const char *setting)
     return 0;
 }
 
-int shepherds_init(struct shepherds *all, struct sheaf_ctx *ctx, const char *shell)
+const char *shepherds_getenv(const struct shepherds *all, const char *name)
+{
+    return envz_get(all->variables.data, all->variables.length, name);
+}
+
+int shepherds_init(struct shepherds *all, struct sheaf_ctx *ctx, const char *shell, char *const *environment)
 {
     *all = (struct shepherds){.ctx = ctx, .program = -1, .epoll = epoll_create1(EPOLL_CLOEXEC)};
     if (all->epoll < 0)
@@ -54,7 +61,9 @@ int shepherds_init(struct shepherds *all, struct sheaf_ctx *ctx, const char *she
     AUTOCLOSE_FD int fd = open(path, O_PATH | O_CLOEXEC);
     if (fd < 0 || (all->program = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1)) < 0)
         return sheaf_fail_system(ctx, errno, "sheaf is not installed whole: %s", path);
-    return choose_shell(all, shell);
+    for (; *environment; environment++)
+        sheaf_text_add_bytes(&all->variables, *environment, strlen(*environment) + 1);
+    return sheaf_text_get(ctx, &all->variables) ? choose_shell(all, shell) : -1;
 }
 
 void shepherds_free(struct shepherds *all)
@@ -62,20 +71,19 @@ void shepherds_free(struct shepherds *all)
     close_fd(&all->program);
     close_fd(&all->epoll);
     sheaf_text_free(&all->shell_words);
+    sheaf_text_free(&all->variables);
     free(all->arguments);
 }
 
-static char **environment_with(struct sheaf_ctx *ctx, char *token)
+static char **environment_with(const struct shepherds *all, char *token)
 {
-    size_t count = 0, kept = 0;
-    while (environ[count])
-        count++;
-    char **environment = token ? sheaf_alloc(ctx, count + 2, sizeof *environment) : NULL;
+    size_t count = argz_count(all->variables.data, all->variables.length), kept = 0;
+    char **environment = token ? sheaf_alloc(all->ctx, count + 2, sizeof *environment) : NULL;
     if (!environment)
         return NULL;
-    for (size_t i = 0; i < count; i++)
-        if (strncmp(environ[i], token, strcspn(token, "=") + 1) != 0)
-            environment[kept++] = environ[i];
+    for (char *variable = all->variables.data; count--; variable += strlen(variable) + 1)
+        if (strncmp(variable, token, strcspn(token, "=") + 1) != 0)
+            environment[kept++] = variable;
     environment[kept] = token;
     return environment;
 }
@@ -125,7 +133,7 @@ static int fail_to_start(const struct shepherd *self, int error)
 static int start_shepherd(struct shepherd *self)
 {
     SHEAF_AUTOFREE char *token = own_token(self);
-    SHEAF_AUTOFREE char **environment = environment_with(self->all->ctx, token);
+    SHEAF_AUTOFREE char **environment = environment_with(self->all, token);
     int ends[2];
     if (!environment || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
         return fail_to_start(self, errno);

@@ -13,11 +13,13 @@ struct shepherds {
     int epoll;   /* reports a channel of shepherd N as N * CHANNELS + channel */
     struct sheaf_text shell_words;
     char **arguments;
+    struct sheaf_text variables; /* their environment, each followed by a NUL */
     const char *token; /* set before the first start; a shepherd's own adds its number */
 };
 
 /* `shell` is the setting, or NULL. Call shepherds_free() even if this fails. */
-int shepherds_init(struct shepherds *all, struct sheaf_ctx *ctx, const char *shell);
+int shepherds_init(struct shepherds *all, struct sheaf_ctx *ctx, const char *shell, char *const *environment);
+const char *shepherds_getenv(const struct shepherds *all, const char *name);
 void shepherds_free(struct shepherds *all);
 
 enum channel { CHANNEL_SOCKET, CHANNEL_STDOUT, CHANNEL_STDERR, CHANNELS };

@@ -31,11 +31,16 @@ static double given_or(double setting, double otherwise)
 /* The site's usual time, or as much more as its limit allows if a task is known to need it. */
 static double default_job_time(const struct planner *planner)
 {
-    double time = planner->site.job_time, limit = planner->site.time_limit;
-    for (uint32_t task = 0; time > 0 && task < planner->flow->count; task++)
-        time = fmax(time, ROOM_FOR_LONGEST *
-                              sheaf_task_number(planner->flow, task, SHEAF_TASK_RUNTIME, 0));
-    return limit > 0 ? fmin(time, limit) : time;
+    const struct sheaf_site *site = &planner->site;
+    const struct sheaf_workflow *flow = planner->flow;
+    double time = site->job_time, widest = planner->goal.job_cores;
+    for (uint32_t task = 0; time > 0 && task < flow->count; task++) {
+        time = fmax(time, ROOM_FOR_LONGEST * sheaf_task_number(flow, task, SHEAF_TASK_RUNTIME, 0));
+        widest = fmax(widest, ceil(sheaf_task_number(flow, task, SHEAF_TASK_CORES, 1)));
+    }
+    if (site->core_time_limit > 0) /* schedulers round up to whole minutes */
+        time = fmin(time, 60 * fmax(1, floor(site->core_time_limit / widest / 60)));
+    return site->time_limit > 0 ? fmin(time, site->time_limit) : time;
 }
 
 static bool should_pull(const struct planner *planner, bool rough)
@@ -56,6 +61,8 @@ static void choose_goal(struct planner *planner, struct experience experience)
     goal->job_cores = (uint32_t)given_or(settings->job_cores, MAX(site->job_cores, 1));
     /* A site counts its slots in jobs of its own size. */
     uint32_t slots = site->job_cores ? site->slots : site->slots / goal->job_cores;
+    if (site->job_limit > 0)
+        slots = MIN(slots, site->job_limit);
     goal->slots = (uint32_t)given_or(settings->slots, MAX(slots, 1));
     if (site->allocation && slots > 0 && goal->slots > slots)
         goal->slots = slots;

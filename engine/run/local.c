@@ -92,6 +92,7 @@ int local_open(struct sheaf_run *handle, const struct planner *planner)
     self->setup = (struct runner_setup){
         .ctx = handle->ctx,
         .settings = exec_settings(handle->ctx),
+        .environment = executor_prepare(planner->executor),
         .most_tasks = handle->run->count,
         .cores = (uint32_t)MIN((uint64_t)goal->slots * goal->job_cores, UINT32_MAX),
         .job_cores = goal->job_cores,
@@ -100,7 +101,7 @@ int local_open(struct sheaf_run *handle, const struct planner *planner)
         .lookahead = LOOKAHEAD,
         .stop_fd = handle->stop_fd,
     };
-    if (!(self->runner = runner_new(&self->setup)))
+    if (!self->setup.environment || !(self->runner = runner_new(&self->setup)))
         return -1;
     handle->backend.descriptor = runner_descriptor(self->runner);
     return 0;

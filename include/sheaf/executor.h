@@ -30,6 +30,10 @@ struct sheaf_site {
     /* One word that names nodes which this process already holds, or NULL. In an allocation the
      * host asks for `slots` workers together, and each fills a node. */
     const char *allocation;
+
+    /* Since ABI 2. Further limits that the defaults keep to; 0 for none. */
+    uint32_t job_limit;     /* jobs at once, whatever their size */
+    double core_time_limit; /* a job's cores times its seconds */
 };
 
 /* The workers of one plan. They are numbered from 0 in the order submitted. Any process may submit,
@@ -67,7 +71,8 @@ struct sheaf_batch {
     const char *prologue, *epilogue;
     char *const *environment; /* for the script */
 
-    /* If set, add to it what would be submitted, and neither submit nor write anything. */
+    /* If set, add to it what would be submitted, and neither submit nor write anything. Return
+     * how many the scheduler would take. */
     struct sheaf_text *preview;
 };
 
@@ -85,6 +90,9 @@ struct sheaf_worker {
     int exit_status;  /* of the script, once it has ended; 0 if unknown */
     char id[48];      /* the scheduler's; no blanks; "" if it has none yet */
     char reason[256]; /* why it waits or how it ended, in the scheduler's words */
+
+    /* Since ABI 2. It is queued, but waits for more than its turn, so `reason` is worth showing. */
+    bool hindered;
 };
 
 struct sheaf_listing {
@@ -136,6 +144,15 @@ struct sheaf_executor {
     bool (*needs_successor)(struct sheaf_ctx *ctx);
     /* Optional. Adds the nodes that a request may name. Without it, requests name none. */
     int (*hosts)(struct sheaf_ctx *ctx, struct sheaf_names *hosts);
+
+    /* Since ABI 2, and optional. Whether this NAME=VALUE of the calling process describes a job
+     * that it is in. If so, workers and their tasks do not inherit it. In an allocation they are
+     * part of that job, and this is not asked. */
+    bool (*withholds)(struct sheaf_ctx *ctx, const char *variable);
+    /* Since ABI 2, and optional without `submit`. Called before tasks run. Gives the environment
+     * that they start from, in place of the calling process's. It ends with NULL, and is valid
+     * until the next call or until the plugin is closed. Returns NULL on failure. */
+    char *const *(*prepare)(struct sheaf_ctx *ctx);
 };
 
 #define SHEAF_EXECUTOR(operations, ...) SHEAF_PLUGIN(SHEAF_KIND_EXECUTOR, operations, __VA_ARGS__)
