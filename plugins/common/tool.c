@@ -49,7 +49,7 @@ void tool_show(const struct tool *tool, struct sheaf_text *text)
     sheaf_text_add(text, "\n");
 }
 
-static char **argument_vector(struct sheaf_ctx *ctx, const struct sheaf_text *words)
+char **split_at_nuls(struct sheaf_ctx *ctx, const struct sheaf_text *words)
 {
     char **vector =
         sheaf_text_get(ctx, words) ? sheaf_alloc(ctx, words->length + 1, sizeof *vector) : NULL;
@@ -58,10 +58,10 @@ static char **argument_vector(struct sheaf_ctx *ctx, const struct sheaf_text *wo
     return vector;
 }
 
-static bool is_hidden(const struct tool *tool, const char *variable)
+bool starts_with_any(const char *text, const char *const *prefixes)
 {
-    for (const char *const *prefix = tool->hide; prefix && *prefix; prefix++)
-        if (strncmp(variable, *prefix, strlen(*prefix)) == 0)
+    for (; *prefixes; prefixes++)
+        if (strncmp(text, *prefixes, strlen(*prefixes)) == 0)
             return true;
     return false;
 }
@@ -74,7 +74,7 @@ static char **visible_environment(struct sheaf_ctx *ctx, const struct tool *tool
         count++;
     char **visible = sheaf_alloc(ctx, count + 1, sizeof *visible);
     for (size_t i = 0, kept = 0; visible && i < count; i++)
-        if (!is_hidden(tool, all[i]))
+        if (!tool->hide || !starts_with_any(all[i], tool->hide))
             visible[kept++] = all[i];
     return visible;
 }
@@ -140,7 +140,7 @@ static pid_t spawn(struct start *start)
 
 pid_t tool_start(struct sheaf_ctx *ctx, const struct tool *tool, int log)
 {
-    SHEAF_AUTOFREE char **arguments = argument_vector(ctx, &tool->words);
+    SHEAF_AUTOFREE char **arguments = split_at_nuls(ctx, &tool->words);
     SHEAF_AUTOFREE char **environment = visible_environment(ctx, tool);
     if (!arguments || !environment)
         return -1;
@@ -165,7 +165,7 @@ static int read_back(struct sheaf_ctx *ctx, int fd, struct sheaf_text *text)
 
 static int run_with(struct sheaf_ctx *ctx, struct tool *tool, const int streams[STREAMS])
 {
-    SHEAF_AUTOFREE char **arguments = argument_vector(ctx, &tool->words);
+    SHEAF_AUTOFREE char **arguments = split_at_nuls(ctx, &tool->words);
     SHEAF_AUTOFREE char **environment = visible_environment(ctx, tool);
     if (!arguments || !environment)
         return -1;
@@ -217,16 +217,30 @@ bool tool_said(const struct tool *tool, const char *const *parts)
     return false;
 }
 
+static void quote_errors(const struct tool *tool, struct sheaf_text *line)
+{
+    for (const char *at = tool->errors.data; *(at += strspn(at, "\n "));) {
+        size_t length = strcspn(at, "\n");
+        sheaf_text_printf(line, "%s%.*s", line->length ? "; " : "", (int)length, at);
+        at += length;
+    }
+    if (line->length == 0)
+        sheaf_text_printf(line, "%s exited with status %d", tool->words.data, tool->status);
+}
+
+void tool_note_no_room(struct sheaf_ctx *ctx, const struct tool *tool, bool *noted)
+{
+    SHEAF_AUTOTEXT struct sheaf_text line = {0};
+    quote_errors(tool, &line);
+    if (!*noted && !line.failed)
+        sheaf_note(ctx, "no more jobs are taken for now: %s", line.data);
+    *noted = true;
+}
+
 int tool_fail(struct sheaf_ctx *ctx, const struct tool *tool, enum sheaf_fault fault)
 {
     SHEAF_AUTOTEXT struct sheaf_text line = {0};
-    for (const char *at = tool->errors.data; *(at += strspn(at, "\n "));) {
-        size_t length = strcspn(at, "\n");
-        sheaf_text_printf(&line, "%s%.*s", line.length ? "; " : "", (int)length, at);
-        at += length;
-    }
-    if (line.length == 0)
-        sheaf_text_printf(&line, "%s exited with status %d", tool->words.data, tool->status);
+    quote_errors(tool, &line);
     if (!sheaf_text_get(ctx, &line))
         return -1;
     if (fault == SHEAF_FAULT_INPUT && tool->status != TOOL_MISSING)
@@ -245,14 +259,6 @@ bool backoff_wait(struct sheaf_ctx *ctx, struct backoff *backoff)
         backoff->waited < LONGEST_WAIT ? (unsigned)backoff->waited + 1 : LONGEST_WAIT;
     backoff->waited += seconds;
     return sleep(seconds) == 0;
-}
-
-void worker_script(struct sheaf_ctx *ctx, const struct sheaf_batch *batch, const char *number,
-                   struct sheaf_text *script)
-{
-    const char *setup = sheaf_option_text(ctx, "setup");
-    sheaf_text_printf(script, "#!/bin/bash\nsheaf_worker=%s\n%s%s%s%s", number, batch->prologue,
-                      setup ? setup : "", setup ? "\n" : "", batch->epilogue);
 }
 
 uint32_t leading_number(const char *text)

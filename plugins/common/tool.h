@@ -36,6 +36,8 @@ int tool_run(struct sheaf_ctx *ctx, struct tool *tool);
 pid_t tool_start(struct sheaf_ctx *ctx, const struct tool *tool, int log);
 /* Whether its errors hold one of `parts`, which ends with NULL. */
 bool tool_said(const struct tool *tool, const char *const *parts);
+/* Passes on its words for a full queue, unless `noted`, which it sets. */
+void tool_note_no_room(struct sheaf_ctx *ctx, const struct tool *tool, bool *noted);
 /* Records its errors as a failure, on one line. Returns -1. */
 int tool_fail(struct sheaf_ctx *ctx, const struct tool *tool, enum sheaf_fault fault);
 
@@ -46,11 +48,10 @@ struct backoff {
 /* Sleeps and returns true, or returns false if it is time to give up or a signal came. */
 bool backoff_wait(struct sheaf_ctx *ctx, struct backoff *backoff);
 
-/* Adds a worker's script. `number` is shell text for its number; the site's command is the `setup`
- * option. */
-void worker_script(struct sheaf_ctx *ctx, const struct sheaf_batch *batch, const char *number,
-                   struct sheaf_text *script);
-
+/* Points at each word of a text in which a NUL follows each, and ends with NULL. Free it. */
+char **split_at_nuls(struct sheaf_ctx *ctx, const struct sheaf_text *words);
+/* `prefixes` ends with NULL. */
+bool starts_with_any(const char *text, const char *const *prefixes);
 /* The number that `text` starts with; 0 for NULL or anything else. */
 uint32_t leading_number(const char *text);
 int64_t mebibytes(int64_t bytes);

@@ -1,5 +1,7 @@
 /* This machine. It submits nothing, so the host runs the tasks itself, within what is found here.
  */
+#include "../common/setup.h"
+#include "../common/tool.h"
 #include <glob.h>
 #include <math.h>
 #include <sched.h>
@@ -10,6 +12,12 @@
 #include <unistd.h>
 
 enum { MOST_CPUS = 8192, MOST_GPUS = 1024, PATH_SIZE = 4096 };
+
+struct local {
+    struct sheaf_text gpus;
+    struct sheaf_text variables; /* as `setup` left them, each followed by a NUL */
+    char **environment;          /* into those */
+};
 
 /* Reads up to two numbers from a cgroup's file. "max", -1 and a missing file all give infinity. */
 static void read_limits(const char *directory, const char *name, double limits[2])
@@ -73,7 +81,7 @@ static void apply_cgroups(struct allowance *allowance, const char *root)
 
 static const char *list_gpus(struct sheaf_ctx *ctx)
 {
-    struct sheaf_text *list = sheaf_state(ctx);
+    struct sheaf_text *list = &((struct local *)sheaf_state(ctx))->gpus;
     const char *visible = getenv("CUDA_VISIBLE_DEVICES");
     size_t count = (size_t)sheaf_option_integer(ctx, "gpus");
     glob_t devices = {0};
@@ -109,9 +117,47 @@ static int describe(struct sheaf_ctx *ctx, struct sheaf_site *site)
     return site->gpus ? 0 : -1;
 }
 
+/* What the line itself prints goes with its errors, which are shown only if it fails. */
+static int run_setup(struct sheaf_ctx *ctx, struct tool *bash)
+{
+    SHEAF_AUTOTEXT struct sheaf_text script = {0};
+    sheaf_text_add(&script, "sheaf_here=$PWD\nexec {sheaf_out}>&1 >&2\n");
+    add_setup(ctx, &script);
+    sheaf_text_add(&script, "test $? = 0 && builtin cd -- \"$sheaf_here\" &&\n"
+                            "exec /usr/bin/env -0 >&\"$sheaf_out\"\n");
+    if (!sheaf_text_get(ctx, &script))
+        return -1;
+    TOOL_ADD(bash, "/bin/bash", "-c", script.data);
+    if (tool_run(ctx, bash) < 0)
+        return -1;
+    if (bash->status == 0 && bash->output.length > 0)
+        return 0;
+    tool_fail(ctx, bash, SHEAF_FAULT_SYSTEM);
+    return sheaf_fail_within(ctx, bash->status ? "the setup line failed"
+                                               : "the setup line ended its shell");
+}
+
+static char *const *prepare(struct sheaf_ctx *ctx)
+{
+    struct local *local = sheaf_state(ctx);
+    if (!sheaf_option_text(ctx, "setup"))
+        return environ;
+    if (local->environment)
+        return local->environment;
+    AUTOTOOL struct tool bash = {0};
+    if (run_setup(ctx, &bash) < 0 || !(local->environment = split_at_nuls(ctx, &bash.output)))
+        return NULL;
+    local->variables = bash.output;
+    bash.output = (struct sheaf_text){0};
+    return local->environment;
+}
+
 static void close_local(struct sheaf_ctx *ctx)
 {
-    sheaf_text_free(sheaf_state(ctx));
+    struct local *local = sheaf_state(ctx);
+    sheaf_text_free(&local->gpus);
+    sheaf_text_free(&local->variables);
+    free(local->environment);
 }
 
 static const struct sheaf_option options[] = {
@@ -120,10 +166,11 @@ static const struct sheaf_option options[] = {
     {"gpus", SHEAF_INTEGER, NULL,
      "GPUs that tasks share; by default those in CUDA_VISIBLE_DEVICES, else all"},
     {"cgroups", SHEAF_TEXT, "/sys/fs/cgroup", "Where the cgroup file systems are mounted"},
+    {"setup", SHEAF_TEXT, NULL, "A bash command to run before the tasks, such as module load"},
     {0},
 };
 
-static const struct sheaf_executor ops = {.describe = describe};
+static const struct sheaf_executor ops = {.describe = describe, .prepare = prepare};
 
 SHEAF_EXECUTOR(ops, .name = "local", .summary = "Run tasks on this machine", .options = options,
-               .state_size = sizeof(struct sheaf_text), .close = close_local);
+               .state_size = sizeof(struct local), .close = close_local);

@@ -1,5 +1,6 @@
 /* Workers as HTCondor jobs, in a pool that shares a file system. */
 #include "htcondor.h"
+#include "../../common/enclosing.h"
 #include <sheaf/stream.h>
 #include <stdio.h>
 #include <string.h>
@@ -8,10 +9,10 @@
 enum { USUAL_SLOTS = 64, USUAL_OVERHEAD = 60, USUAL_JOB_TIME = 4 * 3600 };
 enum { IDS_PER_CALL = 200 };
 
-/* In a worker, what it knows of itself. */
-struct htcondor {
-    char id[48], host[256];
-};
+bool htcondor_in_worker(const struct sheaf_ctx *ctx)
+{
+    return ((const struct htcondor *)sheaf_state(ctx))->id[0];
+}
 
 static int describe(struct sheaf_ctx *ctx, struct sheaf_site *site)
 {
@@ -141,6 +142,7 @@ static const struct sheaf_executor operations = {
     .cancel = cancel,
     .identify = identify,
     .hosts = list_hosts,
+    .withholds = describes_enclosing_job,
 };
 
 SHEAF_EXECUTOR(operations, .name = "htcondor", .summary = "Run on HTCondor, as a DAG or plain jobs",

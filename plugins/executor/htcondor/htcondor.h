@@ -5,11 +5,43 @@
 
 #include "../../common/tool.h"
 
+#define ENTRY_SCRIPT "enter.sh"
+#define SCRIPT "worker.sh"
+#define DAGMAN_CONFIG "dagman.conf"
 #define USER_LOG "workers.log"
 /* Every job of a campaign has this attribute, whose value is the campaign's name. */
 #define CAMPAIGN_ATTRIBUTE "SheafCampaign"
+/* This is true of a job that was submitted only to see whether it would be refused. */
+#define TRIAL_ATTRIBUTE "SheafTrial"
 /* A DAG for COUNT workers from number FIRST is named FIRST-COUNT.dag, and its nodes wNUMBER. */
 #define DAG_SUFFIX ".dag"
+
+struct htcondor {
+    char id[48], host[256]; /* in a worker, its own */
+    bool no_room_noted;
+};
+
+bool htcondor_in_worker(const struct sheaf_ctx *ctx);
+
+/* description.c */
+
+/* Adds a submit description, short of the line that queues it. */
+void describe_job(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign,
+                  const struct sheaf_batch *batch, struct sheaf_text *text);
+/* Each queues it: for every request, or on hold for those that ask for the most of something. */
+void add_queue_table(const struct sheaf_batch *batch, struct sheaf_text *text);
+void add_trial_table(const struct sheaf_batch *batch, struct sheaf_text *text);
+/* `description` is the name of the file that every node is submitted from. */
+void describe_dag(const struct sheaf_batch *batch, const char *description,
+                  struct sheaf_text *text);
+
+/* environment.c */
+
+/* Writes ENTRY_SCRIPT, which takes on the environment and runs SCRIPT, unless it is there. */
+int write_entry_script(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign,
+                       char *const *environment);
+
+/* userlog.c */
 
 struct jobs {
     struct sheaf_worker *at;
@@ -22,6 +54,9 @@ int userlog_read(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign, c
 
 int htcondor_list(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign,
                   struct sheaf_listing *listing);
+
+/* submit.c */
+
 int64_t htcondor_submit(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign,
                         const struct sheaf_batch *batch);
 

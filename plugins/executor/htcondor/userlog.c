@@ -20,11 +20,14 @@ enum event_code {
     RECONNECT_FAILED = 24,
 };
 
+enum { JOB_STATUS_HELD = 5 };
+
 struct event {
     uint32_t code;
     char id[48];
     char detail[256]; /* its second line */
     unsigned lines;
+    uint32_t worker; /* from a note on any line; else SHEAF_NONE */
 };
 
 static const char *after(const char *text, const char *label)
@@ -38,8 +41,7 @@ static void apply(const struct event *event, struct sheaf_worker *job)
     enum sheaf_worker_state was = job->state;
     switch (event->code) {
     case SUBMITTED:
-        /* Our note is "wNUMBER", which DAGMan replaces by "DAG Node: wNUMBER". */
-        job->number = leading_number(after(event->detail, "w"));
+        job->number = event->worker;
         return;
     case EXECUTING:
         job->state = SHEAF_WORKER_RUNNING;
@@ -82,6 +84,16 @@ static int record(struct sheaf_ctx *ctx, const struct event *event, struct sheaf
     return 0;
 }
 
+/* Ours is "wNUMBER". Which lines have it depends on the version, and DAGMan writes its own. */
+static void take_note(struct event *event, const char *line)
+{
+    static const char dagmans[] = "DAG Node: ";
+    if (strncmp(line, dagmans, strlen(dagmans)) == 0)
+        line += strlen(dagmans);
+    if (line[0] == 'w' && line[1] && !line[1 + strspn(line + 1, "0123456789")])
+        event->worker = leading_number(line + 1);
+}
+
 static void take_line(struct event *event, char *line)
 {
     if (event->lines == 0) {
@@ -89,17 +101,20 @@ static void take_line(struct event *event, char *line)
         if (!proc)
             return;
         event->code = leading_number(line);
+        event->worker = SHEAF_NONE;
         snprintf(event->id, sizeof event->id, "%u.%u", leading_number(cluster),
                  leading_number(proc));
     } else if (event->lines == 1) {
         snprintf(event->detail, sizeof event->detail, "%s", sheaf_trim(line));
     }
+    take_note(event, sheaf_trim(line));
     event->lines++;
 }
 
 int userlog_read(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign, const char *name,
                  struct jobs *jobs)
 {
+    bool of_workers = strcmp(name, USER_LOG) == 0;
     SHEAF_AUTOFREE char *path = sheaf_asprintf(ctx, "%s/%s", campaign->directory, name);
     if (!path)
         return -1;
@@ -114,7 +129,11 @@ int userlog_read(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign, c
             take_line(&event, line);
             continue;
         }
-        if (event.lines > 0 && record(ctx, &event, ids, jobs) < 0)
+        /* Taking it for another worker could have a task run twice. */
+        if (of_workers && event.lines > 0 && event.code == SUBMITTED && event.worker == SHEAF_NONE)
+            result =
+                sheaf_fail_system(ctx, 0, "%s does not say which worker job %s is", path, event.id);
+        else if (event.lines > 0 && record(ctx, &event, ids, jobs) < 0)
             result = -1;
         event = (struct event){0};
     }
@@ -163,31 +182,55 @@ static int add_future_nodes(struct sheaf_ctx *ctx, const struct sheaf_campaign *
     return 0;
 }
 
-/* The log does not say that a job was submitted on hold. If the schedd does not either, no harm. */
-static int find_unlogged_holds(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign,
-                               struct jobs *jobs)
+static bool any_is(const struct jobs *jobs, enum sheaf_worker_state state)
 {
-    bool waiting = false;
     for (size_t i = 0; i < jobs->count; i++)
-        waiting |= jobs->at[i].state == SHEAF_WORKER_QUEUED;
-    if (!waiting || getenv("_CONDOR_JOB_AD"))
+        if (jobs->at[i].state == state)
+            return true;
+    return false;
+}
+
+/* While others run, a job without a match is most likely just waiting its turn. */
+static void explain_wait(struct sheaf_worker *job, char *answer, bool others_run)
+{
+    bool held = leading_number(strsep(&answer, " ")) == JOB_STATUS_HELD;
+    if (!answer || job->state != SHEAF_WORKER_QUEUED)
+        return;
+    if (held) {
+        job->state = SHEAF_WORKER_HELD;
+        snprintf(job->reason, sizeof job->reason, "%s", answer);
+    } else if (!others_run) {
+        job->hindered = true;
+        snprintf(job->reason, sizeof job->reason, "%.200s; condor_q -better-analyze says more",
+                 sheaf_trim(answer));
+    }
+}
+
+/* The log says neither that a job was submitted on hold, nor that the negotiator passed it over. If
+ * the schedd does not either, no harm. */
+static int explain_waits(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign,
+                         struct jobs *jobs)
+{
+    if (!any_is(jobs, SHEAF_WORKER_QUEUED) || htcondor_in_worker(ctx))
         return 0;
     AUTOTOOL struct tool queue = {0};
     TOOL_ADD(&queue, "condor_q", "-allusers", "-constraint");
-    tool_addf(&queue, CAMPAIGN_ATTRIBUTE " == \"%s\" && JobStatus == 5", campaign->name);
-    TOOL_ADD(&queue, "-af:j", "HoldReason");
+    tool_addf(&queue,
+              CAMPAIGN_ATTRIBUTE " == \"%s\" && "
+                                 "(JobStatus == %d || LastRejMatchReason =!= undefined)",
+              campaign->name, JOB_STATUS_HELD);
+    TOOL_ADD(&queue, "-af:j", "JobStatus");
+    tool_addf(&queue, "JobStatus == %d ? HoldReason : LastRejMatchReason", JOB_STATUS_HELD);
     if (tool_run(ctx, &queue) < 0)
         return -1;
+    bool others_run = any_is(jobs, SHEAF_WORKER_RUNNING);
     size_t at = 0; /* both go by ascending id */
     for (char *lines = queue.output.data, *line; (line = strsep(&lines, "\n")) && *line;) {
         const char *id = strsep(&line, " ");
         while (at < jobs->count && strverscmp(jobs->at[at].id, id) < 0)
             at++;
-        struct sheaf_worker *job = &jobs->at[at];
-        if (line && at < jobs->count && !strcmp(job->id, id) && job->state == SHEAF_WORKER_QUEUED) {
-            job->state = SHEAF_WORKER_HELD;
-            snprintf(job->reason, sizeof job->reason, "%s", line);
-        }
+        if (line && at < jobs->count && strcmp(jobs->at[at].id, id) == 0)
+            explain_wait(&jobs->at[at], line, others_run);
     }
     return 0;
 }
@@ -202,7 +245,7 @@ int htcondor_list(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign,
     struct jobs jobs = {0};
     int result = userlog_read(ctx, campaign, USER_LOG, &jobs);
     if (result == 0)
-        result = find_unlogged_holds(ctx, campaign, &jobs);
+        result = explain_waits(ctx, campaign, &jobs);
     for (size_t i = 0; result == 0 && i < jobs.count; i++)
         result = add(listing, &jobs.at[i]);
     for (struct dirent *entry; result == 0 && (entry = readdir(directory));)

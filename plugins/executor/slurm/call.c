@@ -27,26 +27,55 @@ bool slurm_failed_for_now(const struct tool *tool)
     return tool->status != 0 && tool_said(tool, passing);
 }
 
-int slurm_ask(struct sheaf_ctx *ctx, struct tool *tool)
+bool slurm_in_worker(const struct sheaf_ctx *ctx)
+{
+    return ((const struct slurm *)sheaf_state(ctx))->id[0];
+}
+
+int slurm_try(struct sheaf_ctx *ctx, struct tool *tool)
 {
     struct backoff backoff = {0};
     tool->hide = filters;
     /* A worker is short of time, and another will ask again. */
-    bool in_worker = ((struct slurm *)sheaf_state(ctx))->id[0];
+    bool patient = !slurm_in_worker(ctx) && !tool->hurried;
     do {
         if (tool_run(ctx, tool) < 0)
             return -1;
-    } while (!in_worker && !tool->hurried && slurm_failed_for_now(tool) &&
-             backoff_wait(ctx, &backoff));
+    } while (patient && slurm_failed_for_now(tool) && backoff_wait(ctx, &backoff));
+    return 0;
+}
+
+int slurm_ask(struct sheaf_ctx *ctx, struct tool *tool)
+{
+    if (slurm_try(ctx, tool) < 0)
+        return -1;
     return tool->status == 0 ? 0 : tool_fail(ctx, tool, SHEAF_FAULT_SYSTEM);
 }
 
-/* Adds the value on the line of `scontrol show config` that starts so. */
-static void add_config_value(struct sheaf_text *text, const char *config, const char *start)
+int slurm_read_settings(struct sheaf_ctx *ctx, bool hurried)
 {
-    const char *at = strstr(config, start);
+    struct slurm *slurm = sheaf_state(ctx);
+    if (slurm->settings.data)
+        return 0;
+    AUTOTOOL struct tool scontrol = {.hurried = hurried};
+    TOOL_ADD(&scontrol, "scontrol", "show", "config");
+    if (slurm_ask(ctx, &scontrol) < 0)
+        return -1;
+    slurm->settings = scontrol.output;
+    scontrol.output = (struct sheaf_text){0};
+    return 0;
+}
+
+struct slurm_setting slurm_setting(const struct sheaf_ctx *ctx, const char *name)
+{
+    const char *settings = ((const struct slurm *)sheaf_state(ctx))->settings.data;
+    struct slurm_setting setting = {""};
+    char start[NAME_SIZE];
+    snprintf(start, sizeof start, "\n%s ", name);
+    const char *at = settings ? strstr(settings, start) : NULL;
     if (at && (at = strstr(at, "= ")))
-        sheaf_text_add_bytes(text, at + 1, strcspn(at + 1, "\n"));
+        snprintf(setting.text, sizeof setting.text, "%.*s", (int)strcspn(at + 2, "\n"), at + 2);
+    return setting;
 }
 
 static int save_line(struct sheaf_ctx *ctx, const char *path, const char *line)
@@ -62,15 +91,16 @@ static int save_line(struct sheaf_ctx *ctx, const char *path, const char *line)
  * first to ask, who is about to submit, records which cluster it is. */
 static int check_cluster(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign)
 {
-    AUTOTOOL struct tool scontrol = {.hurried = campaign->hurried};
-    TOOL_ADD(&scontrol, "scontrol", "show", "config");
-    if (slurm_ask(ctx, &scontrol) < 0)
+    static const char *const marks[] = {"ClusterName", "SlurmctldHost[0]", "SlurmctldPort", NULL};
+    if (slurm_read_settings(ctx, campaign->hurried) < 0)
         return -1;
     SHEAF_AUTOTEXT struct sheaf_text here = {0};
     sheaf_text_add(&here, "cluster");
-    add_config_value(&here, scontrol.output.data, "\nClusterName ");
-    add_config_value(&here, scontrol.output.data, "\nSlurmctldHost[0] ");
-    add_config_value(&here, scontrol.output.data, "\nSlurmctldPort ");
+    for (const char *const *name = marks; *name; name++) {
+        struct slurm_setting value = slurm_setting(ctx, *name);
+        if (*value.text)
+            sheaf_text_printf(&here, " %s", value.text);
+    }
     SHEAF_AUTOFREE char *path = sheaf_asprintf(ctx, "%s/cluster", campaign->directory);
     if (!path || !sheaf_text_get(ctx, &here))
         return -1;

@@ -5,47 +5,10 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/wait.h>
 
 enum { IDS_PER_CALL = 2000 };
 
-static bool is_one_of(const char *text, const char *const *prefixes)
-{
-    for (; *prefixes; prefixes++)
-        if (strncmp(text, *prefixes, strlen(*prefixes)) == 0)
-            return true;
-    return false;
-}
-
-static enum sheaf_worker_state classify(const char *state, const char *reason)
-{
-    static const char *const ended[] = {"COMPLETED",     "CANCELLED", "FAILED",   "TIMEOUT",
-                                        "NODE_FAIL",     "PREEMPTED", "DEADLINE", "BOOT_FAIL",
-                                        "OUT_OF_MEMORY", NULL};
-    static const char *const held[] = {"REQUEUE_HOLD", "RESV_DEL_HOLD", "SPECIAL_EXIT", NULL};
-    static const char *const hopeless[] = {"JobHeld",
-                                           "JobHoldMaxRequeue",
-                                           "DependencyNeverSatisfied",
-                                           "PartitionConfig",
-                                           "PartitionTimeLimit",
-                                           "PartitionNodeLimit",
-                                           "BadConstraints",
-                                           "InvalidAccount",
-                                           "InvalidQOS",
-                                           "QOSMaxWallDuration",
-                                           "AssocMaxWallDuration",
-                                           NULL};
-    if (is_one_of(state, ended))
-        return SHEAF_WORKER_ENDED;
-    if (is_one_of(state, held))
-        return SHEAF_WORKER_HELD;
-    if (strcmp(state, "PENDING") != 0)
-        return SHEAF_WORKER_RUNNING; /* the safe guess for a state that is new to us */
-    return is_one_of(reason, hopeless) || strstr(reason, "held") ? SHEAF_WORKER_HELD
-                                                                 : SHEAF_WORKER_QUEUED;
-}
-
-enum field { NAME, ID, STATE, RESTARTS, WAIT_STATUS, REASON, FIELDS };
+enum field { NAME, ID, STATE, RESTARTS, EXIT_CODE, REASON, FIELDS };
 #define LIST_FORMAT "--Format=Name:|,JobArrayID:|,State:|,RestartCnt:|,exit_code:|,Reason:"
 
 static int add_attempt(char **field, size_t prefix, uint32_t attempt, struct sheaf_listing *listing)
@@ -56,12 +19,9 @@ static int add_attempt(char **field, size_t prefix, uint32_t attempt, struct she
     const char *index = strchr(field[ID], '_');
     worker->number = leading_number(field[NAME] + prefix) + (index ? leading_number(index + 1) : 0);
     worker->attempt = attempt;
-    worker->state = classify(field[STATE], field[REASON]);
-    int status = (int)leading_number(field[WAIT_STATUS]);
-    worker->exit_status = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
+    slurm_classify(field[STATE], field[REASON], worker);
+    worker->exit_status = slurm_exit_status(field[EXIT_CODE]);
     snprintf(worker->id, sizeof worker->id, "%s", field[ID]);
-    snprintf(worker->reason, sizeof worker->reason, "%s",
-             field[worker->state == SHEAF_WORKER_ENDED ? STATE : REASON]);
     return 0;
 }
 
@@ -108,8 +68,13 @@ static int scancel(struct sheaf_ctx *ctx, const char *const *ids, size_t count, 
             TOOL_ADD(&tool, "--state=PENDING");
         for (size_t end = done + IDS_PER_CALL; done < count && done < end; done++)
             TOOL_ADD(&tool, ids[done]);
-        if (slurm_ask(ctx, &tool) < 0)
+        if (slurm_try(ctx, &tool) < 0)
             return -1;
+        /* For a job that has ended meanwhile it may exit with 1, and --quiet leaves out why. */
+        bool too_late = tool.status == 1 && !strcasestr(tool.errors.data, "error") &&
+                        !strstr(tool.errors.data, "fatal") && !slurm_failed_for_now(&tool);
+        if (tool.status != 0 && !too_late)
+            return tool_fail(ctx, &tool, SHEAF_FAULT_SYSTEM);
     }
     return 0;
 }

@@ -1,48 +1,12 @@
 /* Workers as Slurm jobs, or as steps of the allocation that sheaf was started in. */
 #include "slurm.h"
-#include <string.h>
-
-/* With one of these, workers would be misnumbered or could not be found again. */
-static const char *reserved_option(const char *word)
-{
-    static const char *const ours[] = {"-a", "--array",      "-J",     "--job-name",
-                                       "-M", "--clusters",   "-W",     "--wait",
-                                       "-d", "--dependency", "--wrap", NULL};
-    size_t length = strncmp(word, "--", 2) == 0 ? strcspn(word, "=") : 2;
-    const char *const *option = ours;
-    while (*option && (strlen(*option) != length || strncmp(word, *option, length) != 0))
-        option++;
-    return *option;
-}
-
-static int open_slurm(struct sheaf_ctx *ctx)
-{
-    if (!sheaf_option_text(ctx, "extra"))
-        return 0;
-    /* As a whole command, or a first word such as --mem=1G would be read as an assignment. */
-    SHEAF_AUTOFREE char *command =
-        sheaf_asprintf(ctx, "sbatch %s", sheaf_option_text(ctx, "extra"));
-    SHEAF_AUTOTEXT struct sheaf_text words = {0};
-    size_t count = command ? sheaf_command_words(command, &words) : 0;
-    if (!command || !sheaf_text_get(ctx, &words))
-        return -1;
-    if (count == 0)
-        return sheaf_option_fail(ctx, "extra", "must be plain words; quote $, ; and the like");
-
-    struct sheaf_text *extra = &((struct slurm *)sheaf_state(ctx))->extra;
-    for (const char *word = words.data; --count > 0;) {
-        word += strlen(word) + 1;
-        if (reserved_option(word))
-            return sheaf_option_fail(ctx, "extra", "cannot hold %s, which sheaf relies on",
-                                     reserved_option(word));
-        sheaf_text_add_bytes(extra, word, strlen(word) + 1);
-    }
-    return sheaf_text_get(ctx, extra) ? 0 : -1;
-}
+#include "../../common/enclosing.h"
 
 static void close_slurm(struct sheaf_ctx *ctx)
 {
-    sheaf_text_free(&((struct slurm *)sheaf_state(ctx))->extra);
+    struct slurm *slurm = sheaf_state(ctx);
+    sheaf_text_free(&slurm->extra);
+    sheaf_text_free(&slurm->settings);
 }
 
 static const struct sheaf_option options[] = {
@@ -68,8 +32,9 @@ static const struct sheaf_executor operations = {
     .identify = slurm_identify,
     .needs_successor = slurm_needs_successor,
     .hosts = slurm_hosts,
+    .withholds = describes_enclosing_job,
 };
 
 SHEAF_EXECUTOR(operations, .name = "slurm", .summary = "Run on Slurm, as job arrays or job steps",
-               .options = options, .state_size = sizeof(struct slurm), .open = open_slurm,
+               .options = options, .state_size = sizeof(struct slurm), .open = slurm_read_extra,
                .close = close_slurm);

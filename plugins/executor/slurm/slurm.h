@@ -4,19 +4,60 @@
 
 #include "../../common/tool.h"
 
-struct slurm {
-    struct sheaf_text extra; /* that option's words, each followed by a NUL */
-    char id[48];             /* in a worker, its own */
-    bool cluster_checked;    /* it is the campaign's */
-    pid_t srun;              /* the step that this process last started, or 0 */
+enum { NAME_SIZE = 128 };
+
+/* What a user may have. Each is INFINITY if there is no limit. */
+struct allowance {
+    double time, core_time; /* seconds, for one job */
+    double cpus, jobs;      /* running at once */
+    double queued;          /* jobs, running or not */
 };
+
+/* What is known of the partitions that jobs will name. */
+struct survey {
+    struct allowance allowance; /* the best that any of them gives */
+    double enforced_time;       /* a job that asks for more is refused all the same */
+    uint32_t total_cpus;
+    /* For a job in the first of them. Each is "" if unknown. */
+    char partition[NAME_SIZE], account[NAME_SIZE], qos[NAME_SIZE];
+};
+
+struct slurm {
+    struct sheaf_text extra;    /* that option's words, each followed by a NUL */
+    struct sheaf_text settings; /* the cluster's, once read */
+    struct survey survey;
+    bool surveyed;
+    char id[48];          /* in a worker, its own */
+    bool cluster_checked; /* it is the campaign's */
+    bool no_room_noted;
+    pid_t srun; /* the step that this process last started, or 0 */
+};
+
+/* options.c */
+
+int slurm_read_extra(struct sheaf_ctx *ctx);
+enum choice { CHOICE_PARTITION, CHOICE_ACCOUNT, CHOICE_QOS, CHOICE_TIME, CHOICES };
+/* NULL if it is left to Slurm. */
+const char *slurm_choice(struct sheaf_ctx *ctx, enum choice choice);
+/* In seconds; 0 if there is none, or it is unlimited. */
+double slurm_chosen_time(struct sheaf_ctx *ctx);
 
 /* call.c */
 
+bool slurm_in_worker(const struct sheaf_ctx *ctx);
 /* Whether the command failed for a reason that may pass. */
 bool slurm_failed_for_now(const struct tool *tool);
-/* Runs a command that is safe to repeat, and requires it to succeed. */
+/* Runs a command that is safe to repeat. Returns 0 whatever its status in the end. */
+int slurm_try(struct sheaf_ctx *ctx, struct tool *tool);
+/* The same, but requires it to succeed. */
 int slurm_ask(struct sheaf_ctx *ctx, struct tool *tool);
+/* Reads `scontrol show config`, unless this instance already has. */
+int slurm_read_settings(struct sheaf_ctx *ctx, bool hurried);
+struct slurm_setting {
+    char text[2048];
+};
+/* Empty if there is none of this name, or they have not been read. */
+struct slurm_setting slurm_setting(const struct sheaf_ctx *ctx, const char *name);
 /* Begins a query of the jobs or steps of the user who owns the campaign. */
 int slurm_begin_squeue(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign,
                        struct tool *tool);
@@ -25,15 +66,30 @@ double slurm_seconds(const char *text);
 
 /* site.c */
 
-struct slurm_limits {
-    uint32_t array_size; /* at least 1 */
-    uint32_t room;       /* for more jobs in the queue */
-};
-int slurm_limits(struct sheaf_ctx *ctx, uint32_t wanted, struct slurm_limits *limits);
+/* Made once for each instance. What cannot be read counts as no limit. */
+const struct survey *slurm_survey(struct sheaf_ctx *ctx);
 int slurm_describe(struct sheaf_ctx *ctx, struct sheaf_site *site);
 int slurm_hosts(struct sheaf_ctx *ctx, struct sheaf_names *hosts);
 /* Also gives each node's idle CPUs, by its code. The caller frees them. */
 int slurm_nodes(struct sheaf_ctx *ctx, struct sheaf_names *hosts, uint32_t **idle);
+
+/* room.c */
+
+struct room {
+    uint32_t array_size; /* at least 1 */
+    uint32_t jobs;       /* of the batch */
+};
+/* After a failure it is what the options and Slurm's defaults allow. */
+int slurm_room(struct sheaf_ctx *ctx, const struct sheaf_batch *batch, struct room *room);
+/* sbatch has refused a single job, as one too many. Returns 1 if another's end could make room. */
+int slurm_room_will_come(struct sheaf_ctx *ctx, const struct tool *sbatch);
+
+/* states.c */
+
+/* Sets its state, its reason and whether it is hindered. */
+void slurm_classify(const char *state, const char *reason, struct sheaf_worker *worker);
+/* From squeue's exit_code, which was a wait status before 23.02. */
+int slurm_exit_status(const char *exit_code);
 
 /* queue.c */
 

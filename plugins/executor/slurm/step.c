@@ -1,5 +1,6 @@
 /* Inside an allocation: one srun starts a worker on each node. Its step is named
  * CAMPAIGN-FIRST-COUNT. */
+#include "../../common/setup.h"
 #include "slurm.h"
 #include <errno.h>
 #include <fcntl.h>

@@ -1,4 +1,5 @@
 /* Submitting a batch with sbatch, once and only once. */
+#include "../../common/setup.h"
 #include "arrays.h"
 #include "slurm.h"
 #include <stdio.h>
@@ -11,9 +12,10 @@ struct submission {
     const struct sheaf_batch *batch;
     struct sheaf_names *hosts; /* once a preference has needed them */
     uint32_t *idle_cpus;
+    bool tried_again;
 };
 
-enum outcome { FAILED = -1, ACCEPTED, QUEUE_FULL };
+enum outcome { FAILED = -1, ACCEPTED, QUEUE_FULL, TRY_AGAIN };
 
 /* Variables that would change the submission, or tell a worker about some other job. */
 static const char *const hidden[] = {
@@ -83,16 +85,25 @@ static int build_command(struct submission *s, const struct array *array, const 
     return 0;
 }
 
-/* Takes the first line that starts with a number. Sites' wrappers print other things too. */
-static bool take_id(const char *output, struct array *array)
+/* Sites' wrappers print other things too, dates among them, and some drop --parsable. So an id is
+ * a line of ID, ID;CLUSTER or sbatch's usual sentence, and only if no other line could be one. */
+static bool take_id(char *output, struct array *array)
 {
-    for (const char *line = output; line && *line; line = strchr(line + 1, '\n'))
-        if (sscanf(line, " %23[0-9]", array->id) == 1)
-            return true;
-    return false;
+    bool found = false;
+    for (char *line, id[sizeof array->id], next; (line = strsep(&output, "\n"));) {
+        int fields = sscanf(sheaf_trim(line), "%23[0-9]%c", id, &next);
+        bool is_id = fields == 1 || (fields == 2 && next == ';') ||
+                     sscanf(line, "Submitted batch job %23[0-9]", id) == 1;
+        if (is_id && found && strcmp(id, array->id) != 0)
+            return false;
+        if (is_id)
+            memcpy(array->id, id, sizeof id);
+        found |= is_id;
+    }
+    return found;
 }
 
-/* After a time-out the job may be there or not. Returns 1 if it is. */
+/* Returns 1 if the job is there. */
 static int find_by_name(struct submission *s, const char *name, struct array *array)
 {
     AUTOTOOL struct tool squeue = {0};
@@ -103,6 +114,34 @@ static int find_by_name(struct submission *s, const char *name, struct array *ar
     return slurm_ask(s->ctx, &squeue) < 0 ? -1 : take_id(squeue.output.data, array);
 }
 
+static enum outcome learn_id(struct submission *s, struct tool *sbatch, const char *name,
+                             struct array *array)
+{
+    int found = take_id(sbatch->output.data, array) ? 1 : find_by_name(s, name, array);
+    if (found == 0)
+        return sheaf_fail_system(s->ctx, 0, "sbatch printed no job id");
+    return found < 0 ? FAILED : ACCEPTED;
+}
+
+/* A limit of 0 is no full queue: it is how many sites refuse a wrong partition or account. */
+static enum outcome judge_no_room(struct submission *s, const struct tool *sbatch)
+{
+    int will_come = slurm_room_will_come(s->ctx, sbatch);
+    if (will_come < 0)
+        return FAILED;
+    if (will_come) {
+        tool_note_no_room(s->ctx, sbatch, &((struct slurm *)sheaf_state(s->ctx))->no_room_noted);
+        return QUEUE_FULL;
+    }
+    /* The job that was in the way may have ended since. */
+    if (!s->tried_again) {
+        s->tried_again = true;
+        return TRY_AGAIN;
+    }
+    tool_fail(s->ctx, sbatch, SHEAF_FAULT_INPUT);
+    return sheaf_fail_within(s->ctx, "this account, partition and QOS allow you no jobs");
+}
+
 static enum outcome call_sbatch(struct submission *s, struct tool *sbatch, const char *name,
                                 struct array *array)
 {
@@ -111,15 +150,14 @@ static enum outcome call_sbatch(struct submission *s, struct tool *sbatch, const
         if (tool_run(s->ctx, sbatch) < 0)
             return FAILED;
         if (sbatch->status == 0)
-            return take_id(sbatch->output.data, array)
-                       ? ACCEPTED
-                       : sheaf_fail_system(s->ctx, 0, "sbatch printed no job id");
+            return learn_id(s, sbatch, name, array);
         if (tool_said(sbatch, full))
-            return QUEUE_FULL;
+            return array->count > 1 ? QUEUE_FULL : judge_no_room(s, sbatch);
         if (!slurm_failed_for_now(sbatch))
             return tool_fail(s->ctx, sbatch, SHEAF_FAULT_INPUT);
         if (!backoff_wait(s->ctx, &backoff))
             return tool_fail(s->ctx, sbatch, SHEAF_FAULT_SYSTEM);
+        /* After a time-out the job may be there or not. */
         int found = find_by_name(s, name, array);
         if (found != 0)
             return found < 0 ? FAILED : ACCEPTED;
@@ -149,7 +187,7 @@ static enum outcome submit_array(struct submission *s, struct arrays *arrays, ui
     if (!s->batch->preview)
         return call_sbatch(s, &sbatch, name, array);
 
-    if (arrays->count == 0)
+    if (first == 0)
         sheaf_text_printf(s->batch->preview, "%s\n", sbatch.input);
     snprintf(array->id, sizeof array->id, "JOB%u", arrays->count + 1);
     tool_show(&sbatch, s->batch->preview);
@@ -163,10 +201,12 @@ static int submit_arrays(struct submission *s, struct arrays *arrays, uint32_t r
         if (outcome == FAILED)
             return -1;
         uint32_t size = arrays->at[arrays->count].count;
-        /* A user's limit cannot be read without accounting rights, so feel for it. */
-        room = outcome == QUEUE_FULL ? size / 2 : room - size;
-        if (outcome == ACCEPTED)
+        if (outcome == QUEUE_FULL) /* not every limit can be read, so feel for it */
+            room = size / 2;
+        if (outcome == ACCEPTED) {
+            room -= size;
             arrays_accept(arrays);
+        }
     }
     return 0;
 }
@@ -176,16 +216,16 @@ int64_t slurm_submit(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaig
 {
     if (campaign->allocation)
         return step_submit(ctx, campaign, batch);
-    struct slurm_limits limits = {.array_size = 1001, .room = UINT32_MAX}; /* Slurm's default */
-    if (slurm_limits(ctx, batch->count, &limits) < 0) {
+    struct room room;
+    if (slurm_room(ctx, batch, &room) < 0) {
         if (!batch->preview)
             return -1;
         sheaf_recover(ctx);
     }
     struct submission s = {.ctx = ctx, .campaign = campaign, .batch = batch};
     struct arrays arrays;
-    bool failed = arrays_begin(ctx, &arrays, batch, limits.array_size) < 0 ||
-                  submit_arrays(&s, &arrays, batch->preview ? UINT32_MAX : limits.room) < 0;
+    bool failed = arrays_begin(ctx, &arrays, batch, room.array_size) < 0 ||
+                  submit_arrays(&s, &arrays, room.jobs) < 0;
     int64_t taken = failed ? -1 : (int64_t)arrays.taken;
     arrays_free(&arrays);
     sheaf_names_free(s.hosts);

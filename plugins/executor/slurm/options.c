@@ -1,0 +1,119 @@
+/* The options that sbatch will act on: those in `extra`, then the plugin's, then its variables. */
+#include "slurm.h"
+#include <string.h>
+
+static const struct sbatch_option {
+    char letter;
+    const char *name;
+    size_t shortest; /* sbatch takes any abbreviation that no other option shares */
+} reserved[] = {
+    /* With one of these, workers would be misnumbered or could not be found again. */
+    {'a', "array", 2},
+    {'J', "job-name", 1},
+    {'M', "clusters", 8},
+    {'W', "wait", 4},
+    {'d', "dependency", 3},
+    {'\0', "wrap", 2},
+    {0},
+};
+
+static const struct {
+    struct sbatch_option option;
+    const char *variable; /* NULL if the plugin has no option of this name */
+} choices[CHOICES] = {
+    [CHOICE_PARTITION] = {{'p', "partition", 4}, "SBATCH_PARTITION"},
+    [CHOICE_ACCOUNT] = {{'A', "account", 4}, "SBATCH_ACCOUNT"},
+    [CHOICE_QOS] = {{'q', "qos", 2}, "SBATCH_QOS"},
+    [CHOICE_TIME] = {{'t', "time", 4}, NULL},
+};
+
+/* If the word is this option, the value within it, which may be "". Otherwise NULL. */
+static const char *match(const char *word, const struct sbatch_option *option)
+{
+    if (word[0] != '-' || word[1] == '\0')
+        return NULL;
+    if (word[1] != '-')
+        return word[1] == option->letter ? word + 2 : NULL;
+    const char *name = word + 2;
+    size_t length = strcspn(name, "=");
+    if (length < option->shortest || strncmp(name, option->name, length) != 0)
+        return NULL;
+    return name[length] ? name + length + 1 : "";
+}
+
+static const char *next_word(const struct sheaf_text *words, const char *word)
+{
+    word += strlen(word) + 1;
+    return word < words->data + words->length ? word : NULL;
+}
+
+static const char *last_in_extra(const struct sheaf_text *extra, const struct sbatch_option *option)
+{
+    const char *last = NULL;
+    for (const char *word = extra->length ? extra->data : NULL; word;
+         word = next_word(extra, word)) {
+        const char *value = match(word, option);
+        if (value)
+            last = *value ? value : next_word(extra, word);
+    }
+    return last;
+}
+
+const char *slurm_choice(struct sheaf_ctx *ctx, enum choice choice)
+{
+    const struct slurm *slurm = sheaf_state(ctx);
+    const char *value = last_in_extra(&slurm->extra, &choices[choice].option);
+    if (!value && choices[choice].variable)
+        value = sheaf_option_text(ctx, choices[choice].option.name);
+    if (!value && choices[choice].variable)
+        value = getenv(choices[choice].variable);
+    return value && *value ? value : NULL;
+}
+
+double slurm_chosen_time(struct sheaf_ctx *ctx)
+{
+    const char *text = slurm_choice(ctx, CHOICE_TIME);
+    if (!text)
+        return 0;
+    double days = 0, seconds = 0, unit = 60;
+    const char *dash = strchr(text, '-');
+    if (dash) {
+        days = leading_number(text);
+        text = dash + 1;
+    }
+    /* The first field is hours after days, or if there are three; otherwise it is minutes. */
+    if (dash || strchr(text, ':') != strrchr(text, ':'))
+        unit = 3600;
+    for (const char *field = text; field; unit /= 60) {
+        seconds += leading_number(field) * unit;
+        field = strchr(field, ':');
+        field = field ? field + 1 : NULL;
+    }
+    return days * 86400 + seconds;
+}
+
+int slurm_read_extra(struct sheaf_ctx *ctx)
+{
+    if (!sheaf_option_text(ctx, "extra"))
+        return 0;
+    /* As a whole command, or a first word such as --mem=1G would be read as an assignment. */
+    SHEAF_AUTOFREE char *command =
+        sheaf_asprintf(ctx, "sbatch %s", sheaf_option_text(ctx, "extra"));
+    SHEAF_AUTOTEXT struct sheaf_text words = {0};
+    size_t count = command ? sheaf_command_words(command, &words) : 0;
+    if (!command || !sheaf_text_get(ctx, &words))
+        return -1;
+    if (count == 0)
+        return sheaf_option_fail(ctx, "extra", "must be plain words; quote $, ; and the like");
+
+    struct sheaf_text *extra = &((struct slurm *)sheaf_state(ctx))->extra;
+    for (const char *word = words.data; (word = next_word(&words, word));) {
+        int length = word[0] && word[1] == '-' ? (int)strcspn(word, "=") : 2;
+        for (const struct sbatch_option *option = reserved; option->name; option++)
+            if (match(word, option))
+                return sheaf_option_fail(ctx, "extra", "cannot hold %.*s, which sheaf relies on",
+                                         length, word);
+        sheaf_text_add_bytes(extra, word, strlen(word) + 1);
+    }
+    return sheaf_text_get(ctx, extra) ? 0 : -1;
+}
