@@ -2,11 +2,12 @@ engine_sources = engine/dispatch/batch.c engine/dispatch/batch.h engine/dispatch
 	engine/dispatch/campaign.h engine/dispatch/campaign_end.c engine/dispatch/candidates.c \
 	engine/dispatch/candidates.h engine/dispatch/claimant.c engine/dispatch/claimant.h \
 	engine/dispatch/claims.c engine/dispatch/claims.h engine/dispatch/files.c \
-	engine/dispatch/files.h engine/dispatch/lease.c engine/dispatch/lease.h \
-	engine/dispatch/reconcile.c engine/dispatch/reconcile.h engine/dispatch/request.c \
-	engine/dispatch/request.h engine/dispatch/shortfall.c engine/dispatch/shortfall.h \
-	engine/dispatch/worker.c engine/dispatch/worker.h engine/dispatch/worker_source.c \
-	engine/dispatch/worker_source.h engine/dispatch/workers.c engine/dispatch/workers.h
+	engine/dispatch/files.h engine/dispatch/forecast.c engine/dispatch/forecast.h \
+	engine/dispatch/lease.c engine/dispatch/lease.h engine/dispatch/reconcile.c \
+	engine/dispatch/reconcile.h engine/dispatch/request.c engine/dispatch/request.h \
+	engine/dispatch/shortfall.c engine/dispatch/shortfall.h engine/dispatch/worker.c \
+	engine/dispatch/worker.h engine/dispatch/worker_source.c engine/dispatch/worker_source.h \
+	engine/dispatch/workers.c engine/dispatch/workers.h
 engine_sources += engine/exec/attempt.c engine/exec/bundle.c engine/exec/bundle.h \
 	engine/exec/capture.c engine/exec/capture.h engine/exec/launch.c engine/exec/launch.h \
 	engine/exec/protocol.h engine/exec/queue.c engine/exec/ready.c engine/exec/ready.h \
@@ -33,8 +34,8 @@ engine_sources += engine/report/advice.c engine/report/figures.c engine/report/l
 	engine/report/trace_writer.c
 engine_sources += engine/run/cancel.c engine/run/events.c engine/run/inspect.c \
 	engine/run/local.c engine/run/naming.c engine/run/planning.c engine/run/preview.c \
-	engine/run/preview.h engine/run/remote.c engine/run/results.c engine/run/start.c \
-	engine/run/state.h
+	engine/run/preview.h engine/run/queue_text.c engine/run/queue_text.h engine/run/remote.c \
+	engine/run/results.c engine/run/start.c engine/run/state.h
 engine_sources += engine/rundir/adopt.c engine/rundir/bytes.h engine/rundir/checkpoint.c \
 	engine/rundir/checkpoint.h engine/rundir/chunk.h engine/rundir/describe.c engine/rundir/disk.c \
 	engine/rundir/disk.h engine/rundir/frame.c engine/rundir/frame.h engine/rundir/journal.c \

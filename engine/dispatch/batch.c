@@ -196,33 +196,3 @@ void batch_free(struct batch *batch)
     sheaf_text_free(&batch->prologue);
     sheaf_text_free(&batch->epilogue);
 }
-
-static int preview_batch(struct batch *batch, struct campaign *campaign, struct preview *preview)
-{
-    batch->view.preview = &preview->text;
-    preview->workers = batch->view.count;
-    for (uint32_t i = 0; i < batch->view.count; i++)
-        preview->core_seconds += batch->requests[i]->cores * batch->requests[i]->time;
-    if (batch_submit(batch, campaign, PATIENT) < 0)
-        return -1;
-    return sheaf_text_get(campaign->ctx, &preview->text) ? 0 : -1;
-}
-
-int batch_preview(struct campaign *campaign, const struct sheaf_plan *plan, struct preview *preview)
-{
-    struct claims claims = {0};
-    struct requests requests = {0};
-    struct shortfall shortfall = {0};
-    struct batch batch = {0};
-    int result = -1;
-    if (claims_init(&claims, campaign, plan) == 0 &&
-        requests_init(&requests, campaign, plan) == 0 &&
-        shortfall_find(&shortfall, &claims, &requests, &(struct workers){0}, NULL) == 0 &&
-        batch_build(&batch, campaign, &claims, &requests, &shortfall) == 0)
-        result = preview_batch(&batch, campaign, preview);
-    batch_free(&batch);
-    shortfall_free(&shortfall);
-    requests_free(&requests);
-    claims_free(&claims);
-    return result;
-}

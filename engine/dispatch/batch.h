@@ -28,13 +28,4 @@ int batch_build(struct batch *batch, struct campaign *campaign, const struct cla
 int64_t batch_submit(struct batch *batch, struct campaign *campaign, enum patience patience);
 void batch_free(struct batch *batch);
 
-struct preview {
-    struct sheaf_text text; /* what the executor would submit; the caller frees it */
-    uint32_t workers;
-    double core_seconds; /* requested; 0 if without limit */
-};
-/* The first batch of a plan, without touching any file. */
-int batch_preview(struct campaign *campaign, const struct sheaf_plan *plan,
-                  struct preview *preview);
-
 #endif

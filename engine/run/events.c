@@ -38,6 +38,7 @@ void sheaf_run_close(struct sheaf_run *run)
     sheaf_workflow_free(run->input);
     close_fd(&run->stop_fd);
     sheaf_text_free(&run->troubles);
+    sheaf_text_free(&run->job_ids);
     free(run->executor_name);
     free(run->path);
     free(run);

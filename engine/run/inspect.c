@@ -1,4 +1,5 @@
 /* Opening a run to look at it: who still works on it, and what the scheduler says. */
+#include "engine/run/queue_text.h"
 #include "engine/run/state.h"
 #include <string.h>
 #include <sys/param.h>
@@ -29,20 +30,19 @@ static bool is_among(const char *text, const char *const *texts, size_t count)
     return false;
 }
 
-/* The first worker with each reason for being held or having died. */
+/* The first worker with each reason for an unusual wait or for having died. */
 static void describe_reasons(const struct workers *workers, struct sheaf_text *text)
 {
     const char *shown[REASONS_SHOWN];
     size_t count = 0;
     for (size_t i = 0; i < workers->listed.count && count < REASONS_SHOWN; i++) {
         const struct sheaf_worker *worker = &workers->listed.at[i];
-        bool held = worker->state == SHEAF_WORKER_HELD;
-        if ((!held && !was_cut_short(workers, worker)) || is_among(worker->reason, shown, count))
+        const char *what = was_cut_short(workers, worker) ? "was cut short" : unusual_wait(worker);
+        if (!what || is_among(worker->reason, shown, count))
             continue;
         shown[count++] = worker->reason;
         SHEAF_AUTOTEXT struct sheaf_text line = {0};
-        sheaf_text_printf(&line, "job %s %s: %s", *worker->id ? worker->id : "to come",
-                          held ? "is held" : "was cut short", worker->reason);
+        sheaf_text_printf(&line, "job %s %s: %s", id_to_show(worker), what, worker->reason);
         add_line(text, &line);
     }
 }
@@ -73,12 +73,18 @@ int describe_workers(struct sheaf_run *self, struct campaign *campaign,
                                            .queued = known->queued,
                                            .held = known->held,
                                            .jobs_running = self->workers.jobs_running,
-                                           .troubles = ""};
+                                           .troubles = "",
+                                           .job_ids = ""};
     self->workers.overhead = overhead_seen(self->run, &self->workers.overhead_samples);
+    SHEAF_AUTOTEXT struct sheaf_text ids = {0};
+    describe_job_ids(&known->listed, &ids);
+    sheaf_text_clear(&self->job_ids);
+    add_line(&self->job_ids, &ids);
     if (sheaf_fault(self->ctx) || describe_troubles(campaign, known, &self->troubles) < 0 ||
-        !sheaf_text_get(self->ctx, &self->troubles))
+        !sheaf_text_get(self->ctx, &self->troubles) || !sheaf_text_get(self->ctx, &self->job_ids))
         return -1;
     self->workers.troubles = sheaf_text_get(self->ctx, &self->troubles);
+    self->workers.job_ids = sheaf_text_get(self->ctx, &self->job_ids);
     return 0;
 }
 

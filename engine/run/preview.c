@@ -1,6 +1,6 @@
 #include "engine/run/preview.h"
 #include "core/base/printable.h"
-#include "engine/dispatch/batch.h"
+#include "engine/dispatch/forecast.h"
 #include <string.h>
 
 static void write_lines(struct sheaf_output *out, char *text)
@@ -12,15 +12,15 @@ static void write_lines(struct sheaf_output *out, char *text)
 }
 
 static void write_totals(struct sheaf_output *out, const struct sheaf_plan *plan,
-                         const struct preview *preview)
+                         const struct forecast *forecast)
 {
     const struct sheaf_prediction *prediction = sheaf_plan_prediction(plan);
     sheaf_output_printf(out, "\n# %s worker%s at first, for %s bundle%s",
-                        sheaf_show_count(preview->workers).text, plural(preview->workers),
+                        sheaf_show_count(forecast->workers).text, plural(forecast->workers),
                         sheaf_show_count(sheaf_job_count(plan)).text,
                         plural(sheaf_job_count(plan)));
-    if (preview->core_seconds > 0)
-        sheaf_output_printf(out, "; %.2f core-hours requested", preview->core_seconds / 3600);
+    if (forecast->core_seconds > 0)
+        sheaf_output_printf(out, "; %.2f core-hours requested", forecast->core_seconds / 3600);
     if (prediction)
         sheaf_output_printf(out, "; %.2f core-hours predicted, ending in %s",
                             prediction->core_seconds / 3600,
@@ -50,13 +50,13 @@ int write_preview(struct sheaf_output *out, const struct planner *planner,
     }
     struct campaign *campaign = campaign_imagine(planner->ctx, path, sheaf_name(planner->executor),
                                                  planner->site.allocation);
-    struct preview preview = {0};
-    int result = campaign ? batch_preview(campaign, plan, &preview) : -1;
+    struct forecast forecast = {0};
+    int result = campaign ? forecast_make(&forecast, campaign, plan) : -1;
     if (result == 0) {
-        write_lines(out, preview.text.data);
-        write_totals(out, plan, &preview);
+        write_lines(out, forecast.text.data);
+        write_totals(out, plan, &forecast);
     }
-    sheaf_text_free(&preview.text);
+    sheaf_text_free(&forecast.text);
     campaign_free(campaign);
     return result;
 }

@@ -3,6 +3,7 @@
 #include "core/base/printable.h"
 #include "core/base/system.h"
 #include "engine/dispatch/reconcile.h"
+#include "engine/run/queue_text.h"
 #include "engine/run/state.h"
 #include "engine/rundir/checkpoint.h"
 #include <math.h>
@@ -77,6 +78,19 @@ static void report_submission(const struct reconciler *reconciler)
                    sheaf_show_count(reconciler->deferred).text);
 }
 
+/* They are submitted whether or not the scheduler says more. */
+static void report_job_ids(struct campaign *campaign)
+{
+    struct workers workers = {0};
+    SHEAF_AUTOTEXT struct sheaf_text ids = {0};
+    if (workers_list(campaign, &workers, HURRIED) == 0)
+        describe_job_ids(&workers.listed, &ids);
+    sheaf_recover(campaign->ctx);
+    if (ids.length > 0 && !ids.failed)
+        sheaf_note(campaign->ctx, "%s", ids.data);
+    workers_free(&workers);
+}
+
 /* Leaves no part of a plan in the queue. The first failure stays on record. */
 static int withdraw(struct campaign *campaign)
 {
@@ -125,23 +139,24 @@ static int submit_first(struct remote *self)
         return rest(self, FULL_QUEUE_PAUSE);
     }
     report_submission(&self->reconciler);
+    report_job_ids(self->campaign);
     return start_following(self) < 0 ? -1 : SHEAF_RUN_GOING;
 }
 
 /* Following. */
 
-static int report_holds(struct remote *self)
+static int report_waits(struct remote *self)
 {
     const struct worker_list *listed = &self->reconciler.workers.listed;
     for (const struct sheaf_worker *worker = listed->at; worker < listed->at + listed->count;
          worker++) {
-        int is_new = worker->state == SHEAF_WORKER_HELD ? add_to_said(self, worker->reason) : 0;
+        const char *what = unusual_wait(worker);
+        int is_new = what ? add_to_said(self, worker->reason) : 0;
         if (is_new < 0)
             return -1;
         if (is_new)
-            sheaf_warn(self->handle->ctx,
-                       "job %s is held: %s; waiting, until it starts or sheaf cancel",
-                       *worker->id ? worker->id : "to come", worker->reason);
+            sheaf_warn(self->handle->ctx, "job %s %s: %s; waiting, until it starts or sheaf cancel",
+                       id_to_show(worker), what, worker->reason);
     }
     return 0;
 }
@@ -159,7 +174,7 @@ static int ask_scheduler(struct remote *self)
     if (result == RECONCILE_DONE) {
         if (describe_workers(self->handle, campaign, &self->reconciler.workers) < 0)
             return -1;
-        return report_holds(self);
+        return report_waits(self);
     }
     if (result == RECONCILE_FAILED && workers_live(&self->reconciler.workers) == 0)
         return withdraw(campaign);

@@ -156,7 +156,8 @@ struct sheaf_workers {
     uint32_t jobs_running;          /* of the plan; known only to a run that was started */
     double overhead;                /* the median seconds that one took to start; 0 if unknown */
     uint32_t overhead_samples;
-    const char *troubles; /* lines on holds and faults, safe for a terminal */
+    const char *troubles; /* lines on unusual waits and faults, safe for a terminal */
+    const char *job_ids;  /* a line that names the scheduler's jobs, or "" */
 };
 /* NULL if the plan was not given to a scheduler. */
 const struct sheaf_workers *sheaf_run_workers(const struct sheaf_run *run);

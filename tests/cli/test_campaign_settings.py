@@ -39,7 +39,22 @@ def test_a_section_for_a_missing_plugin_disables_only_planning(sheaf, scheduler)
 
 def test_detaching_from_a_full_queue_is_no_success(sheaf, scheduler):
     sheaf.write("t", "true\n")
-    scheduler.room = 0
+    scheduler.room = 1
+    scheduler.sbatch({"job-name": "another"}, "", {})
     waiting = start_until(sheaf, "the queue is full", "run", "t", "--detach")
     waiting.terminate()
-    assert waiting.wait(60) == 143 and not scheduler.jobs
+    assert waiting.wait(60) == 143 and len(scheduler.jobs) == 1
+
+
+def test_a_queue_that_is_full_with_no_job_in_it_is_a_refusal(sheaf, scheduler):
+    sheaf.write("t", "true\n")
+    scheduler.room = 0
+    assert "QOSMaxSubmitJobPerUserLimit" in sheaf("run", "t", "--detach", status=2).stderr
+
+
+def test_run_and_status_name_the_jobs(sheaf, scheduler):
+    sheaf.write("t.csv", "cores,command\n2,true\n1,true\n1,true\n1,true\n")
+    said = sheaf("run", "t.csv", "--detach", "--clusterer", "none", "--dispatch", "fixed").stderr
+    assert "sheaf: jobs 100, 101_0 to 101_2\n" in said
+    scheduler.run()
+    assert "\njobs 101_0 to 101_2\n" in sheaf("status").stdout

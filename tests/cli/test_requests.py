@@ -39,6 +39,21 @@ def test_a_job_asks_for_its_time_and_a_margin(sheaf):
     assert not (sheaf.dir / ".sheaf").exists()
 
 
+def test_what_the_queue_has_no_room_for_is_shown_as_later(sheaf):
+    shown = dry_run(sheaf, "runtime,command\n" + "1m,a\n" * 6, "--clusterer", "none", "-j", 6,
+                    executor="slurm,max_queued=2")
+    first, later = shown.split("# Later, for 4 bundles")
+    assert [call["array"] for call in sbatch_calls(first)] == ["0-1"]
+    assert len(sbatch_calls(later)) == 1 and "# 2 workers at first" in later
+
+
+def test_under_pull_the_requests_of_later_stages_are_shown(sheaf):
+    table = "id,after,gpus,command\na,,0,x\nb,a,2,y\nc,b,0,z\n"
+    shown = dry_run(sheaf, table, "--clusterer", "none", "--dispatch", "pull")
+    assert [call.get("gres") for call in sbatch_calls(shown)] == [None, "gpu:2"]
+    assert shown.count("# Later") == 1
+
+
 def test_the_default_job_time_grows_for_a_long_task(sheaf):
     assert sbatch_calls(dry_run(sheaf, "runtime,command\n10h,a\n"))[0]["time"] == "751"
 
