@@ -53,6 +53,6 @@ print-lint-flags:
 		-isystem $(abs_builddir) -isystem $(abs_builddir)/plugins/format/angel \
 		$$(echo $(XML_CFLAGS) $(YAJL_CFLAGS) $(CURL_CFLAGS) | tr ' ' '\n' | sed -n 's|^-I/|-isystem /|p') \
 		$$(for name in PLUGIN_DIRECTORY HELPER_DIRECTORY COMMAND SYSCONFDIR FIXTURES \
-			BUILT_PLUGINS DEFAULT_CODEC; do \
+			BUILT_PLUGINS DEFAULT_CODEC CONFIGURED_PREFIX; do \
 			echo "-D$$name=\"x\""; done)
 .PHONY: check-programs print-lint-flags

@@ -1,5 +1,7 @@
 """The sheaf under test, set up for a sandbox."""
 
+import getpass
+import itertools
 import os
 import shutil
 import time
@@ -40,6 +42,14 @@ class Cluster(Sheaf):
 
     def await_lines(self, name, count=1):
         return wait_for(lambda: len(lines := self.lines(name)) >= count and lines, PATIENCE)
+
+    def watch(self, *args):
+        """Start a run, whose messages go to the file "said"."""
+        with (self.dir / "said").open("w") as said:
+            return self.start("run", *args, stderr=said)
+
+    def await_said(self, text):
+        wait_for(lambda: text in self.read("said"), PATIENCE)
 
     def await_empty_queue(self):
         await_scheduler(lambda: not self.queue())
@@ -88,6 +98,39 @@ class Slurm(Cluster):
         while jobs := self.queue():
             self.sandbox("scancel", *{job.partition("_")[0] for job in jobs})
             await_scheduler(lambda: not set(jobs) & set(self.queue()))
+
+
+class Site(Slurm):
+    """Tests share the sandbox, so each sets limits only on what it adds."""
+
+    numbers = itertools.count()
+
+    def _add(self, entity, *settings):
+        name = f"{entity}{next(self.numbers)}"
+        self.sandbox("sacctmgr", "-i", "add", entity, name, *settings)
+        return name
+
+    def qos(self, *settings):
+        """Changes reach the controller in order, so this also waits for all before it."""
+        name = self._add("qos", *settings)
+        await_scheduler(lambda: f"QOS={name}(" in self.sandbox("scontrol", "show", "assoc_mgr"))
+        return name
+
+    def account(self, *settings, user=(), partition=None):
+        """`user` is settings for this user's association in it, or that in a partition."""
+        name = self._add("account", *settings)
+        join = ["sacctmgr", "-i", "add", "user", getpass.getuser(), f"Account={name}"]
+        if partition:
+            self.sandbox(*join)
+            join.append(f"Partition={partition}")
+        self.sandbox(*join, *user)
+        self.qos()
+        return name
+
+    def partition(self, *settings):
+        name = f"partition{next(self.numbers)}"
+        self.sandbox("scontrol", "create", f"PartitionName={name}", "Nodes=ALL", *settings)
+        return name
 
 
 class HTCondor(Cluster):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 import sandbox
-from cluster import HTCondor, Slurm
+from cluster import HTCondor, Site, Slurm
 
 
 @pytest.fixture(scope="session")
@@ -20,7 +20,17 @@ def slurm_sandbox():
 
 @pytest.fixture(scope="session")
 def htcondor_sandbox():
-    with sandbox.htcondor("NEGOTIATOR_PRE_JOB_RANK=0", "DAGMAN_USE_STRICT=1") as running:
+    with sandbox.htcondor("NEGOTIATOR_PRE_JOB_RANK=0", "DAGMAN_USE_STRICT=1",
+                          "SUBMIT_ALLOW_GETENV=false", "MAX_JOBS_PER_SUBMISSION=8",
+                          "SUBMIT_REQUIREMENT_NAMES=Modest",
+                          "SUBMIT_REQUIREMENT_Modest=RequestCpus < 50",
+                          'SUBMIT_REQUIREMENT_Modest_REASON="50 cores are too many"') as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def site_sandbox():
+    with sandbox.site() as running:
         yield running
 
 
@@ -39,6 +49,12 @@ def tidied(cluster):
 @pytest.fixture
 def slurm(slurm_sandbox, tmp_path):
     with tidied(Slurm(tmp_path, slurm_sandbox)) as cluster:
+        yield cluster
+
+
+@pytest.fixture
+def site(site_sandbox, tmp_path):
+    with tidied(Site(tmp_path, site_sandbox)) as cluster:
         yield cluster
 
 

@@ -31,8 +31,10 @@ class Sandbox:
 def _running(script: str, settings: dict[str, str]) -> Iterator[Path]:
     directory = Path(tempfile.mkdtemp(prefix="sheaf-sandbox-"))
     try:
-        subprocess.run([SCRIPTS / script, "start", directory], env=os.environ | settings,
-                       check=True)
+        start: list[str | Path] = [SCRIPTS / script, "start", directory]
+        # Two sandboxes that start together may choose the same free ports.
+        if subprocess.run(start, env=os.environ | settings).returncode:
+            subprocess.run(start, env=os.environ | settings, check=True)
         yield directory
     finally:
         subprocess.run([SCRIPTS / script, "stop", directory], check=True)
@@ -46,6 +48,14 @@ def slurm(*extra: str, cpus: int = 2, timers: str = "fast") -> Iterator[Sandbox]
                 "SLURM_SANDBOX_TIMERS": timers}
     with _running("slurm-sandbox", settings) as directory:
         yield Sandbox(directory, {"SLURM_CONF": str(directory / "etc/slurm.conf")})
+
+
+@contextlib.contextmanager
+def site(*extra: str) -> Iterator[Sandbox]:
+    """A strict Slurm 24.11 with accounting. SITE_SANDBOX_PREFIX says where that is."""
+    with _running("site-sandbox", {"SITE_SANDBOX_EXTRA": "\n".join(extra)}) as directory:
+        yield Sandbox(directory, {"SLURM_CONF": str(directory / "etc/slurm.conf"),
+                                  "PATH": f"{directory / 'bin'}:{os.environ['PATH']}"})
 
 
 @contextlib.contextmanager

@@ -119,15 +119,32 @@ def test_the_setup_line_prepares_tasks_and_its_failure_is_shown(cluster):
     assert cluster("run", tasks, "-s", f"{key}=export LOADED=yes; cd /").stdout == "yes\n"
 
 
+@DISPATCHES
+def test_setup_sees_the_submitters_environment_and_its_functions_reach_tasks(cluster, dispatch):
+    environment = {"BASH_FUNC_module%%": '() { export LOADED="$2 $ODD"; }', "ODD": "a;'b\n$(c)",
+                   "OMP_NUM_THREADS": "7"}
+    tasks = cluster.tasks("greet you", 'module load y; echo "$LOADED $OMP_NUM_THREADS"')
+    setup = 'module load x; greet() { echo "hello $1 $LOADED"; }'
+    done = cluster("run", tasks, "-k", "-j", 1, "--dispatch", dispatch,
+                   "-s", f"executor.{cluster.executor}.setup={setup}", env=environment)
+    assert done.stdout == "hello you x a;'b\n$(c)\ny a;'b\n$(c) 7\n"
+
+
+def test_run_and_status_give_the_jobs_id(cluster):
+    said = cluster("run", cluster.tasks(UNTIL_GO), "--detach").stderr
+    [job] = cluster.queue()
+    assert f"sheaf: job {job}\n" in said
+    assert f"\njob {job}\n" in cluster("status").stdout
+
+
 def test_a_held_job_is_reported_with_its_reason(cluster):
     extra, reason, release = {
         "slurm": ("--hold", "JobHeld", ["scontrol", "release"]),
         "htcondor": ("hold = true", "submitted on hold", ["condor_release"]),
     }[cluster.executor]
-    with (cluster.dir / "said").open("w") as said:
-        waiting = cluster.start("run", cluster.tasks("true"), "-s",
-                                f"executor.{cluster.executor}.extra={extra}", stderr=said)
-    wait_for(lambda: "is held" in cluster.read("said"), PATIENCE)
+    waiting = cluster.watch(cluster.tasks("true"), "-s",
+                            f"executor.{cluster.executor}.extra={extra}")
+    cluster.await_said("is held")
     assert reason in cluster.read("said")
     assert reason in cluster("status").stdout
     cluster.sandbox(*release, *cluster.queue())

@@ -22,6 +22,26 @@ def test_with_nothing_given_it_chooses_and_says_so(slurm):
     assert re.search(r"overhead .* seen.* 30.* assumed", slurm("status").stdout)
 
 
+def test_of_several_partitions_one_that_has_the_time_is_enough(slurm):
+    done = slurm("run", slurm.tasks("echo $SLURM_JOB_PARTITION"),
+                 "-s", "executor.slurm.partition=short,main")
+    assert "--job-time 4h" in done.stderr and done.stdout == "main\n"
+
+
+@pytest.mark.parametrize("wrapper", [
+    'date +"%F %T checked"; exec "$real" "$@"',
+    'date +%Y%m%d; exec "$real" "$@"',
+    'date +"%F %T checked"; shift; exec "$real" "$@"',  # without --parsable
+    '"$real" "$@" >/dev/null',
+])
+def test_the_id_is_found_whatever_a_wrapper_of_sbatch_prints(slurm, wrapper):
+    slurm.stand_in("sbatch", wrapper)
+    tasks = slurm.graph(("a", "", 1, UNTIL_GO), ("b", "a", 1, "true"))
+    slurm("run", tasks, "--clusterer", "none", "--detach")
+    (parent, _), (_, dependency) = slurm.submitted("JobID", "Dependency")
+    assert dependency == f"afterany:{parent}(unfulfilled)"
+
+
 def test_requests_reach_slurm(slurm):
     tasks = slurm.tasks("runtime,cores,memory,command", "30m,2,1G,true", "20m,1,500M,true",
                         name="tasks.csv")
@@ -67,7 +87,7 @@ def test_small_limits_split_and_pace_the_arrays(own_slurm):
 
 
 def test_a_limit_per_user_is_felt_for(slurm):
-    # Such limits need slurmdbd, which the sandbox lacks.
+    # As where the limit is there, but cannot be read.
     slurm.stand_in("sbatch", """
         last=0; [[ $* =~ --array=0-([0-9]+) ]] && last=${BASH_REMATCH[1]}
         (($(squeue -h -r | wc -l) + last < 4)) && exec "$real" "$@"

@@ -156,7 +156,7 @@ def test_racing_workers_under_random_kills_run_each_task_once(own_slurm):
 
 def test_a_stale_directory_cache_costs_no_correctness(slurm):
     shim = compile_plugin(Path(__file__).with_name("stale.c"), slurm.dir / "stale.so",
-                          "-D_GNU_SOURCE")
+                          "-D_GNU_SOURCE", "-ldl")
     chance = random.Random(2)
     parents = [chance.sample(range(n), 2) if n >= 20 else [] for n in range(150)]
     tasks = slurm.graph(*((n, " ".join(map(str, above)), "", f"echo {n} >> ran")

@@ -12,6 +12,9 @@ SHEAF = BUILD / "sheaf"
 FIXTURES = ROOT / "tests/fixtures"
 SHARED = ROOT.parent / "shared"
 PUBLIC = SHARED / "public"
+# With a build against an old C library, what it loads must be built against that too.
+OLD_TOOLS = os.environ.get("SHEAF_OLD_TOOLS")
+COMPILER = f"{OLD_TOOLS}/bin/cc" if OLD_TOOLS else "cc"
 SANITIZED = "SHEAF_SANITIZED" in os.environ
 
 
@@ -28,7 +31,7 @@ def compile_plugin(source, target, *flags):
     """Build C text or a C file as a third party would, against the public headers alone."""
     text = source.read_text() if isinstance(source, Path) else source
     target.parent.mkdir(parents=True, exist_ok=True)
-    command = ["cc", "-shared", "-fPIC", f"-I{ROOT}/include", "-xc", "-", "-o", target, *flags]
+    command = [COMPILER, "-shared", "-fPIC", f"-I{ROOT}/include", "-xc", "-", "-o", target, *flags]
     subprocess.run(command, input=text, text=True, check=True)
     return target
 
