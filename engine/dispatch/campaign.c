@@ -69,6 +69,7 @@ static struct campaign *campaign_new(struct sheaf_ctx *ctx, char *path)
 
 static struct campaign *open_directory(struct sheaf_ctx *ctx, const char *path)
 {
+    refresh_path(path);
     struct campaign *campaign = campaign_new(ctx, realpath(path, NULL));
     if (campaign && (campaign->fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC)) >= 0)
         return campaign;
@@ -172,7 +173,7 @@ static int erase_if_ours(struct sheaf_ctx *ctx, const char *parent, const char *
     if (!path || !about || !erased)
         return -1;
     SHEAF_AUTOTEXT struct sheaf_text text = {0};
-    if (read_file(about, &text) < 0 || text.length <= sizeof VERSION ||
+    if (fresh_read(AT_FDCWD, about, &text) < 0 || text.length <= sizeof VERSION ||
         strcmp(text.data, VERSION) != 0)
         return 0;
     /* Renamed first: a worker on its way out may still have files open, or add one. */

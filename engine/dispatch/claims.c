@@ -85,14 +85,16 @@ uint32_t claims_next_round(const struct claims *claims, uint32_t job)
 void claims_probe(struct claims *claims, uint32_t job)
 {
     uint32_t round = claims_next_round(claims, job);
+    /* A cached "no" costs only a link that fails. */
     if (claims_is_open(claims, job) &&
-        file_exists(claims->campaign, claim_name(job, round, CLAIM_HELD).text))
+        faccessat(claims->campaign->fd, claim_name(job, round, CLAIM_HELD).text, F_OK, 0) == 0)
         note(claims, job, round, CLAIM_HELD);
 }
 
-struct file_name ticket_name(const struct ticket *ticket)
+/* Beside the claims, since BeeGFS links only within a directory. */
+static struct file_name ticket_name(const struct ticket *ticket)
 {
-    return file_name("workers/%u.%u.%s", ticket->worker, ticket->attempt, ticket->runner);
+    return file_name("claims/ticket.%s", ticket->runner);
 }
 
 int ticket_write(struct campaign *campaign, const struct ticket *ticket)
@@ -108,7 +110,7 @@ int ticket_read(struct claims *claims, uint32_t job, uint32_t round, struct tick
     struct campaign *campaign = claims->campaign;
     struct file_name name = claim_name(job, round, CLAIM_HELD);
     SHEAF_AUTOTEXT struct sheaf_text text = {0};
-    int found = file_get(campaign, name.text, &text);
+    int found = file_get_fixed(campaign, name.text, &text);
     if (found <= 0)
         return found;
     const char *at = text.length ? text.data : "";

@@ -54,9 +54,8 @@ uint32_t claims_next_round(const struct claims *claims, uint32_t job);
 /* Takes note if an open job has been claimed since the last listing. */
 void claims_probe(struct claims *claims, uint32_t job);
 
-/* Writes the file that a worker's claims are links to, which also says that it has arrived. */
+/* Writes the file that a worker's claims are links to. */
 int ticket_write(struct campaign *campaign, const struct ticket *ticket);
-struct file_name ticket_name(const struct ticket *ticket);
 /* Returns 1, or 0 if the claim cannot be seen from here yet. */
 int ticket_read(struct claims *claims, uint32_t job, uint32_t round, struct ticket *ticket);
 

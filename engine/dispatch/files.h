@@ -1,4 +1,5 @@
-/* The few things that are done to a campaign's files. Names are relative to its directory. */
+/* The few things that are done to a campaign's files. Names are relative to its directory.
+ * None of them answers from what this host has cached. */
 #ifndef ENGINE_DISPATCH_FILES_H
 #define ENGINE_DISPATCH_FILES_H
 
@@ -15,13 +16,13 @@ int file_put(struct campaign *campaign, const char *name, const struct sheaf_tex
              mode_t mode);
 /* Creates a file that holds `content`. Returns 1, or 0 if there already is one. */
 int file_mark(struct campaign *campaign, const char *name, const char *content);
-/* Appends a file to `content`, and returns 1; or 0 if it cannot be seen. */
+/* Appends a file to `content`, and returns 1; or 0 if there is none. */
 int file_get(struct campaign *campaign, const char *name, struct sheaf_text *content);
-/* "No" may be out of date. */
+/* The same, more cheaply, for a file that is never replaced. */
+int file_get_fixed(struct campaign *campaign, const char *name, struct sheaf_text *content);
 bool file_exists(const struct campaign *campaign, const char *name);
 
-/* Tells `see` each name in a directory that starts with a digit. Opening a directory makes an NFS
- * client check what it has cached of it, so this is also the way to see new names. */
+/* Tells `see` each name in a directory that starts with a digit. */
 typedef void name_fn(void *data, const char *name);
 int file_list(struct campaign *campaign, const char *directory, name_fn *see, void *data);
 

@@ -35,7 +35,7 @@ int worker_source_init(struct worker_source *source, struct campaign *campaign, 
     if (reconciler_init(&source->reconciler, campaign, run->plan) < 0)
         return -1;
     source->reconciler.self = ticket;
-    return ticket_write(campaign, ticket);
+    return ticket_arrive(campaign, ticket);
 }
 
 void worker_source_free(struct worker_source *source)

@@ -23,7 +23,7 @@ static bool take_numbers(char **text, int64_t *numbers, size_t count)
 int requested_read(struct campaign *campaign, struct requested *requested)
 {
     SHEAF_AUTOTEXT struct sheaf_text text = {0};
-    if (file_list(campaign, ".", NULL, NULL) < 0 || file_get(campaign, "roster", &text) < 0)
+    if (file_get(campaign, "roster", &text) < 0)
         return -1;
     *requested = (struct requested){.at = requested->at, .capacity = requested->capacity};
     char *at = text.data;
@@ -84,10 +84,21 @@ int requested_count_arrivals(struct campaign *campaign, struct requested *reques
     return file_list(campaign, "workers", see_worker, requested);
 }
 
+static struct file_name arrival_name(const struct ticket *ticket, const char *suffix)
+{
+    return file_name("workers/%u.%u.%s%s", ticket->worker, ticket->attempt, ticket->runner, suffix);
+}
+
+int ticket_arrive(struct campaign *campaign, const struct ticket *ticket)
+{
+    if (ticket_write(campaign, ticket) < 0)
+        return -1;
+    return file_mark(campaign, arrival_name(ticket, "").text, "") < 0 ? -1 : 0;
+}
+
 int ticket_depart(struct campaign *campaign, const struct ticket *ticket)
 {
-    struct file_name name = file_name("%s" DEPARTED, ticket_name(ticket).text);
-    return file_mark(campaign, name.text, "") < 0 ? -1 : 0;
+    return file_mark(campaign, arrival_name(ticket, DEPARTED).text, "") < 0 ? -1 : 0;
 }
 
 bool worker_has_departed(const struct requested *requested, const struct sheaf_worker *worker)

@@ -29,6 +29,8 @@ struct requested {
 int requested_read(struct campaign *campaign, struct requested *requested);
 int requested_write(struct campaign *campaign, const struct requested *requested);
 int requested_count_arrivals(struct campaign *campaign, struct requested *requested);
+/* Writes a worker's first ticket, and says that it has arrived. */
+int ticket_arrive(struct campaign *campaign, const struct ticket *ticket);
 /* A worker's word that it will claim nothing more. */
 int ticket_depart(struct campaign *campaign, const struct ticket *ticket);
 

@@ -2,6 +2,7 @@
 #include "core/base/system.h"
 #include "engine/run/state.h"
 #include "engine/rundir/checkpoint.h"
+#include "engine/rundir/shared_fs.h"
 #include <unistd.h>
 
 enum { OWNER_PATIENCE = 20 * SHEAF_SECOND, PAUSE = SHEAF_SECOND / 20 };
@@ -69,6 +70,7 @@ static int stop_workers(struct sheaf_ctx *ctx, const char *path)
 
 int sheaf_run_cancel_at(struct sheaf_ctx *ctx, const char *directory)
 {
+    refresh_path(directory);
     int had_owner = stop_owner(ctx, directory);
     int workers = had_owner < 0 ? -1 : stop_workers(ctx, directory);
     if (workers < 0 || end_leftovers(ctx, directory) < 0)

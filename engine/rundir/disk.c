@@ -8,12 +8,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-int read_file(const char *path, struct sheaf_text *text)
+int read_rest(int fd, struct sheaf_text *text)
 {
-    AUTOCLOSE_FD int fd = open(path, O_RDONLY | O_CLOEXEC);
     char buffer[4096];
     for (ssize_t got = 1; got > 0;) {
-        if (fd < 0 || (got = TEMP_FAILURE_RETRY(read(fd, buffer, sizeof buffer))) < 0)
+        if ((got = TEMP_FAILURE_RETRY(read(fd, buffer, sizeof buffer))) < 0)
             return -1;
         sheaf_text_add_bytes(text, buffer, (size_t)got);
         if (text->failed) {
@@ -22,6 +21,12 @@ int read_file(const char *path, struct sheaf_text *text)
         }
     }
     return 0;
+}
+
+int read_file(const char *path, struct sheaf_text *text)
+{
+    AUTOCLOSE_FD int fd = open(path, O_RDONLY | O_CLOEXEC);
+    return fd < 0 ? -1 : read_rest(fd, text);
 }
 
 int make_directories(const char *path)

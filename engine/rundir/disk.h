@@ -6,6 +6,8 @@
 
 /* Appends a small file, such as one under /proc, to `text`. */
 int read_file(const char *path, struct sheaf_text *text);
+/* The same from an open file. */
+int read_rest(int fd, struct sheaf_text *text);
 /* As mkdir -p. */
 int make_directories(const char *path);
 /* Removes a directory and all in it, following no link. A missing one is fine. */

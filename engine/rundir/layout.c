@@ -1,6 +1,5 @@
 #include "engine/rundir/layout.h"
 #include "engine/rundir/run.h"
-#include <dirent.h>
 #include <errno.h>
 #include <string.h>
 #include <unistd.h>
@@ -8,7 +7,7 @@
 struct sheaf_names *list_directory(struct sheaf_ctx *ctx, const char *path)
 {
     struct sheaf_names *names = sheaf_names_new(ctx);
-    DIR *directory = names ? opendir(path) : NULL;
+    DIR *directory = names ? fresh_listing(AT_FDCWD, path) : NULL;
     bool good = names && (directory || errno == ENOENT);
     while (good && directory) {
         errno = 0;

@@ -4,6 +4,7 @@
 
 #include "core/kinds/checkpoint/stored.h"
 #include "engine/rundir/disk.h"
+#include "engine/rundir/shared_fs.h"
 #include <sheaf/collections.h>
 
 /* The types of the two series of checkpoints. */
@@ -18,7 +19,7 @@
 #define JOURNALS "journals"
 #define OUTPUTS "outputs"
 
-/* The names in a directory; none if it does not exist. */
+/* The names that a directory now holds; none if it does not exist. */
 struct sheaf_names *list_directory(struct sheaf_ctx *ctx, const char *path);
 /* The highest number_in_name() below `limit`; 0 if there is none, -1 on failure. */
 int64_t highest_numbered(struct sheaf_ctx *ctx, const char *path, const char *prefix,

@@ -23,6 +23,7 @@ static int load_parts(struct run *run, unsigned parts, int64_t newest)
 
 struct run *run_open(struct sheaf_ctx *ctx, const char *path, unsigned parts)
 {
+    refresh_path(path);
     /* A checkpoint may prune what is being read. It also raises the epoch, so then read again. */
     for (;;) {
         int64_t newest;

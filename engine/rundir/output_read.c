@@ -69,7 +69,7 @@ static int open_file(struct output_reader *self, uint32_t runner)
     free(self->path);
     if (!(self->path = run_path(self->run, OUTPUTS "/%s", self->run->runners[runner].name)))
         return -1;
-    self->fd = open(self->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    self->fd = fresh_open(AT_FDCWD, self->path);
     if (self->fd < 0 && errno == ENOENT) {
         sheaf_warn(ctx, "%s is missing; some output is lost", self->path);
         return 0;

@@ -1,4 +1,4 @@
-/* Ownership is the highest-numbered owner file. It passes by linking the next number, which only
+/* Ownership is the highest-numbered owner file. It passes by creating the next number, which only
  * one contender can do, and which says LEFT once its owner has. */
 #include "engine/rundir/owner.h"
 #include "core/base/context.h"
@@ -18,7 +18,7 @@
 #define CANCEL "sheaf cancel\n"
 
 enum field { HOST, BOOT, NAMESPACE, PID, BIRTH, DIRECTORY, FIELDS };
-enum { FIELD_SIZE = 128 };
+enum { FIELD_SIZE = 128, WRITING_PATIENCE = 2 * SHEAF_SECOND, WRITING_PAUSE = 5000 };
 
 /* An owner file has a line for each field. */
 struct identity {
@@ -69,11 +69,11 @@ static bool parse_identity(const char *text, struct identity *identity)
 static int read_identity(const char *file, struct identity *identity)
 {
     char text[sizeof *identity] = "";
-    AUTOCLOSE_FD int fd = open(file, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    AUTOCLOSE_FD int fd = fresh_open(AT_FDCWD, file);
     if (fd < 0)
         return errno == ENOENT ? 0 : -1;
     if (read_at(fd, text, sizeof text - 1, 0) < 0)
-        return errno == EISDIR ? 0 : -1;
+        return errno == EISDIR || errno == ESTALE ? 0 : -1; /* stale if just removed */
     return parse_identity(text, identity);
 }
 
@@ -107,11 +107,11 @@ static enum owner_state judge(const struct identity *owner, const struct identit
     return alive ? OWNER_ALIVE : OWNER_NONE;
 }
 
-int owner_find(struct sheaf_ctx *ctx, const char *path, struct owner *owner)
+static int find_below(struct sheaf_ctx *ctx, const char *path, uint64_t limit, struct owner *owner)
 {
     *owner = (struct owner){0};
     /* Files of the series that name no owner are passed over: they may be the user's own. */
-    int64_t number = highest_numbered(ctx, path, OWNER_PREFIX, UINT64_MAX);
+    int64_t number = highest_numbered(ctx, path, OWNER_PREFIX, limit);
     for (owner->latest = (uint64_t)number; number > 0;
          number = highest_numbered(ctx, path, OWNER_PREFIX, (uint64_t)number)) {
         SHEAF_AUTOFREE char *file =
@@ -132,44 +132,68 @@ int owner_find(struct sheaf_ctx *ctx, const char *path, struct owner *owner)
     return (int)number;
 }
 
-static int write_identity(int fd, const char *path)
+int owner_find(struct sheaf_ctx *ctx, const char *path, struct owner *owner)
 {
-    struct identity self;
-    char text[sizeof self], *end = text;
-    identify_self(path, &self);
-    for (int field = 0; field < FIELDS; field++) {
-        end = stpcpy(end, self.field[field]);
-        *end++ = '\n';
-    }
-    /* Synced so that another NFS client never sees it empty. */
-    return write_all(fd, text, (size_t)(end - text)) < 0 ? -1 : fdatasync(fd);
+    return find_below(ctx, path, UINT64_MAX, owner);
 }
 
-/* Returns 1 if this generation is now ours, or 0 if another contender was faster. */
+static bool is_empty_file(const char *file)
+{
+    char byte;
+    AUTOCLOSE_FD int fd = fresh_open(AT_FDCWD, file);
+    return fd >= 0 && read_at(fd, &byte, 1, 0) == 0;
+}
+
+/* As owner_find(), for one who means to follow. An owner file is empty for a moment after it is
+ * made; or for good, if its maker died then. */
+static int find_predecessor(struct sheaf_ctx *ctx, const char *path, struct owner *owner)
+{
+    int64_t deadline = steady_clock() + WRITING_PATIENCE;
+    for (uint64_t awaited = 0;;) {
+        if (owner_find(ctx, path, owner) < 0)
+            return -1;
+        if (owner->latest == owner->generation || owner->latest == awaited)
+            return 0;
+        char file[PATH_MAX];
+        awaited = owner->latest;
+        snprintf(file, sizeof file, "%s/" OWNER_PREFIX "%" PRIu64, path, awaited);
+        while (is_empty_file(file) && steady_clock() < deadline)
+            usleep(WRITING_PAUSE);
+    }
+}
+
+/* Returns 1 if this generation's file is now ours, or 0 if another contender was faster. */
 static int try_generation(struct sheaf_ctx *ctx, const char *path, uint64_t generation,
                           struct ownership *self)
 {
-    SHEAF_AUTOFREE char *temporary = NULL;
     if (!(self->file = sheaf_asprintf(ctx, "%s/" OWNER_PREFIX "%" PRIu64, path, generation)) ||
         !(self->cancel_file =
-              sheaf_asprintf(ctx, "%s/" CANCEL_PREFIX "%" PRIu64, path, generation)) ||
-        !(temporary = sheaf_asprintf(ctx, "%s.%" PRIx64 ".tmp", self->file, unique_number())))
+              sheaf_asprintf(ctx, "%s/" CANCEL_PREFIX "%" PRIu64, path, generation)))
         return -1;
-    self->fd = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    bool written = self->fd >= 0 && write_identity(self->fd, path) == 0;
-    bool linked = written && link(temporary, self->file) == 0;
-    int error = errno;
-    /* Over NFS a link can report failure and yet be made. */
-    struct stat status;
-    linked = linked || (written && stat(temporary, &status) == 0 && status.st_nlink == 2);
-    unlink(temporary);
-    if (!linked && !(written && (error == EEXIST || error == ENOENT)))
-        return sheaf_fail_system(ctx, error, "cannot write %s", self->file);
-    if (!linked)
-        return 0;
-    /* A slow contender can link a number that has been passed and pruned. */
+    struct identity identity;
+    char text[sizeof identity], *end = text;
+    identify_self(path, &identity);
+    for (int field = 0; field < FIELDS; field++) {
+        end = stpcpy(end, identity.field[field]);
+        *end++ = '\n';
+    }
+    if ((self->fd = create_once(AT_FDCWD, self->file, text, (size_t)(end - text))) >= 0)
+        return 1;
+    return errno == EEXIST ? 0 : sheaf_fail_system(ctx, errno, "cannot write %s", self->file);
+}
+
+/* A slow contender can create a number that has been passed and pruned, or be passed over while its
+ * file is empty. Each writes its file before it looks at the others, so of two at least one sees
+ * that it is not alone. `judged` is the owner that was found to give way. */
+static int is_unrivalled(struct sheaf_ctx *ctx, const char *path, uint64_t generation,
+                         const struct owner *judged)
+{
+    struct owner below;
     int64_t highest = highest_numbered(ctx, path, OWNER_PREFIX, UINT64_MAX);
-    return highest < 0 ? -1 : (uint64_t)highest <= generation;
+    if (highest < 0 || find_below(ctx, path, generation, &below) < 0)
+        return -1;
+    return (uint64_t)highest <= generation &&
+           (below.state == OWNER_NONE || below.generation == judged->generation);
 }
 
 static int refuse(struct sheaf_ctx *ctx, const char *path, const struct owner *owner)
@@ -189,7 +213,7 @@ static int check_not_foreign(struct sheaf_ctx *ctx, const char *path)
         int64_t number = highest_numbered(ctx, path, prefixes[i], UINT64_MAX);
         if (number < 0)
             return -1;
-        if (number > 0 && access(journals, F_OK) < 0)
+        if (number > 0 && fresh_exists(AT_FDCWD, journals) == 0)
             return sheaf_fail(
                 ctx,
                 "%s/%s%" PRId64
@@ -211,13 +235,14 @@ static uint64_t unused_generation(const char *path, uint64_t latest)
 
 struct ownership *owner_claim(struct sheaf_ctx *ctx, const char *path, bool take_over)
 {
+    refresh_path(path);
     if (make_directories(path) < 0) {
         sheaf_fail_system(ctx, errno, "cannot make the run directory %s", path);
         return NULL;
     }
     for (int won = 0; won == 0;) {
         struct owner owner;
-        if (check_not_foreign(ctx, path) < 0 || owner_find(ctx, path, &owner) < 0)
+        if (check_not_foreign(ctx, path) < 0 || find_predecessor(ctx, path, &owner) < 0)
             return NULL;
         if (owner.state == OWNER_ALIVE || (owner.state == OWNER_UNSEEN && !take_over)) {
             refuse(ctx, path, &owner);
@@ -229,6 +254,8 @@ struct ownership *owner_claim(struct sheaf_ctx *ctx, const char *path, bool take
         self->fd = -1;
         uint64_t generation = unused_generation(path, owner.latest);
         won = try_generation(ctx, path, generation, self);
+        if (won > 0)
+            won = is_unrivalled(ctx, path, generation, &owner);
         if (won > 0 &&
             remove_numbered(ctx, path, OWNER_PREFIX, 0, generation, is_owner_file) == 0 &&
             remove_numbered(ctx, path, CANCEL_PREFIX, 0, generation, is_cancel_file) == 0)
@@ -253,12 +280,13 @@ void owner_release(struct ownership *ownership)
 
 bool owner_is_deposed(const struct ownership *ownership)
 {
-    return access(ownership->file, F_OK) < 0 && errno == ENOENT;
+    return fresh_exists(AT_FDCWD, ownership->file) == 0;
 }
 
 bool owner_must_stop(const struct ownership *ownership)
 {
-    return access(ownership->cancel_file, F_OK) == 0 || owner_is_deposed(ownership);
+    /* In this order, since the first has just refreshed the directory's names. */
+    return owner_is_deposed(ownership) || access(ownership->cancel_file, F_OK) == 0;
 }
 
 int owner_ask_to_stop(struct sheaf_ctx *ctx, const char *path, const struct owner *owner)

@@ -6,7 +6,7 @@
 
 struct ownership;
 
-/* Makes the directory if need be, and claims it by link(). An owner that is provably dead, or whose
+/* Makes the directory if need be, and claims it. An owner that is provably dead, or whose
  * directory this is a copy of, gives way by itself; one that cannot be seen from here gives way
  * only to `take_over`. */
 struct ownership *owner_claim(struct sheaf_ctx *ctx, const char *path, bool take_over);

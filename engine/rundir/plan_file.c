@@ -77,7 +77,7 @@ int plan_file_identify(const struct run *run, uint64_t *id)
     SHEAF_AUTOFREE char *path = path_of(run);
     if (!path)
         return -1;
-    AUTOCLOSE_FD int fd = open(path, O_RDONLY | O_CLOEXEC);
+    AUTOCLOSE_FD int fd = fresh_open(AT_FDCWD, path);
     if (fd < 0 && errno == ENOENT)
         return 0;
     char block[1 << 16];

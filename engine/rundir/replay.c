@@ -101,11 +101,9 @@ static int replay(struct run *run, const char *name, bool thorough)
     if (!path || sheaf_fault(run->ctx))
         return -1;
     /* Opened anew each time: that is when NFS shows what another host has written. */
-    AUTOCLOSE_FD int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    AUTOCLOSE_FD int fd = fresh_open(AT_FDCWD, path);
     if (fd < 0)
-        return errno == ENOENT || errno == ESTALE
-                   ? 0
-                   : sheaf_fail_system(run->ctx, errno, "cannot read %s", path);
+        return errno == ENOENT ? 0 : sheaf_fail_system(run->ctx, errno, "cannot read %s", path);
     struct replay self = {run, name, path, fd, runner, thorough, 0};
     int found = runner == SHEAF_NONE ? read_header(&self) : 1;
     return found <= 0 ? found : read_frames(&self) < 0 ? -1 : 1;
