@@ -15,8 +15,8 @@ engine_sources += engine/exec/attempt.c engine/exec/bundle.c engine/exec/bundle.
 	engine/exec/shepherd_client.c engine/exec/shepherd_client.h engine/exec/state.h
 engine_sources += engine/learn/learner.c engine/learn/learner.h engine/learn/sample.c
 engine_sources += engine/plan/cluster.c engine/plan/cluster.h engine/plan/derive.c \
-	engine/plan/derive.h engine/plan/export.c engine/plan/input.c engine/plan/planner.c \
-	engine/plan/planner.h
+	engine/plan/derive.h engine/plan/export.c engine/plan/input.c engine/plan/own_files.c \
+	engine/plan/own_files.h engine/plan/planner.c engine/plan/planner.h
 engine_sources += engine/plan/cost/bound.c engine/plan/cost/cost.h engine/plan/cost/predict.c \
 	engine/plan/cost/simulate.c
 engine_sources += engine/plan/placement/blocks.c engine/plan/placement/blocks.h \

@@ -182,12 +182,21 @@ uint32_t sheaf_task_add(struct sheaf_workflow *flow, const char *id, uint64_t li
     if (flow->failed)
         return SHEAF_NONE;
     struct sheaf_shown number;
+    flow->has_own_ids |= id != NULL;
     if (!id)
         number = sheaf_show_integer((int64_t)line);
     if (id || line > UINT32_MAX || (flow->count && line <= flow->line[flow->count - 1]))
         flow->ids_are_rising_lines = false;
     int result = add_task(flow, id ? id : number.text, line, flow->ids_are_rising_lines);
     return workflow_result(flow, result) < 0 ? SHEAF_NONE : flow->count - 1;
+}
+
+uint32_t sheaf_task_add_numbered(struct sheaf_workflow *flow, uint64_t line)
+{
+    bool has_own_ids = flow->has_own_ids;
+    uint32_t task = sheaf_task_add(flow, sheaf_show_integer(flow->count + 1).text, line);
+    flow->has_own_ids = has_own_ids;
+    return task;
 }
 
 int workflow_check_target(struct sheaf_workflow *flow, uint32_t task, unsigned field,

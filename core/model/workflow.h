@@ -10,7 +10,7 @@
 enum {
     TEXT_FIELDS = SHEAF_TASK_OBSTACLE + 1,
     NUMBER_FIELDS = SHEAF_TASK_PEAK_MEMORY + 1,
-    LIST_FIELDS = SHEAF_TASK_HOSTS + 1,
+    LIST_FIELDS = SHEAF_TASK_VALUES + 1,
 };
 
 /* Columns are NULL until first set, and then have room for `capacity` tasks. */
@@ -59,6 +59,8 @@ struct sheaf_workflow {
     struct sheaf_names *ids; /* a task's code is its index */
     uint32_t *line;
     bool ids_are_rising_lines; /* so a new one needs no lookup */
+    bool has_own_ids;          /* they are names, not positions */
+    uint32_t sweeps;           /* how many --with there were; their values are each task's last */
     struct text_column text[TEXT_FIELDS];
     double *number[NUMBER_FIELDS]; /* NaN if unset */
     struct list_column list[LIST_FIELDS];

@@ -12,6 +12,8 @@ struct sheaf_workflow *workflow_derive(struct sheaf_ctx *ctx, const struct sheaf
         flow->text[field].names = names_share(from->text[field].names);
     for (size_t field = 0; field < LIST_FIELDS; field++)
         flow->list[field].names = names_share(from->list[field].names);
+    flow->has_own_ids = from->has_own_ids;
+    flow->sweeps = from->sweeps;
     if ((flow->splits = from->splits))
         flow->splits->references++;
     return flow;

@@ -1,6 +1,7 @@
 /* From an input, and a template if there is one, to a finished workflow. */
 #include "core/kinds/format.h"
 #include "core/model/workflow.h"
+#include "engine/plan/own_files.h"
 #include "engine/plan/template/template.h"
 #include "engine/settings/choices.h"
 #include <string.h>
@@ -22,6 +23,8 @@ static struct sheaf_workflow *read_and_fill(struct sheaf_ctx *ctx, const char *i
         sheaf_workflow_free(flow);
         return NULL;
     }
+    if (options->command && !(flow = skip_own_files(ctx, flow)))
+        return NULL;
     return template_apply(ctx, flow, options->command, options->with);
 }
 

@@ -1,7 +1,7 @@
 /* The names of runs under .sheaf/. They are how stored runs are found again, so must never change.
  */
 #include "engine/run/state.h"
-#include "engine/rundir/disk.h"
+#include "engine/rundir/layout.h"
 #include <ctype.h>
 #include <inttypes.h>
 #include <limits.h>
@@ -10,9 +10,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 #include <xxhash.h>
-
-#define RUNS ".sheaf"
-#define LATEST RUNS "/latest"
 
 /* A file below the current directory is known by its relative path, so that copying the two
  * together keeps the run. `real` has PATH_MAX bytes. */

@@ -7,6 +7,10 @@
 #include "engine/rundir/shared_fs.h"
 #include <sheaf/collections.h>
 
+/* Where runs are kept by default, and the file that names the one last started. */
+#define RUNS ".sheaf"
+#define LATEST RUNS "/latest"
+
 /* The types of the two series of checkpoints. */
 #define PLAN_TYPE "plan"
 #define SNAPSHOT_TYPE "snapshot"
@@ -18,6 +22,7 @@
 /* These two hold a file for each runner. */
 #define JOURNALS "journals"
 #define OUTPUTS "outputs"
+#define PRINTED "printed"
 
 /* The names that a directory now holds; none if it does not exist. */
 struct sheaf_names *list_directory(struct sheaf_ctx *ctx, const char *path);
@@ -31,6 +36,9 @@ typedef bool is_ours_fn(const char *path);
  * those from `limit` up. One that will not go does no harm, and stays. */
 int remove_numbered(struct sheaf_ctx *ctx, const char *path, const char *prefix, uint64_t kept,
                     uint64_t limit, is_ours_fn *is_ours);
+bool starts_with_runner_name(const char *name);
 bool is_runner_name(const char *name);
+/* Whether a path names a file that sheaf keeps under RUNS, or has since removed from there. */
+bool is_file_of_default_run(const char *path);
 
 #endif

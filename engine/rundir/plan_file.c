@@ -8,8 +8,6 @@
 #include <string.h>
 #include <xxhash.h>
 
-enum { PLAN_VERSION = 1 };
-
 static char *path_of(const struct run *run)
 {
     return run_path(run, PLAN_PREFIX "%" PRIu64, run->plan_epoch);
@@ -27,7 +25,7 @@ static int write_plan(struct sheaf_writer *writer, const struct run *run)
 int plan_file_write(struct run *run)
 {
     struct sheaf_checkpoint *checkpoint =
-        sheaf_checkpoint_begin(run->ctx, run->path, PLAN_TYPE, PLAN_VERSION, run->epoch);
+        sheaf_checkpoint_begin(run->ctx, run->path, PLAN_TYPE, STORED_VERSION, run->epoch);
     bool written = checkpoint && write_plan(checkpoint->writer, run) == 0 &&
                    sheaf_checkpoint_commit(checkpoint, 0) == 0;
     if (written)
@@ -36,10 +34,11 @@ int plan_file_write(struct run *run)
     return written ? 0 : -1;
 }
 
-static int read_plan(struct sheaf_reader *reader, struct run *run)
+static int read_plan(const struct sheaf_checkpoint *file, struct run *run)
 {
+    struct sheaf_reader *reader = file->reader;
     int64_t planned_at = sheaf_read_int64(reader, "planned_at");
-    if (!(run->flow = workflow_load(run->ctx, reader)))
+    if (!(run->flow = workflow_load(run->ctx, reader, file->version)))
         return -1;
     if (planned_at != run->planned_at || run->flow->count != run->count)
         return sheaf_reader_fail(reader, "this is not the plan that the snapshot goes with");
@@ -59,11 +58,11 @@ static void name_in_failure(struct sheaf_ctx *ctx, const char *path)
 enum plan_file_state plan_file_read(struct run *run)
 {
     struct stored_file *file =
-        stored_new(run->ctx, run->path, PLAN_TYPE, PLAN_VERSION, run->plan_epoch);
+        stored_new(run->ctx, run->path, PLAN_TYPE, STORED_VERSION, run->plan_epoch);
     if (!file)
         return PLAN_FILE_FAILED;
     enum plan_file_state state = PLAN_FILE_READ;
-    if (stored_open(file) < 0 || read_plan(file->checkpoint.reader, run) < 0 ||
+    if (stored_open(file) < 0 || read_plan(&file->checkpoint, run) < 0 ||
         !sheaf_reader_ok(file->checkpoint.reader)) {
         name_in_failure(run->ctx, file->path);
         state = file->damaged || file->missing ? PLAN_FILE_LOST : PLAN_FILE_FAILED;

@@ -44,6 +44,7 @@ enum sheaf_list_field {
     SHEAF_TASK_OUTPUTS,
     SHEAF_TASK_PROPERTIES, /* key=value, such as label=x or clusters.size=4; the last wins */
     SHEAF_TASK_HOSTS,      /* the hosts that hold most of the task's data; set by the host */
+    SHEAF_TASK_VALUES,     /* name=value: the user's own data, such as a row's cells or a --with */
 };
 
 /* Building. Each call returns 0, or -1 with the failure recorded. After one failure all later
@@ -52,6 +53,9 @@ enum sheaf_list_field {
 /* Returns the new task, or SHEAF_NONE. `line` is its place in the input (0 if it has none), and
  * also its id if `id` is NULL. A repeated id is refused. */
 uint32_t sheaf_task_add(struct sheaf_workflow *flow, const char *id, uint64_t line);
+/* For an input that gives no ids: the id is the task's number, from 1. Like a line's, such an id is
+ * only a position, and does not tell a task from an identical one after an edit. */
+uint32_t sheaf_task_add_numbered(struct sheaf_workflow *flow, uint64_t line);
 /* NULL unsets the field. */
 int sheaf_task_set_text(struct sheaf_workflow *flow, uint32_t task, enum sheaf_text_field field,
                         const char *text);
@@ -59,7 +63,7 @@ int sheaf_task_set_number(struct sheaf_workflow *flow, uint32_t task, enum sheaf
                           double value);
 int sheaf_task_append(struct sheaf_workflow *flow, uint32_t task, enum sheaf_list_field field,
                       const char *item);
-/* Appends "key=value" to SHEAF_TASK_ENV or SHEAF_TASK_PROPERTIES. */
+/* Appends "key=value" to SHEAF_TASK_ENV, SHEAF_TASK_PROPERTIES or SHEAF_TASK_VALUES. */
 int sheaf_task_append_pair(struct sheaf_workflow *flow, uint32_t task, enum sheaf_list_field field,
                            const char *key, const char *value);
 /* Gives the task its piece of input data. The workflow takes the split, even on failure. */

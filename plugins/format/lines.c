@@ -34,6 +34,12 @@ static int set_command(struct sheaf_ctx *ctx, struct sheaf_workflow *flow, uint3
     return sheaf_task_set_text(flow, task, SHEAF_TASK_COMMAND, command);
 }
 
+static int set_value(struct sheaf_workflow *flow, uint32_t task, const char *value)
+{
+    sheaf_task_bind(flow, task, "", value);
+    return sheaf_task_append_pair(flow, task, SHEAF_TASK_VALUES, "", value);
+}
+
 static int read_lines(struct sheaf_ctx *ctx, struct sheaf_input *in, struct sheaf_workflow *flow)
 {
     bool values = sheaf_workflow_has_template(flow);
@@ -50,8 +56,7 @@ static int read_lines(struct sheaf_ctx *ctx, struct sheaf_input *in, struct shea
         uint32_t task = sheaf_task_add(flow, NULL, sheaf_input_line_number(in));
         if (task == SHEAF_NONE)
             return -1;
-        int result =
-            values ? sheaf_task_bind(flow, task, "", line) : set_command(ctx, flow, task, start);
+        int result = values ? set_value(flow, task, line) : set_command(ctx, flow, task, start);
         if (result < 0)
             return -1;
     }

@@ -86,9 +86,12 @@ static int bind_bounds(struct reading *r, uint32_t task)
     if (bounds[RANGE_STEP] == 0 && sheaf_workflow_wants(r->flow, "step"))
         return sheaf_fail(r->ctx, "this SET is not evenly spaced, so it has no {step}; "
                                   "use {iterations}");
-    for (size_t i = 0; i < RANGE_NUMBERS; i++)
-        if (sheaf_task_bind(r->flow, task, names[i], sheaf_show_integer(bounds[i]).text) < 0)
+    for (size_t i = 0; i < RANGE_NUMBERS; i++) {
+        struct sheaf_shown bound = sheaf_show_integer(bounds[i]);
+        if (sheaf_task_bind(r->flow, task, names[i], bound.text) < 0 ||
+            sheaf_task_append_pair(r->flow, task, SHEAF_TASK_VALUES, names[i], bound.text) < 0)
             return -1;
+    }
     return 0;
 }
 

@@ -23,7 +23,8 @@ static int read_range(struct sheaf_ctx *ctx, const char *argument, struct sheaf_
         struct sheaf_shown number = sheaf_show_integer((int64_t)value);
         uint32_t task = sheaf_task_add(flow, number.text, 0);
         if (task == SHEAF_NONE || sheaf_task_bind(flow, task, "", number.text) < 0 ||
-            sheaf_task_bind(flow, task, "i", number.text) < 0)
+            sheaf_task_bind(flow, task, "i", number.text) < 0 ||
+            sheaf_task_append_pair(flow, task, SHEAF_TASK_VALUES, "i", number.text) < 0)
             return -1;
     }
     return 0;

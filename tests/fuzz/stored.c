@@ -27,7 +27,7 @@ static int load_plan(const struct trial *trial, const char *serializer)
     struct sheaf_reader *reader = sheaf_reader_open(ctx, serializer, in);
     REQUIRE(ctx, reader);
     sheaf_read_int64(reader, "planned_at");
-    struct sheaf_workflow *flow = workflow_load(ctx, reader);
+    struct sheaf_workflow *flow = workflow_load(ctx, reader, STORED_VERSION);
     struct sheaf_plan *plan = flow ? plan_load(ctx, reader, flow) : NULL;
     int status = sheaf_reader_close(reader) < 0 || !plan ? -1 : 0;
     sheaf_input_close(in);

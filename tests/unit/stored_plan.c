@@ -146,7 +146,7 @@ static int load(const char *serializer, const struct sheaf_text *bytes,
 {
     struct sheaf_input *in = sheaf_input_memory(ctx, "stream", bytes->data, bytes->length);
     struct sheaf_reader *reader = sheaf_reader_open(ctx, serializer, in);
-    struct sheaf_workflow *flow = workflow_load(ctx, reader);
+    struct sheaf_workflow *flow = workflow_load(ctx, reader, STORED_VERSION);
     struct sheaf_plan *plan = flow ? plan_load(ctx, reader, flow) : NULL;
     int result = plan ? 0 : -1;
     if (plan)

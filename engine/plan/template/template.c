@@ -135,6 +135,15 @@ static int set_command(struct expansion *self, uint32_t task, struct sheaf_workf
                    : fail_within_task(self, task);
 }
 
+static int add_swept_values(const struct expansion *self, struct sheaf_workflow *flow,
+                            uint32_t copy)
+{
+    for (uint32_t i = 0; i < self->axes.count; i++)
+        sheaf_task_append_pair(flow, copy, SHEAF_TASK_VALUES, self->axes.at[i].name,
+                               self->values[i]);
+    return workflow_result(flow, 0);
+}
+
 static int add_copy(struct expansion *self, struct sheaf_workflow *flow, uint64_t combination,
                     struct sheaf_text *id)
 {
@@ -148,7 +157,8 @@ static int add_copy(struct expansion *self, struct sheaf_workflow *flow, uint64_
         sheaf_text_add(id, number.text);
         if (!sheaf_text_get(self->ctx, id) ||
             workflow_copy_task(flow, self->source, task, id->data) == SHEAF_NONE ||
-            set_command(self, task, flow, first + task) < 0)
+            set_command(self, task, flow, first + task) < 0 ||
+            add_swept_values(self, flow, first + task) < 0)
             return -1;
     }
     for (uint32_t task = 0; task < tasks; task++) {
@@ -164,7 +174,10 @@ static struct sheaf_workflow *multiply(struct expansion *self)
 {
     SHEAF_AUTOTEXT struct sheaf_text id = {0};
     struct sheaf_workflow *flow = workflow_derive(self->ctx, self->source);
-    int status = flow ? 0 : -1;
+    if (!flow)
+        return NULL;
+    flow->sweeps = self->axes.count;
+    int status = 0;
     for (uint64_t i = 0; status == 0 && i < self->axes.combinations; i++)
         status = add_copy(self, flow, i, &id);
     if (status == 0 && sheaf_workflow_finish(flow) == 0)

@@ -11,7 +11,8 @@ static const char *const text_labels[] = {"command", "kind",   "site",    "stdin
                                           "stdout",  "stderr", "obstacle"};
 static const char *const number_labels[] = {"runtime", "cores", "memory",
                                             "gpus",    "tries", "peak_memory"};
-static const char *const list_labels[] = {"env", "inputs", "outputs", "properties", "hosts"};
+static const char *const list_labels[] = {"env",        "inputs", "outputs",
+                                          "properties", "hosts",  "values"};
 _Static_assert(SHEAF_COUNT_OF(text_labels) == TEXT_FIELDS &&
                    SHEAF_COUNT_OF(number_labels) == NUMBER_FIELDS &&
                    SHEAF_COUNT_OF(list_labels) == LIST_FIELDS,
@@ -204,11 +205,13 @@ int workflow_store(struct sheaf_ctx *ctx, struct sheaf_writer *writer,
         (sheaf_write_optional(writer, "parents", flow->graph.edges > 0) &&
          store_groups(ctx, writer, "parents", &flow->graph.parents, NULL) < 0))
         return -1;
+    sheaf_write_bool(writer, "own_ids", flow->has_own_ids);
+    sheaf_write_integer(writer, "sweeps", flow->sweeps);
     sheaf_write_end(writer);
     return sheaf_writer_ok(writer) ? 0 : -1;
 }
 
-static int load_into(struct sheaf_reader *reader, struct sheaf_workflow *flow)
+static int load_into(struct sheaf_reader *reader, uint32_t version, struct sheaf_workflow *flow)
 {
     const char *name = sheaf_read_optional_string(reader, "name");
     if ((name && sheaf_workflow_set_name(flow, name) < 0) || load_tasks(reader, flow) < 0 ||
@@ -217,15 +220,20 @@ static int load_into(struct sheaf_reader *reader, struct sheaf_workflow *flow)
         load_family(reader, flow, "lists", LIST_FIELDS, load_lists) < 0 ||
         load_splits(reader, flow) < 0 || load_edges(reader, flow) < 0)
         return -1;
+    if (version >= 2) {
+        flow->has_own_ids = sheaf_read_bool(reader, "own_ids");
+        flow->sweeps = sheaf_read_bounded(reader, "sweeps", UINT32_MAX);
+    }
     sheaf_read_end(reader);
     return sheaf_reader_ok(reader) ? sheaf_workflow_finish(flow) : -1;
 }
 
-struct sheaf_workflow *workflow_load(struct sheaf_ctx *ctx, struct sheaf_reader *reader)
+struct sheaf_workflow *workflow_load(struct sheaf_ctx *ctx, struct sheaf_reader *reader,
+                                     uint32_t version)
 {
     sheaf_read_record(reader, "workflow");
     struct sheaf_workflow *flow = sheaf_workflow_new(ctx, sheaf_read_string(reader, "source"));
-    if (flow && load_into(reader, flow) == 0)
+    if (flow && load_into(reader, version, flow) == 0)
         return flow;
     sheaf_workflow_free(flow);
     return NULL;

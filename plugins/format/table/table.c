@@ -141,6 +141,9 @@ static int set_cell(struct table *table, uint32_t task, const struct column *col
     case ROLE_SITE:
         sheaf_task_set_text(flow, task, SHEAF_TASK_SITE, cell);
         break;
+    case ROLE_OTHER:
+        sheaf_task_append_pair(flow, task, SHEAF_TASK_VALUES, column->name, cell);
+        break;
     default:
         break;
     }
@@ -215,10 +218,9 @@ static bool repeats_header(const struct table *table)
 
 static int add_task(struct table *table)
 {
-    struct sheaf_shown row_number = sheaf_show_integer(sheaf_task_count(table->flow) + 1);
     char *id = cell_of(table, ROLE_ID);
-    uint32_t task =
-        sheaf_task_add(table->flow, id ? sheaf_trim(id) : row_number.text, table->rows.line);
+    uint32_t task = id ? sheaf_task_add(table->flow, sheaf_trim(id), table->rows.line)
+                       : sheaf_task_add_numbered(table->flow, table->rows.line);
     if (task == SHEAF_NONE)
         return -1;
     table->last_is_total =
