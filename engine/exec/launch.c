@@ -27,11 +27,19 @@ static const char shell_words[] =
     " pushd pwd read readarray readonly return select set shift shopt source suspend test then time"
     " times trap true type typeset ulimit umask unalias unset until wait while ";
 
+/* A line of plain words has no pipeline for it to change. */
+static bool is_only_pipefail(char *const *options)
+{
+    return options[0] && options[1] && !options[2] && strcmp(options[0], "-o") == 0 &&
+           strcmp(options[1], "pipefail") == 0;
+}
+
 void launcher_init(struct launcher *self, struct sheaf_ctx *ctx, char **shell)
 {
     const char *name = basename(shell[0]);
     bool known = !strcmp(name, "bash") || !strcmp(name, "sh") || !strcmp(name, "dash");
-    *self = (struct launcher){.ctx = ctx, .shell = shell, .plain_shell = known && !shell[1]};
+    bool plain = !shell[1] || is_only_pipefail(shell + 1);
+    *self = (struct launcher){.ctx = ctx, .shell = shell, .plain_shell = known && plain};
 }
 
 void launcher_free(struct launcher *self)

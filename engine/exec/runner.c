@@ -368,7 +368,7 @@ int runner_descriptor(const struct runner *runner)
 static int prepare(struct runner *self)
 {
     const struct runner_setup *setup = self->setup;
-    if (shepherds_init(&self->shepherds, self->ctx, setup->settings.shell, setup->environment) < 0 ||
+    if (shepherds_init(&self->shepherds, self->ctx, &setup->settings, setup->environment) < 0 ||
         resources_init(&self->resources, setup) < 0 ||
         !(self->slots = sheaf_alloc(self->ctx, self->resources.slots, sizeof *self->slots)))
         return -1;

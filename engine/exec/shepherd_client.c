@@ -3,7 +3,6 @@
 #include "engine/exec/launch.h"
 #include "engine/rundir/survivors.h"
 #include "engine/settings/installation.h"
-#include "engine/settings/settings.h"
 #include <argz.h>
 #include <envz.h>
 #include <errno.h>
@@ -18,7 +17,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static int choose_shell(struct shepherds *all, const char *setting)
+static int choose_shell(struct shepherds *all, const char *setting, bool pipefail)
 {
     SHEAF_AUTOTEXT struct sheaf_text words = {0};
     char program[PATH_MAX];
@@ -35,12 +34,16 @@ static int choose_shell(struct shepherds *all, const char *setting)
     size_t first = strlen(words.data);
     sheaf_text_add(&all->shell_words, program);
     sheaf_text_add_bytes(&all->shell_words, words.data + first, words.length - first);
-    char **arguments = all->arguments = sheaf_alloc(all->ctx, count + 2, sizeof(char *));
+    char **arguments = all->arguments = sheaf_alloc(all->ctx, count + 4, sizeof(char *));
     if (!arguments || !sheaf_text_get(all->ctx, &all->shell_words))
         return -1;
     *arguments++ = SHEPHERD_NAME;
     for (char *word = all->shell_words.data; count--; word += strlen(word) + 1)
         *arguments++ = word;
+    if (pipefail) {
+        *arguments++ = "-o";
+        *arguments++ = "pipefail";
+    }
     return 0;
 }
 
@@ -49,7 +52,8 @@ const char *shepherds_getenv(const struct shepherds *all, const char *name)
     return envz_get(all->variables.data, all->variables.length, name);
 }
 
-int shepherds_init(struct shepherds *all, struct sheaf_ctx *ctx, const char *shell, char *const *environment)
+int shepherds_init(struct shepherds *all, struct sheaf_ctx *ctx, const struct exec_settings *given,
+                   char *const *environment)
 {
     *all = (struct shepherds){.ctx = ctx, .program = -1, .epoll = epoll_create1(EPOLL_CLOEXEC)};
     if (all->epoll < 0)
@@ -63,7 +67,9 @@ int shepherds_init(struct shepherds *all, struct sheaf_ctx *ctx, const char *she
         return sheaf_fail_system(ctx, errno, "sheaf is not installed whole: %s", path);
     for (; *environment; environment++)
         sheaf_text_add_bytes(&all->variables, *environment, strlen(*environment) + 1);
-    return sheaf_text_get(ctx, &all->variables) ? choose_shell(all, shell) : -1;
+    if (!sheaf_text_get(ctx, &all->variables))
+        return -1;
+    return choose_shell(all, given->shell, given->pipefail);
 }
 
 void shepherds_free(struct shepherds *all)

@@ -3,6 +3,7 @@
 #define ENGINE_EXEC_SHEPHERD_CLIENT_H
 
 #include "engine/exec/protocol.h"
+#include "engine/settings/settings.h"
 #include <sheaf/text.h>
 #include <sys/types.h>
 
@@ -14,11 +15,12 @@ struct shepherds {
     struct sheaf_text shell_words;
     char **arguments;
     struct sheaf_text variables; /* their environment, each followed by a NUL */
-    const char *token; /* set before the first start; a shepherd's own adds its number */
+    const char *token;           /* set before the first start; a shepherd's own adds its number */
 };
 
-/* `shell` is the setting, or NULL. Call shepherds_free() even if this fails. */
-int shepherds_init(struct shepherds *all, struct sheaf_ctx *ctx, const char *shell, char *const *environment);
+/* Call shepherds_free() even if this fails. */
+int shepherds_init(struct shepherds *all, struct sheaf_ctx *ctx, const struct exec_settings *given,
+                   char *const *environment);
 const char *shepherds_getenv(const struct shepherds *all, const char *name);
 void shepherds_free(struct shepherds *all);
 

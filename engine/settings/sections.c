@@ -30,6 +30,7 @@ static const struct sheaf_option run_options[] = {
     {"fail_fast", SHEAF_BOOL, "no", "Stop everything at the first failure"},
     {"keep_order", SHEAF_BOOL, "no", "Print output in task order, not as tasks end"},
     {"shell", SHEAF_TEXT, NULL, "The shell for commands; by default bash if present, else sh"},
+    {"pipefail", SHEAF_BOOL, "no", "A pipeline fails when any part of it does"},
     {"cores", SHEAF_COUNT, NULL, "Cores for a task that states none"},
     {"memory", SHEAF_SIZE, NULL, "Memory for a task that states none"},
     {"gpus", SHEAF_INTEGER, NULL, "GPUs for a task that states none"},

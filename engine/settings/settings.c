@@ -57,6 +57,7 @@ struct exec_settings exec_settings(const struct sheaf_ctx *ctx)
         .retries = (uint32_t)sheaf_option_integer(run, "retries"),
         .timeout = sheaf_microseconds(sheaf_option_real(run, "timeout")),
         .fail_fast = sheaf_option_bool(run, "fail_fast"),
+        .pipefail = sheaf_option_bool(run, "pipefail"),
         .shell = sheaf_option_text(run, "shell"),
     };
 }

@@ -35,7 +35,7 @@ struct learn_settings learn_settings(const struct sheaf_ctx *ctx);
 struct exec_settings {
     uint32_t retries;
     int64_t timeout; /* microseconds; 0 for none */
-    bool fail_fast;
+    bool fail_fast, pipefail;
     const char *shell; /* NULL for the default */
 };
 struct exec_settings exec_settings(const struct sheaf_ctx *ctx);

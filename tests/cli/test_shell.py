@@ -3,6 +3,7 @@
 import subprocess
 
 import pytest
+from support.runs import states
 
 LINES = [
     "printf '%s\\n' \"a b\" 'c\"d' '$HOME'",
@@ -63,3 +64,11 @@ def test_another_shell_gets_every_line(sheaf):
 def test_a_line_longer_than_an_argument_may_be(sheaf):
     sheaf.write("t.txt", f"echo {'x' * 900_000} | wc -c\n")
     assert sheaf("run", "t.txt").stdout == "900001\n"
+
+
+@pytest.mark.parametrize("flags, state", [([], "done"), (["--pipefail"], "failed")])
+def test_pipefail_fails_a_pipeline_for_any_part(sheaf, flags, state):
+    sheaf.write("t.txt", "false | cat\ntrue | cat\nprintenv SHLVL\n")
+    done = sheaf("run", "t.txt", *flags, env={"SHLVL": "7"}, status=len(flags))
+    assert states(sheaf) == {"1": state, "2": "done", "3": "done"}
+    assert done.stdout == "7\n"
