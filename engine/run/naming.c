@@ -2,6 +2,7 @@
  */
 #include "engine/run/state.h"
 #include "engine/rundir/layout.h"
+#include "engine/rundir/survivors.h"
 #include <ctype.h>
 #include <inttypes.h>
 #include <limits.h>
@@ -56,7 +57,7 @@ void remember_directory(const char *path, bool is_default)
     char temporary[64], real[PATH_MAX];
     const char *target = is_default ? path : realpath(path, real);
     snprintf(temporary, sizeof temporary, LATEST ".%" PRIx64, unique_number());
-    bool within_task = getenv("SHEAF_TOKEN") && access(LATEST, F_OK) == 0;
+    bool within_task = getenv(TOKEN_VARIABLE) && access(LATEST, F_OK) == 0;
     /* A run with -d makes no .sheaf/, and is remembered only where there is one. */
     FILE *file = target && !within_task ? fopen(temporary, "wxe") : NULL;
     if (!file)

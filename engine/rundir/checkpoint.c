@@ -5,7 +5,6 @@
 #include "engine/rundir/frame.h"
 #include "engine/rundir/layout.h"
 #include "engine/rundir/snapshot.h"
-#include "engine/rundir/survivors.h"
 #include <errno.h>
 #include <unistd.h>
 
@@ -42,17 +41,6 @@ static int remove_if_unknown(const struct run *run, const char *folder, const ch
     if (run_find_runner(run, name) != SHEAF_NONE)
         return 0;
     return sheaf_fault(run->ctx) ? -1 : remove_file(run, folder, name, OUTPUT_MAGIC);
-}
-
-static int end_tasks_of(const struct run *run, const char *folder, const char *name)
-{
-    (void)folder;
-    return end_survivors(run, name);
-}
-
-int end_all_survivors(const struct run *run)
-{
-    return each_runner_file(run, JOURNALS, end_tasks_of);
 }
 
 static bool is_plan_file(const char *path)

@@ -4,14 +4,13 @@
 #define ENGINE_RUNDIR_CHECKPOINT_H
 
 #include "engine/rundir/journal.h"
+#include "engine/rundir/survivors.h"
 
 /* The newest whole snapshot and the journals after it, without the plan; an empty run if there is
  * none. Ends any task that survived its runner on this host. Damage is a warning. */
 struct run *run_recover(struct sheaf_ctx *ctx, const char *path);
 /* Reads the rest of every journal into an open run, and closes every runner. */
 int run_fold_journals(struct run *run);
-/* Ends what any runner with a journal in the directory has left running on this host. */
-int end_all_survivors(const struct run *run);
 /* An empty run, for --fresh. What earlier runs left stays until its first checkpoint. */
 struct run *run_start_over(struct sheaf_ctx *ctx, const char *path);
 

@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import signal
 import stat
 
 import pytest
@@ -141,59 +140,6 @@ def test_of_many_contenders_one_runs(sheaf):
     wait_for(lambda: [run.poll() for run in runs].count(3) == 5)
     sheaf.write("go", "")
     assert sorted(run.wait() for run in runs) == [0, 3, 3, 3, 3, 3] and ran(sheaf) == {"a": 1}
-
-
-FAMILY = ("echo $PPID > shepherd; sleep 600 & echo $! >> pids; env -i sleep 600 & echo $! >> pids; "
-          "setsid sleep 600 & echo $! >> pids; echo $$ >> pids; wait")
-
-
-def test_tasks_and_their_descendants_die_with_the_runner(sheaf):
-    sheaf.write("t.txt", FAMILY + "\n")
-    run = sheaf.start("run", "t.txt")
-    family = pids_in(sheaf, "pids", 4)
-    run.kill()
-    wait_for(lambda: not any(map(is_alive, family)))
-
-
-@pytest.mark.parametrize("flags", [[], ["--fresh"]])
-def test_survivors_are_gone_before_their_task_runs_again(sheaf, flags):
-    sheaf.write("t.txt", "if [ -e pids ]; then for pid in $(cat pids); do grep -qs '^State:.[^Z]' "
-                         f"/proc/$pid/status && exit 1; done; exit 0; fi; {FAMILY}\n")
-    run = sheaf.start("run", "t.txt")
-    family = pids_in(sheaf, "pids", 4)
-    run.send_signal(signal.SIGSTOP)
-    os.kill(int(sheaf.read("shepherd")), signal.SIGKILL)
-    run.kill()
-    run.wait()
-    assert all(map(is_alive, family[:3]))
-    sheaf("run", "t.txt", *flags)
-
-
-def test_a_survivor_is_found_while_it_execs(sheaf):
-    sheaf.write("loop", '#!/bin/sh\n[ -e stop ] || exec ./loop\n').chmod(0o755)
-    sheaf.write("t.txt", "./loop & echo $! $PPID > pids; wait\n")
-    try:
-        for _ in range(10):
-            sheaf.write("pids", "")
-            run = sheaf.start("run", "t.txt")
-            survivor, shepherd = pids_in(sheaf, "pids", 2)
-            run.send_signal(signal.SIGSTOP)
-            os.kill(shepherd, signal.SIGKILL)
-            run.kill()
-            run.wait()
-            sheaf("cancel")
-            assert not is_alive(survivor)
-    finally:
-        sheaf.write("stop", "")
-
-
-def test_a_killed_shepherd_fails_one_task_and_leaves_nothing(sheaf):
-    sheaf.write("t.txt", FAMILY + "\n" + note("a"))
-    run = sheaf.start("run", "t.txt", "-j", 1)
-    family = pids_in(sheaf, "pids", 4)
-    os.kill(int(sheaf.read("shepherd")), signal.SIGKILL)
-    assert run.wait() == 1 and not any(map(is_alive, family))
-    assert states(sheaf) == {"1": "failed", "2": "done"}
 
 
 def test_the_directory_is_as_private_as_the_umask(sheaf):

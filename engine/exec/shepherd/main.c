@@ -4,6 +4,7 @@
 #include "engine/exec/launch.h"
 #include "engine/exec/protocol.h"
 #include "engine/rundir/process.h"
+#include "engine/rundir/survivors.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -229,6 +230,7 @@ int main(int argc, char **argv)
     /* Keeps the terminal's signals, and kills aimed at the runner's group, from reaching it. */
     setsid();
     prctl(PR_SET_NAME, SHEPHERD_NAME);
+    mark_own_process();
     self.socket = take_socket();
     self.signals = signalfd(-1, &heard, SFD_CLOEXEC | SFD_NONBLOCK);
     if (argc < 2 || self.socket < 0 || self.signals < 0 || prctl(PR_SET_CHILD_SUBREAPER, 1) < 0)
