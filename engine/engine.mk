@@ -36,17 +36,19 @@ engine_sources += engine/run/cancel.c engine/run/events.c engine/run/inspect.c e
 	engine/run/naming.c engine/run/planning.c engine/run/preview.c engine/run/preview.h \
 	engine/run/queue_text.c engine/run/queue_text.h engine/run/remote.c engine/run/results.c \
 	engine/run/start.c engine/run/state.h
-engine_sources += engine/rundir/adopt.c engine/rundir/bytes.h engine/rundir/checkpoint.c \
-	engine/rundir/checkpoint.h engine/rundir/chunk.h engine/rundir/describe.c engine/rundir/disk.c \
-	engine/rundir/disk.h engine/rundir/frame.c engine/rundir/frame.h engine/rundir/journal.c \
-	engine/rundir/journal.h engine/rundir/keys.c engine/rundir/keys.h engine/rundir/layout.c \
-	engine/rundir/layout.h engine/rundir/measures.c engine/rundir/measures.h engine/rundir/open.c \
+engine_sources += engine/rundir/adopt.c engine/rundir/adopt.h engine/rundir/bytes.h \
+	engine/rundir/checkpoint.c engine/rundir/checkpoint.h engine/rundir/chunk.h \
+	engine/rundir/describe.c engine/rundir/disk.c engine/rundir/disk.h engine/rundir/frame.c \
+	engine/rundir/frame.h engine/rundir/journal.c engine/rundir/journal.h engine/rundir/keys.c \
+	engine/rundir/keys.h engine/rundir/layout.c engine/rundir/layout.h engine/rundir/match.c \
+	engine/rundir/match.h engine/rundir/measures.c engine/rundir/measures.h engine/rundir/open.c \
 	engine/rundir/output.h engine/rundir/output_read.c engine/rundir/output_write.c \
 	engine/rundir/owner.c engine/rundir/owner.h engine/rundir/plan_file.c engine/rundir/process.c \
-	engine/rundir/process.h engine/rundir/replay.c engine/rundir/run.c engine/rundir/run.h \
-	engine/rundir/settle.c engine/rundir/shared_fs.c engine/rundir/shared_fs.h \
-	engine/rundir/snapshot.c engine/rundir/snapshot.h engine/rundir/survivors.c \
-	engine/rundir/survivors.h
+	engine/rundir/process.h engine/rundir/replay.c engine/rundir/retired.c engine/rundir/retired.h \
+	engine/rundir/run.c engine/rundir/run.h engine/rundir/settle.c engine/rundir/shared_fs.c \
+	engine/rundir/shared_fs.h engine/rundir/snapshot.c engine/rundir/snapshot.h \
+	engine/rundir/survivors.c engine/rundir/survivors.h engine/rundir/table.c \
+	engine/rundir/table.h engine/rundir/traits.c engine/rundir/traits.h
 engine_sources += engine/rundir/store/columns.c engine/rundir/store/columns.h \
 	engine/rundir/store/plan.c engine/rundir/store/stored.h engine/rundir/store/workflow.c
 engine_sources += engine/settings/choices.c engine/settings/choices.h engine/settings/host.c \

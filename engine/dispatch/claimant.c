@@ -47,7 +47,7 @@ static int read_parents(struct claimant *claimant, uint32_t job)
 static bool was_cut_short(const struct run *run, uint32_t task)
 {
     const struct result *result = &run->results[task];
-    return !has_ended(run, task) && result->attempt > 0 && !run->runners[result->runner].folded;
+    return !has_ended(run, task) && result->attempt > 0 && result->runner >= run->first_runner;
 }
 
 static int refuse(struct claimant *claimant, uint32_t task, const char *reason)

@@ -29,16 +29,16 @@ static struct sheaf_workflow *read_and_fill(struct sheaf_ctx *ctx, const char *i
 }
 
 struct sheaf_workflow *sheaf_workflow_read_with(struct sheaf_ctx *ctx, const char *input,
-                                                const struct sheaf_read_options *given)
+                                                const struct sheaf_read_options *options)
 {
-    struct sheaf_read_options options = {0};
-    if (given)
-        memcpy(&options, given, MIN(given->size, sizeof options));
-    struct sheaf_workflow *flow = read_and_fill(ctx, input, &options);
+    struct sheaf_read_options whole = {0};
+    if (options)
+        memcpy(&whole, options, MIN(options->size, sizeof whole));
+    struct sheaf_workflow *flow = read_and_fill(ctx, input, &whole);
     if (!flow)
         return NULL;
     flow->input = sheaf_strdup(ctx, input);
-    flow->template = options.command ? sheaf_strdup(ctx, options.command) : NULL;
+    flow->template = whole.command ? sheaf_strdup(ctx, whole.command) : NULL;
     if (!sheaf_fault(ctx))
         return flow;
     sheaf_workflow_free(flow);

@@ -2,6 +2,7 @@
  */
 #include "engine/run/preview.h"
 #include "engine/run/state.h"
+#include "engine/rundir/adopt.h"
 #include "engine/rundir/checkpoint.h"
 #include "engine/rundir/keys.h"
 #include "engine/rundir/layout.h"
@@ -115,12 +116,13 @@ static int check_attachable(struct start *start, const struct campaign *campaign
         return sheaf_fail_system(self->ctx, 0, "%s is being run by another user", self->path);
     if (!(self->run = run_open(self->ctx, self->path, RUN_PLAN)))
         return -1;
-    if (!run_has_keys(self->run, start->keys, self->input->count))
+    int same = run_has_tasks(self->run, self->input, start->keys);
+    if (same == 0)
         return sheaf_fail_system(self->ctx, 0,
                                  "the input has changed, but %s still has jobs on %s; wait for "
                                  "them, or stop them with sheaf cancel",
                                  self->path, campaign->executor_name);
-    return 0;
+    return same < 0 ? -1 : 0;
 }
 
 /* Takes the campaign. */

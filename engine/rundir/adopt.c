@@ -1,114 +1,112 @@
-/* Carrying results over to the input as it is now. */
-#include "engine/rundir/checkpoint.h"
-#include "engine/rundir/keys.h"
+#include "engine/rundir/adopt.h"
+#include "engine/rundir/retired.h"
 #include "engine/rundir/snapshot.h"
+#include "engine/rundir/traits.h"
 #include <string.h>
 
-struct transfer {
-    struct key_index index; /* of the new keys */
-    struct result *results;
-    uint32_t *moved; /* each old task's new index, or SHEAF_NONE */
-    uint32_t matched;
-};
-
-static uint32_t carry(struct transfer *transfer, struct key key, const struct result *result)
-{
-    uint32_t task = key_index_find(&transfer->index, key);
-    if (task != SHEAF_NONE) {
-        transfer->results[task] = *result;
-        transfer->matched++;
-    }
-    return task;
-}
-
-/* A finished task that is only left out for a while stays done. But a new task may be an edited
- * form of it, and overwrite what it made: so when any appears, those left out are forgotten, and
- * undoing the edit runs them again. */
-static int carry_results(struct run *run, struct transfer *transfer, uint32_t count)
-{
-    size_t kept = 0;
-    for (size_t i = 0; i < run->retired_count; i++)
-        if (carry(transfer, run->retired[i].key, &run->retired[i].result) == SHEAF_NONE)
-            run->retired[kept++] = run->retired[i];
-    run->retired_count = kept;
-    for (uint32_t old = 0; old < run->count; old++)
-        transfer->moved[old] = carry(transfer, run->keys[old], &run->results[old]);
-    if (transfer->matched < count) {
-        run->retired_count = 0;
-        return 0;
-    }
-    /* Unfinished ones too, or putting them back would look like an edit. */
-    for (uint32_t old = 0; old < run->count; old++) {
-        if (transfer->moved[old] != SHEAF_NONE)
-            continue;
-        if (SHEAF_RESERVE(run->ctx, run->retired, run->retired_capacity, run->retired_count + 1) <
-            0)
-            return -1;
-        run->retired[run->retired_count++] = (struct retired){run->keys[old], run->results[old]};
-    }
-    return 0;
-}
-
-static void carry_earlier(struct run *run, const uint32_t *moved)
-{
-    size_t kept = 0;
-    for (size_t i = 0; i < run->earlier_count; i++) {
-        run->earlier[kept] = run->earlier[i];
-        run->earlier[kept].task = moved[run->earlier[i].task];
-        kept += run->earlier[kept].task != SHEAF_NONE;
-    }
-    run->earlier_count = kept;
-}
-
-static int rearrange(struct run *run, const struct key *keys, uint32_t count)
-{
-    struct transfer transfer = {.results = sheaf_alloc(run->ctx, count, sizeof(struct result)),
-                                .moved = sheaf_alloc(run->ctx, run->count, sizeof(uint32_t))};
-    bool first = run->count == 0 && run->retired_count == 0;
-    bool good = transfer.results && transfer.moved &&
-                (first || (key_index_build(run->ctx, &transfer.index, keys, count) == 0 &&
-                           carry_results(run, &transfer, count) == 0));
-    if (good) {
-        carry_earlier(run, transfer.moved);
-        struct result *old = run->results;
-        run->results = transfer.results;
-        transfer.results = old;
-        run->count = count;
-    }
-    free(transfer.results);
-    free(transfer.moved);
-    free(transfer.index.slots);
-    return good ? 0 : -1;
-}
-
-bool run_has_keys(const struct run *run, const struct key *keys, uint32_t count)
+static bool has_keys(const struct run *run, const struct key *keys, uint32_t count)
 {
     return count == run->count && (!count || memcmp(keys, run->keys, count * sizeof *keys) == 0);
 }
 
+/* Spares most starts the loading of the stored plan. */
+static bool is_unchanged(const struct run *run, struct digests digests, const struct key *keys,
+                         uint32_t count)
+{
+    if (count != run->count || digests.ids != run->digests.ids)
+        return false;
+    return run->digests.content ? digests.content == run->digests.content
+                                : has_keys(run, keys, count);
+}
+
+/* Without it tasks are known by their keys alone, which is better than not going on. */
+static int load_old_plan(struct run *run)
+{
+    enum plan_file_state state = run->flow || !run->count ? PLAN_FILE_READ : plan_file_read(run);
+    if (state == PLAN_FILE_READ)
+        return 0;
+    if (state == PLAN_FILE_FAILED && sheaf_fault(run->ctx) == SHEAF_FAULT_SYSTEM)
+        return -1;
+    sheaf_recover(run->ctx);
+    run_forget_plan(run);
+    return 0;
+}
+
+int run_has_tasks(struct run *run, const struct sheaf_workflow *flow, struct key *keys)
+{
+    if (is_unchanged(run, workflow_digests(flow, keys), keys, flow->count))
+        return 1;
+    struct match match = {0};
+    int result = load_old_plan(run) < 0 ? -1 : match_input(&match, run, flow, keys);
+    match_free(&match);
+    return result < 0 ? -1 : has_keys(run, keys, flow->count);
+}
+
+static int carry_earlier(struct run *run, const struct match *match)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < run->earlier_count; i++) {
+        struct attempt attempt = {match->tasks[run->earlier[i].task], run->earlier[i].result};
+        if (attempt.task != SHEAF_NONE)
+            run->earlier[kept++] = attempt;
+        else if (run_drop_output(run, &attempt.result) < 0)
+            return -1;
+    }
+    run->earlier_count = kept;
+    return 0;
+}
+
+static int carry_results(struct run *run, const struct match *match,
+                         const struct sheaf_workflow *flow, struct result *results)
+{
+    doubt_returning(run, match);
+    for (uint32_t task = 0; task < flow->count; task++)
+        if (match->rows[task] != SHEAF_NONE)
+            results[task] = *run_row(run, match->rows[task]);
+    return carry_earlier(run, match) < 0 ? -1 : retire_absent(run, match, flow);
+}
+
+static int rearrange(struct run *run, const struct sheaf_workflow *flow, struct key *keys)
+{
+    SHEAF_AUTOFREE struct result *results = sheaf_alloc(run->ctx, flow->count, sizeof *results);
+    if (!results || load_old_plan(run) < 0)
+        return -1;
+    run_settle(run);
+    struct match match = {0};
+    bool is_first = run->count == 0 && run->retired_count == 0;
+    bool carried = is_first || (match_input(&match, run, flow, keys) == 0 &&
+                                carry_results(run, &match, flow, results) == 0);
+    match_free(&match);
+    if (!carried)
+        return -1;
+    struct result *old = run->results;
+    run->results = results;
+    run->count = flow->count;
+    results = old;
+    return 0;
+}
+
 int run_adopt(struct run *run, struct sheaf_workflow *flow, struct key *keys)
 {
-    sheaf_plan_free(run->plan);
-    sheaf_workflow_free(run->flow);
-    run->plan = NULL;
+    struct digests digests = workflow_digests(flow, keys);
+    bool same = is_unchanged(run, digests, keys, flow->count);
+    uint64_t stored_id = 0;
+    int result = same ? plan_file_identify(run, &stored_id) : rearrange(run, flow, keys);
+    run_forget_plan(run);
     run->flow = flow;
-    bool same_keys = run_has_keys(run, keys, flow->count);
-    int result = same_keys ? 0 : rearrange(run, keys, flow->count);
-    free(run->keys);
-    run->keys = keys;
-    uint64_t stored_id = 0, ids_digest = workflow_ids_digest(flow);
-    if (result < 0 || (same_keys && plan_file_identify(run, &stored_id) < 0))
+    run->digests = digests;
+    free(same ? keys : run->keys);
+    if (!same)
+        run->keys = keys;
+    if (result < 0)
         return -1;
-    bool unchanged = same_keys && ids_digest == run->ids_digest && stored_id == run->plan_id &&
-                     run->plan_epoch != 0;
-    run->ids_digest = ids_digest;
     /* Every result is written, so that the memory which the run will need is taken now. */
     for (uint32_t task = 0; task < run->count; task++) {
         uint8_t *state = &run->results[task].state;
         *(volatile uint8_t *)state =
             *state == SHEAF_FAILED || *state == SHEAF_BLOCKED ? SHEAF_PENDING : *state;
     }
-    return !unchanged;
+    return !same || stored_id != run->plan_id || run->plan_epoch == 0;
 }
 
 void run_redo(struct run *run, uint32_t task)

@@ -60,11 +60,11 @@ static int prune(const struct run *run)
 int run_checkpoint(struct run *run, struct byte_range *needed)
 {
     run_settle(run);
+    for (size_t i = 0; i < run->runner_count; i++)
+        run->runners[i].folded = run->runners[i].closed = true;
     int64_t size = snapshot_write(run, 1);
     if (size < 0)
         return -1;
-    for (size_t i = 0; i < run->runner_count; i++)
-        run->runners[i].folded = run->runners[i].closed = true;
     if (needed)
         *needed = (struct byte_range){0, (uint64_t)size};
     return prune(run);
@@ -94,8 +94,8 @@ static int make_folder(const struct run *run, const char *folder)
 
 int run_set_plan(struct run *run, struct sheaf_plan *plan)
 {
-    sheaf_plan_free(run->plan);
-    sheaf_workflow_free(run->flow);
+    run_forget_plan(run);
+    run->first_runner = (uint32_t)run->runner_count;
     run->plan = plan;
     run->flow = workflow_keep(plan->flow);
     run->planned_at = wall_clock();

@@ -14,14 +14,6 @@ int run_fold_journals(struct run *run);
 /* An empty run, for --fresh. What earlier runs left stays until its first checkpoint. */
 struct run *run_start_over(struct sheaf_ctx *ctx, const char *path);
 
-/* Whether these are the run's tasks, in its order. */
-bool run_has_keys(const struct run *run, const struct key *keys, uint32_t count);
-/* Makes `flow` the run's workflow, taking it and its `keys` even on failure. Results follow their
- * keys, and failed tasks become pending. Returns 0 if the stored plan is whole and has the same
- * tasks and ids, else 1. */
-int run_adopt(struct run *run, struct sheaf_workflow *flow, struct key *keys);
-/* Makes a done task pending. Its descendants follow when the run is settled. */
-void run_redo(struct run *run, uint32_t task);
 /* Whether no snapshot has been written since the one that it was loaded from. */
 bool run_is_latest(const struct run *run);
 bool run_has_unfolded_journals(const struct run *run);

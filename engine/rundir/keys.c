@@ -51,10 +51,20 @@ static int describe_task(struct sheaf_ctx *ctx, const struct sheaf_workflow *flo
     return sheaf_text_get(ctx, content) ? 0 : -1;
 }
 
+int task_key(struct sheaf_ctx *ctx, const struct sheaf_workflow *flow, uint32_t task,
+             const struct key *keys, uint64_t rank, struct sheaf_text *scratch, struct key *key)
+{
+    if (describe_task(ctx, flow, task, keys, scratch) < 0)
+        return -1;
+    XXH128_hash_t hash = XXH3_128bits_withSeed(scratch->data, scratch->length, rank);
+    *key = (struct key){hash.low64, hash.high64};
+    return 0;
+}
+
 /* A slot holds its task plus 1 below some bits of the key, which spare most comparisons a cache
  * miss. */
-enum { TASK_BITS = 26 };
-_Static_assert(SHEAF_MAX_TASKS < 1 << TASK_BITS, "a task must fit in a slot");
+enum { TASK_BITS = 27 };
+_Static_assert(2 * SHEAF_MAX_TASKS < 1 << TASK_BITS, "tasks and retired ones must fit in a slot");
 
 static uint32_t task_in(uint32_t slot)
 {
@@ -113,11 +123,8 @@ struct keying {
 
 static int hash_task(struct keying *self, uint32_t task, uint64_t rank)
 {
-    if (describe_task(self->ctx, self->flow, task, self->keys, &self->content) < 0)
-        return -1;
-    XXH128_hash_t hash = XXH3_128bits_withSeed(self->content.data, self->content.length, rank);
-    self->keys[task] = (struct key){hash.low64, hash.high64};
-    return 0;
+    return task_key(self->ctx, self->flow, task, self->keys, rank, &self->content,
+                    &self->keys[task]);
 }
 
 static int make_keys(struct keying *self)
@@ -156,14 +163,4 @@ struct key *workflow_keys(struct sheaf_ctx *ctx, const struct sheaf_workflow *fl
         return self.keys;
     free(self.keys);
     return NULL;
-}
-
-uint64_t workflow_ids_digest(const struct sheaf_workflow *flow)
-{
-    uint64_t digest = 0;
-    for (uint32_t task = 0; task < flow->count; task++) {
-        const char *id = sheaf_task_id(flow, task);
-        digest = XXH3_64bits_withSeed(id, strlen(id), digest);
-    }
-    return digest;
 }

@@ -4,10 +4,12 @@
 
 #include "engine/rundir/run.h"
 
-/* Each task's key: a hash of its command, environment, streams, split, its parents' keys and its
- * rank among identical tasks. Keys are stored, so this must never change. The caller frees them. */
+/* A hash of a task's command, environment, streams, split, its parents' `keys`, and a rank that
+ * tells it from identical tasks. Keys are stored, so this must never change. */
+int task_key(struct sheaf_ctx *ctx, const struct sheaf_workflow *flow, uint32_t task,
+             const struct key *keys, uint64_t rank, struct sheaf_text *scratch, struct key *key);
+/* Every task's key, with identical ones ranked in order, as in a new run. The caller frees them. */
 struct key *workflow_keys(struct sheaf_ctx *ctx, const struct sheaf_workflow *flow);
-uint64_t workflow_ids_digest(const struct sheaf_workflow *flow);
 
 /* Finds keys in an array that it borrows. Free `slots`. */
 struct key_index {
@@ -17,7 +19,7 @@ struct key_index {
 };
 int key_index_build(struct sheaf_ctx *ctx, struct key_index *index, const struct key *keys,
                     uint32_t count);
-/* SHEAF_NONE if it is not there. */
+/* The last that has this key; SHEAF_NONE if none has. */
 uint32_t key_index_find(const struct key_index *index, struct key key);
 
 #endif

@@ -28,8 +28,10 @@ int plan_file_write(struct run *run)
         sheaf_checkpoint_begin(run->ctx, run->path, PLAN_TYPE, STORED_VERSION, run->epoch);
     bool written = checkpoint && write_plan(checkpoint->writer, run) == 0 &&
                    sheaf_checkpoint_commit(checkpoint, 0) == 0;
-    if (written)
+    if (written) {
         run->plan_epoch = checkpoint->epoch;
+        run->plan_version = STORED_VERSION;
+    }
     sheaf_checkpoint_close(checkpoint);
     return written ? 0 : -1;
 }
@@ -38,6 +40,7 @@ static int read_plan(const struct sheaf_checkpoint *file, struct run *run)
 {
     struct sheaf_reader *reader = file->reader;
     int64_t planned_at = sheaf_read_int64(reader, "planned_at");
+    run->plan_version = file->version;
     if (!(run->flow = workflow_load(run->ctx, reader, file->version)))
         return -1;
     if (planned_at != run->planned_at || run->flow->count != run->count)

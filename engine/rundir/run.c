@@ -10,18 +10,29 @@ struct run *run_new(struct sheaf_ctx *ctx, const char *path)
     if (!run)
         return NULL;
     run->ctx = ctx;
-    if ((run->path = sheaf_strdup(ctx, path)) && (run->runner_names = sheaf_names_new(ctx)))
+    if ((run->path = sheaf_strdup(ctx, path)) && (run->runner_names = sheaf_names_new(ctx)) &&
+        (run->retired_ids = sheaf_names_new(ctx)))
         return run;
     run_free(run);
     return NULL;
+}
+
+void run_forget_plan(struct run *run)
+{
+    sheaf_plan_free(run->plan);
+    sheaf_workflow_free(run->flow);
+    run->plan = NULL;
+    run->flow = NULL;
 }
 
 void run_free(struct run *run)
 {
     if (!run)
         return;
-    sheaf_plan_free(run->plan);
-    sheaf_workflow_free(run->flow);
+    run_forget_plan(run);
+    sheaf_names_free(run->retired_ids);
+    free(run->dropped);
+    free(run->template);
     sheaf_names_free(run->runner_names);
     free(run->ended);
     free(run->keys);
@@ -61,6 +72,22 @@ uint32_t run_find_runner(const struct run *run, const char *name)
 void run_close_runner(struct run *run, uint32_t runner)
 {
     run->runners[runner].closed = true;
+}
+
+struct result *run_row(const struct run *run, size_t row)
+{
+    return row < run->count ? &run->results[row] : &run->retired[row - run->count].result;
+}
+
+int run_drop_output(struct run *run, struct result *result)
+{
+    if (!result->output)
+        return 0;
+    if (SHEAF_RESERVE(run->ctx, run->dropped, run->dropped_capacity, run->dropped_count + 1) < 0)
+        return -1;
+    run->dropped[run->dropped_count++] = *result;
+    result->output = 0;
+    return 0;
 }
 
 static int keep_earlier(struct run *run, uint32_t task, const struct result *result)

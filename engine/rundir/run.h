@@ -29,9 +29,36 @@ struct key {
     uint64_t low, high;
 };
 
-/* A task that the input no longer has, finished or not. */
+/* How much of a task's traits is known. The values are stored. */
+enum known {
+    KNOWN_KEY, /* none: it left under format version 1, or its plan was lost */
+    KNOWN_ID,  /* its base and id, from a plan of version 1 */
+    KNOWN_ALL,
+};
+
+/* What tells a task from others that have the same content. Each hash is 0 if it has none. */
+struct traits {
+    struct key base;     /* its key if it had no twins */
+    uint64_t id;         /* if the input gave it one */
+    uint64_t parameters; /* its line of a list of values, and its --with values */
+    uint64_t cells;      /* its other values */
+    uint8_t known;
+};
+
+/* Hashes of a whole input. */
+struct digests {
+    uint64_t ids;
+    uint64_t content; /* of its keys and values; 0 in format version 1 */
+};
+
+/* A task that has started, and that the input no longer has. They are in the order that they left.
+ */
 struct retired {
     struct key key;
+    struct traits traits;
+    uint64_t form; /* as task_form() gives it; 0 if no later task can be an edit of it */
+    uint32_t left; /* how many runners there had been by then */
+    uint32_t id;   /* 1 + its code in `retired_ids`; 0 if unknown */
     struct result result;
 };
 
@@ -46,18 +73,24 @@ struct runner_record {
     /* Microseconds since 1970. `queued` is 0 if it was not; `ended` is the last sign of life. */
     int64_t queued, started, ended;
     bool closed;       /* it is known to have gone, so its journal will not grow */
-    bool folded;       /* the snapshot has all of its journal */
+    bool folded;       /* its journal has been read to the end since then */
     uint64_t consumed; /* bytes of its journal that have been read */
+    uint64_t dropped;  /* bytes of its output that have ceased to be wanted */
 };
 
 struct run {
     struct sheaf_ctx *ctx;
     char *path;
-    uint64_t epoch;      /* of the snapshot; 0 if there is none */
-    uint64_t plan_epoch; /* of the plan that it goes with */
-    uint64_t plan_id;    /* ties journals to that plan */
-    uint64_t ids_digest; /* of the tasks' ids, which keys leave out */
-    int64_t planned_at; /* when `sheaf run` stored the plan; runners started since then follow it */
+    uint64_t epoch;                 /* of the snapshot; 0 if there is none */
+    uint64_t plan_epoch;            /* of the plan that it goes with */
+    uint64_t plan_id;               /* ties journals to that plan */
+    int64_t planned_at;             /* when `sheaf run` stored the plan */
+    uint32_t first_runner;          /* those from here on follow that plan */
+    uint32_t version, plan_version; /* of the formats of the two files */
+    struct digests digests;
+    /* The runs of one input under several templates have the same origin. 0 if it is unknown. */
+    uint64_t origin;
+    char *template;
 
     /* Owned by the run. The plan covers the tasks that were not done when it was made. */
     struct sheaf_workflow *flow;
@@ -70,6 +103,9 @@ struct run {
     size_t earlier_count, earlier_capacity;
     struct retired *retired;
     size_t retired_count, retired_capacity;
+    struct sheaf_names *retired_ids;
+    struct result *dropped; /* attempts whose output is no longer wanted, but not yet tallied */
+    size_t dropped_count, dropped_capacity;
     struct runner_record *runners;
     size_t runner_count, runner_capacity;
     struct sheaf_names *runner_names; /* a runner's code is its index */
@@ -115,6 +151,8 @@ struct sheaf_counts run_settle(struct run *run);
 /* Counts the states as they stand. */
 struct sheaf_counts run_count(const struct run *run);
 
+/* The result of a task or, from `count` on, of a retired one. */
+struct result *run_row(const struct run *run, size_t row);
 /* Whether it is done or failed, so that it will not run again under this plan. */
 bool result_is_final(const struct result *result);
 /* A task's basis is the sum of this over its parents. */
@@ -129,6 +167,9 @@ struct sheaf_result result_publish(const struct run *run, const struct result *r
 struct run *run_new(struct sheaf_ctx *ctx, const char *path);
 /* Returns the new runner's index, or SHEAF_NONE. */
 uint32_t run_add_runner(struct run *run, const struct runner_record *record);
+void run_forget_plan(struct run *run);
+/* Gives up an attempt's output. Its room is freed at a later checkpoint. */
+int run_drop_output(struct run *run, struct result *result);
 /* Takes in a record of an attempt, which may be older than the task's result. */
 int run_apply(struct run *run, uint32_t task, const struct result *result);
 

@@ -8,6 +8,7 @@
  *   runner HOST CORES QUEUED STARTED ENDED
  *   attempt TASK RUNNER SLOT START WALL EXIT-STATUS */
 #include "core/host/host.h"
+#include "engine/rundir/adopt.h"
 #include "engine/rundir/checkpoint.h"
 #include "engine/rundir/disk.h"
 #include "engine/rundir/keys.h"

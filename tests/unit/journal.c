@@ -1,4 +1,5 @@
 /* Journals and checkpoints: cut at every byte, damaged at every byte, and read in any order. */
+#include "engine/rundir/adopt.h"
 #include "engine/rundir/checkpoint.h"
 #include "engine/rundir/disk.h"
 #include "engine/rundir/frame.h"
