@@ -38,17 +38,20 @@ engine_sources += engine/run/cancel.c engine/run/events.c engine/run/inspect.c e
 	engine/run/start.c engine/run/state.h
 engine_sources += engine/rundir/adopt.c engine/rundir/adopt.h engine/rundir/bytes.h \
 	engine/rundir/checkpoint.c engine/rundir/checkpoint.h engine/rundir/chunk.h \
-	engine/rundir/describe.c engine/rundir/disk.c engine/rundir/disk.h engine/rundir/frame.c \
+	engine/rundir/compact.c engine/rundir/compact.h engine/rundir/describe.c engine/rundir/disk.c \
+	engine/rundir/disk.h engine/rundir/excerpt.c engine/rundir/excerpt.h engine/rundir/frame.c \
 	engine/rundir/frame.h engine/rundir/journal.c engine/rundir/journal.h engine/rundir/keys.c \
 	engine/rundir/keys.h engine/rundir/layout.c engine/rundir/layout.h engine/rundir/match.c \
 	engine/rundir/match.h engine/rundir/measures.c engine/rundir/measures.h engine/rundir/open.c \
-	engine/rundir/output.h engine/rundir/output_read.c engine/rundir/output_write.c \
-	engine/rundir/owner.c engine/rundir/owner.h engine/rundir/plan_file.c engine/rundir/process.c \
-	engine/rundir/process.h engine/rundir/replay.c engine/rundir/retired.c engine/rundir/retired.h \
-	engine/rundir/run.c engine/rundir/run.h engine/rundir/settle.c engine/rundir/shared_fs.c \
-	engine/rundir/shared_fs.h engine/rundir/snapshot.c engine/rundir/snapshot.h \
-	engine/rundir/survivors.c engine/rundir/survivors.h engine/rundir/table.c \
-	engine/rundir/table.h engine/rundir/traits.c engine/rundir/traits.h
+	engine/rundir/output.h engine/rundir/output_file.c engine/rundir/output_file.h \
+	engine/rundir/output_read.c engine/rundir/output_write.c engine/rundir/owner.c \
+	engine/rundir/owner.h engine/rundir/plan_file.c engine/rundir/process.c \
+	engine/rundir/process.h engine/rundir/prune.c engine/rundir/prune.h engine/rundir/replay.c \
+	engine/rundir/retired.c engine/rundir/retired.h engine/rundir/run.c engine/rundir/run.h \
+	engine/rundir/settle.c engine/rundir/shared_fs.c engine/rundir/shared_fs.h \
+	engine/rundir/snapshot.c engine/rundir/snapshot.h engine/rundir/survivors.c \
+	engine/rundir/survivors.h engine/rundir/table.c engine/rundir/table.h engine/rundir/traits.c \
+	engine/rundir/traits.h
 engine_sources += engine/rundir/store/columns.c engine/rundir/store/columns.h \
 	engine/rundir/store/plan.c engine/rundir/store/stored.h engine/rundir/store/workflow.c
 engine_sources += engine/settings/choices.c engine/settings/choices.h engine/settings/host.c \

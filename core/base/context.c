@@ -22,6 +22,7 @@ int context_adopt_failure(struct sheaf_ctx *ctx, struct sheaf_ctx *from)
     if (!sheaf_fault(ctx)) {
         ctx->diagnostics->fault = sheaf_fault(from);
         ctx->diagnostics->plugin_misbehaved = from->diagnostics->plugin_misbehaved;
+        ctx->diagnostics->error_number = from->diagnostics->error_number;
         memcpy(ctx->diagnostics->error, sheaf_error(from), strlen(sheaf_error(from)) + 1);
     }
     sheaf_recover(from);
@@ -79,6 +80,7 @@ int sheaf_fail_system(struct sheaf_ctx *ctx, int error, const char *format, ...)
     va_list arguments;
     va_start(arguments, format);
     ctx->diagnostics->fault = SHEAF_FAULT_SYSTEM;
+    ctx->diagnostics->error_number = error;
     compose(ctx->diagnostics->error, "", error ? strerror(error) : "", format, arguments);
     va_end(arguments);
     return -1;
@@ -114,6 +116,7 @@ void sheaf_recover(struct sheaf_ctx *ctx)
 {
     ctx->diagnostics->fault = SHEAF_FAULT_NONE;
     ctx->diagnostics->plugin_misbehaved = false;
+    ctx->diagnostics->error_number = 0;
     ctx->diagnostics->error[0] = '\0';
 }
 

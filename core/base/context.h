@@ -14,6 +14,7 @@ typedef void listener_fn(void *data, bool warning, const char *text);
 struct diagnostics {
     enum sheaf_fault fault;
     bool plugin_misbehaved; /* the failure is the host's verdict on a plugin, not its refusal */
+    int error_number;       /* the errno behind it, or 0 */
     char error[MESSAGE_SIZE];
     listener_fn *listener;
     void *listener_data;

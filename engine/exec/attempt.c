@@ -2,6 +2,7 @@
 #include "core/kinds/split/split.h"
 #include "engine/exec/state.h"
 #include "engine/rundir/disk.h"
+#include "engine/rundir/output.h"
 #include "engine/rundir/process.h"
 #include <errno.h>
 #include <fcntl.h>
@@ -130,12 +131,19 @@ int attempt_start(struct runner *self, struct slot *slot)
                                input);
 }
 
+/* A reader finds chunks that closely follow the one recorded. Ever rarer records in between keep
+ * the runtime of an attempt that is lost within a quarter of the truth. */
 int attempt_record_output(struct runner *self, struct slot *slot)
 {
-    if (slot->result.output == slot->capture.last_chunk)
+    uint64_t recorded = slot->result.output, last = slot->capture.last_chunk;
+    if (recorded == last)
         return 0;
-    slot->result.output = slot->capture.last_chunk;
-    slot->result.wall = steady_clock() - slot->began;
+    int64_t wall = steady_clock() - slot->began;
+    if (recorded && last - recorded <= UNRECORDED_SPAN &&
+        wall < slot->result.wall + slot->result.wall / 4 + SHEAF_SECOND)
+        return 0;
+    slot->result.output = last;
+    slot->result.wall = wall;
     return journal_record(self->setup->journal, task_of(slot)->number, &slot->result);
 }
 

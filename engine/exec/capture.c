@@ -4,7 +4,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-enum { MOST_EAGER_STORES = 16 };
+enum { MOST_EAGER_STORES = 4 };
 
 static int store(struct capture *self, struct journal *journal)
 {

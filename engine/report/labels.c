@@ -1,7 +1,7 @@
 /* Naming a run's contexts. */
 #include "engine/report/timeline.h"
+#include "engine/rundir/excerpt.h"
 #include "engine/rundir/measures.h"
-#include "engine/rundir/output.h"
 
 enum { OUTPUTS_KEPT = 50, OUTPUT_LINES = 6 };
 
@@ -56,7 +56,7 @@ static int label_outputs(const struct timeline *timeline, struct sheaf_legend *l
         struct episode episode = episode_of(timeline, task + 1);
         sheaf_text_clear(text);
         if (episode.result && episode.outcome == EPISODE_FAILED) {
-            result = output_tail(reader, episode.result, OUTPUT_LINES, text);
+            result = add_excerpt(timeline->ctx, reader, episode.result, OUTPUT_LINES, text);
             kept++;
         }
         for (size_t i = 0; i < text->length; i++)

@@ -87,7 +87,7 @@ int sheaf_run_cancel(struct sheaf_run *run)
     if (stopped < 0 || (!was_going && !stopped))
         return stopped;
     run->outcome = SHEAF_RUN_CANCELLED;
-    if (run_fold_journals(run->run) < 0)
+    if (run_finish_journals(run->run, false) < 0)
         return -1;
     run_settle(run->run);
     return 1;

@@ -14,7 +14,7 @@ struct local {
     struct sheaf_run *handle;
     struct runner_setup setup;
     struct runner *runner;
-    int64_t check_at;
+    int64_t check_at, save_at;
     bool cancelled;
 };
 
@@ -40,6 +40,7 @@ static void close_local(void *state)
 static int begin(struct local *self)
 {
     struct run *run = self->handle->run;
+    self->save_at = steady_clock() + SHORTEST_SAVE_PERIOD;
     if (queue_open(run, &self->setup.source) < 0)
         return -1;
     self->setup.journal = journal_create(run, &(struct runner_record){.cores = self->setup.cores});
@@ -62,6 +63,15 @@ static int conclude(struct local *self, enum runner_state end)
     return self->cancelled ? SHEAF_RUN_CANCELLED : SHEAF_RUN_STOPPED;
 }
 
+/* The output that a snapshot points to must be on the disk before it. */
+static int save_progress(struct local *self)
+{
+    if (journal_sync(self->setup.journal, NULL) < 0)
+        return -1;
+    self->save_at = run_save_progress(self->handle->run);
+    return 0;
+}
+
 /* After a fault only the disk knows what is true, so the journal then stays for the next run. */
 static int step_local(void *state, int64_t until)
 {
@@ -75,6 +85,8 @@ static int step_local(void *state, int64_t until)
     }
     if (self->cancelled)
         runner_stop(self->runner);
+    else if (now >= self->save_at && save_progress(self) < 0)
+        return -1;
     int end = runner_step(self->runner, until);
     if (end < 0)
         return -1;

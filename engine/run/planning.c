@@ -85,8 +85,9 @@ void planning_close(struct planning *planning)
 static int put_in_force(struct sheaf_run *self, struct planning *planning)
 {
     const struct planner *planner = &planning->planner;
-    if (sheaf_job_count(planning->plan) > 0) {
-        bool has_workers = executor_has_workers(planner->executor);
+    bool has_jobs = sheaf_job_count(planning->plan) > 0;
+    bool has_workers = has_jobs && executor_has_workers(planner->executor);
+    if (has_jobs) {
         int opened = has_workers ? remote_open(self, planner) : local_open(self, planner);
         if (opened < 0)
             return -1;
@@ -96,7 +97,10 @@ static int put_in_force(struct sheaf_run *self, struct planning *planning)
     struct sheaf_plan *plan = planning->plan;
     planning->plan = NULL;
     self->sampling = planning->is_sample;
-    return run_set_plan(self->run, plan);
+    if (run_set_plan(self->run, plan) < 0)
+        return -1;
+    /* A scheduler may yet refuse it. */
+    return has_workers ? 0 : run_confirm_plan(self->run);
 }
 
 int plan_stage(struct sheaf_run *self, bool may_sample)

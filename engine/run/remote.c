@@ -6,6 +6,7 @@
 #include "engine/run/queue_text.h"
 #include "engine/run/state.h"
 #include "engine/rundir/checkpoint.h"
+#include "engine/rundir/store/stored.h"
 #include <math.h>
 #include <poll.h>
 #include <stdio.h>
@@ -31,6 +32,11 @@ struct remote {
     int64_t began, due;         /* on steady_clock() */
     double ask_at;              /* seconds after it began */
     uint32_t departures;        /* at the last question */
+    int64_t save_at;
+
+    /* On attaching: the plan's tasks that had ended by the snapshot, until they are reported. */
+    struct attempt *withheld;
+    size_t withheld_count, withheld_capacity;
 };
 
 static double elapsed(const struct remote *self)
@@ -103,6 +109,19 @@ static int withdraw(struct campaign *campaign)
     return -1;
 }
 
+/* The same when nothing has been submitted: then the run is put back as it was, if it can be. */
+static int take_back(struct remote *self)
+{
+    struct run *run = self->handle->run;
+    struct isolated refusal;
+    withdraw(self->campaign);
+    context_adopt_failure(context_isolate(&refusal, run->ctx), run->ctx);
+    if (campaign_closed(self->campaign) && run_withdraw_plan(run) > 0)
+        campaign_erase(run->ctx, run->path);
+    sheaf_recover(run->ctx);
+    return context_adopt_failure(run->ctx, &refusal.ctx);
+}
+
 /* Workers need no owner, and another process may want to attach. But a sample's owner has the rest
  * to plan. */
 static int start_following(struct remote *self)
@@ -111,6 +130,7 @@ static int start_following(struct remote *self)
     self->submitted = true;
     self->began = steady_clock();
     self->ask_at = FIRST_QUESTION;
+    self->save_at = self->began + SHORTEST_SAVE_PERIOD;
     if (!handle->sampling) {
         owner_release(handle->ownership);
         handle->ownership = NULL;
@@ -129,15 +149,17 @@ static int submit_first(struct remote *self)
         if (!self->campaign)
             return -1;
         if (reconciler_init(&self->reconciler, self->campaign, handle->run->plan) < 0)
-            return withdraw(self->campaign);
+            return take_back(self);
     }
     if (look_and_reconcile(self, PATIENT) <= RECONCILE_UNANSWERED)
-        return withdraw(self->campaign);
+        return take_back(self);
     if (self->reconciler.submitted == 0 && self->reconciler.deferred > 0) {
         if (first)
             sheaf_note(handle->ctx, "the queue is full; waiting for room");
         return rest(self, FULL_QUEUE_PAUSE);
     }
+    if (run_confirm_plan(handle->run) < 0)
+        return withdraw(self->campaign);
     report_submission(&self->reconciler);
     report_job_ids(self->campaign);
     return start_following(self) < 0 ? -1 : SHEAF_RUN_GOING;
@@ -194,11 +216,53 @@ static int ask_scheduler(struct remote *self)
 static void try_checkpoint(struct sheaf_run *handle)
 {
     struct run *run = handle->run;
-    struct ownership *ownership = owner_claim(handle->ctx, handle->path, false);
+    struct ownership *ownership = owner_claim_briefly(handle->ctx, handle->path);
     if (ownership && run_is_latest(run) && end_all_survivors(run) == 0)
         run_checkpoint(run, NULL);
     owner_release(ownership);
     sheaf_recover(handle->ctx);
+}
+
+/* Workers of an older release could not read the snapshot. Of several followers, the first to save
+ * goes on doing so. */
+static void try_saving(struct remote *self)
+{
+    struct sheaf_run *handle = self->handle;
+    struct run *run = handle->run;
+    self->save_at = steady_clock() + SHORTEST_SAVE_PERIOD;
+    if (run->version != STORED_VERSION || !run->has_news)
+        return;
+    struct ownership *brief = handle->ownership ? NULL : owner_claim_briefly(run->ctx, run->path);
+    if ((brief || handle->ownership) && run_is_latest(run))
+        self->save_at = run_save_progress(run);
+    owner_release(brief);
+    sheaf_recover(run->ctx);
+}
+
+/* An attached process reports all that the plan's tasks have done, as if it had been there. */
+static int withhold_results(struct remote *self)
+{
+    struct run *run = self->handle->run;
+    for (uint32_t task = 0; task < run->count; task++) {
+        struct result *result = &run->results[task];
+        if (!result_is_final(result) || result->runner < run->first_runner)
+            continue;
+        if (SHEAF_RESERVE(run->ctx, self->withheld, self->withheld_capacity,
+                          self->withheld_count + 1) < 0)
+            return -1;
+        self->withheld[self->withheld_count++] = (struct attempt){task, *result};
+        result->state = SHEAF_RUNNING;
+    }
+    return 0;
+}
+
+static int report_withheld(struct remote *self)
+{
+    for (size_t i = 0; i < self->withheld_count; i++)
+        if (run_apply(self->handle->run, self->withheld[i].task, &self->withheld[i].result) < 0)
+            return -1;
+    self->withheld_count = 0;
+    return 0;
 }
 
 static int conclude_ended(struct remote *self)
@@ -209,7 +273,7 @@ static int conclude_ended(struct remote *self)
         sheaf_warn(handle->ctx, "%s", sheaf_error(handle->ctx));
         sheaf_recover(handle->ctx);
     }
-    if (run_fold_journals(handle->run) < 0 || run_catch_up(handle->run) < 0)
+    if (run_finish_journals(handle->run, false) < 0 || run_catch_up(handle->run) < 0)
         return -1;
     if (!handle->sampling && campaign_closed(self->campaign))
         try_checkpoint(handle);
@@ -219,7 +283,7 @@ static int conclude_ended(struct remote *self)
 static int conclude_stopped(struct remote *self, enum stop_cause cause, const char *reason)
 {
     if (campaign_retire(self->campaign, cause, reason, PATIENT) < 0 ||
-        run_fold_journals(self->handle->run) < 0)
+        run_finish_journals(self->handle->run, false) < 0)
         return -1;
     if (cause == STOP_FAULT)
         return sheaf_fail_system(self->handle->ctx, 0, "%s", reason);
@@ -231,7 +295,7 @@ static int follow(struct remote *self)
     struct sheaf_run *handle = self->handle;
     struct claims *claims = &self->reconciler.claims;
     const struct requested *requested = &self->requested;
-    if (claims_refresh(claims) < 0 ||
+    if (report_withheld(self) < 0 || claims_refresh(claims) < 0 ||
         requested_count_arrivals(self->campaign, &self->requested) < 0 ||
         run_read_journals(handle->run) < 0)
         return -1;
@@ -247,6 +311,8 @@ static int follow(struct remote *self)
     if (stopped)
         return conclude_stopped(self, (enum stop_cause)stopped, reason);
 
+    if (steady_clock() >= self->save_at)
+        try_saving(self);
     bool all_have_left =
         requested->departures == requested->arrivals && requested->departures != self->departures;
     if ((all_have_left || elapsed(self) >= self->ask_at) && ask_scheduler(self) < 0)
@@ -280,6 +346,7 @@ static void close_remote(void *state)
     reconciler_free(&self->reconciler);
     campaign_free(self->campaign);
     sheaf_names_free(self->said);
+    free(self->withheld);
     free(self->executor);
     free(self->allocation);
     free(self);
@@ -315,7 +382,8 @@ int remote_attach(struct sheaf_run *handle, struct campaign *campaign)
         return -1;
     }
     self->campaign = campaign;
-    if (reconciler_init(&self->reconciler, campaign, handle->run->plan) < 0)
+    if (reconciler_init(&self->reconciler, campaign, handle->run->plan) < 0 ||
+        withhold_results(self) < 0)
         return -1;
     return start_following(self);
 }

@@ -2,7 +2,7 @@
 #include "core/base/system.h"
 #include "engine/report/trace.h"
 #include "engine/run/state.h"
-#include "engine/rundir/output.h"
+#include "engine/rundir/excerpt.h"
 
 const char *sheaf_run_directory(const struct sheaf_run *run)
 {
@@ -113,5 +113,5 @@ ssize_t sheaf_log_read(struct sheaf_log *log, int *stream, const char **bytes)
 int sheaf_log_tail(struct sheaf_log *log, uint32_t task, unsigned lines, struct sheaf_text *text)
 {
     const struct result *result = result_of(log->run, task);
-    return result ? output_tail(log->reader, result, lines, text) : -1;
+    return result ? add_excerpt(log->run->ctx, log->reader, result, lines, text) : -1;
 }

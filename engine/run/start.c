@@ -87,7 +87,7 @@ static int resume(struct start *start)
         return -1;
     if (changed || !all_are_done(self))
         return plan_stage(self, true);
-    if (run_has_unfolded_journals(self->run))
+    if (self->run->has_news)
         return run_checkpoint(self->run, NULL);
     return 0;
 }

@@ -1,74 +1,19 @@
-/* Major checkpoints, and removing what they replace. */
 #include "engine/rundir/checkpoint.h"
-#include "core/base/system.h"
-#include "engine/rundir/chunk.h"
-#include "engine/rundir/frame.h"
+#include "core/base/context.h"
 #include "engine/rundir/layout.h"
+#include "engine/rundir/prune.h"
 #include "engine/rundir/snapshot.h"
 #include <errno.h>
+#include <inttypes.h>
+#include <sys/param.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
-typedef int runner_file_fn(const struct run *run, const char *folder, const char *name);
-
-static int each_runner_file(const struct run *run, const char *folder, runner_file_fn *visit)
-{
-    SHEAF_AUTOFREE char *directory = run_path(run, "%s", folder);
-    struct sheaf_names *names = directory ? list_directory(run->ctx, directory) : NULL;
-    int result = names ? 0 : -1;
-    for (uint32_t i = 0; result == 0 && i < sheaf_names_count(names); i++)
-        if (is_runner_name(sheaf_names_text(names, i)))
-            result = visit(run, folder, sheaf_names_text(names, i));
-    sheaf_names_free(names);
-    return result;
-}
-
-static int remove_file(const struct run *run, const char *folder, const char *name,
-                       const char *magic)
-{
-    SHEAF_AUTOFREE char *path = run_path(run, "%s/%s", folder, name);
-    if (path && file_begins_with(path, magic))
-        unlink(path);
-    return path ? 0 : -1;
-}
-
-static int remove_journal(const struct run *run, const char *folder, const char *name)
-{
-    return remove_file(run, folder, name, JOURNAL_MAGIC);
-}
-
-static int remove_if_unknown(const struct run *run, const char *folder, const char *name)
-{
-    if (run_find_runner(run, name) != SHEAF_NONE)
-        return 0;
-    return sheaf_fault(run->ctx) ? -1 : remove_file(run, folder, name, OUTPUT_MAGIC);
-}
-
-static bool is_plan_file(const char *path)
-{
-    return is_stored_file(path, PLAN_TYPE);
-}
-
-static int prune(const struct run *run)
-{
-    if (remove_numbered(run->ctx, run->path, PLAN_PREFIX, run->plan_epoch, UINT64_MAX,
-                        is_plan_file) < 0 ||
-        each_runner_file(run, JOURNALS, remove_journal) < 0)
-        return -1;
-    return each_runner_file(run, OUTPUTS, remove_if_unknown);
-}
-
-int run_checkpoint(struct run *run, struct byte_range *needed)
-{
-    run_settle(run);
-    for (size_t i = 0; i < run->runner_count; i++)
-        run->runners[i].folded = run->runners[i].closed = true;
-    int64_t size = snapshot_write(run, 1);
-    if (size < 0)
-        return -1;
-    if (needed)
-        *needed = (struct byte_range){0, (uint64_t)size};
-    return prune(run);
-}
+enum {
+    SNAPSHOTS_KEPT = 2,
+    SAVE_PERIOD_PER_COST = 100, /* so that saving takes a hundredth of a run at most */
+    LITTLE_ROOM = 256 << 10,
+};
 
 bool run_is_latest(const struct run *run)
 {
@@ -76,32 +21,107 @@ bool run_is_latest(const struct run *run)
            (int64_t)run->epoch;
 }
 
-bool run_has_unfolded_journals(const struct run *run)
-{
-    for (size_t i = 0; i < run->runner_count; i++)
-        if (!run->runners[i].folded)
-            return true;
-    return false;
-}
-
 static int make_folder(const struct run *run, const char *folder)
 {
     SHEAF_AUTOFREE char *path = run_path(run, "%s", folder);
-    if (path && make_directories(path) < 0)
+    if (path && make_directory(path) < 0)
         return sheaf_fail_system(run->ctx, errno, "cannot make %s", path);
     return path ? 0 : -1;
+}
+
+static int store_plan(struct run *run)
+{
+    /* Made now, so that storing the plan syncs their names too. */
+    if (make_folder(run, JOURNALS) < 0 || make_folder(run, OUTPUTS) < 0 ||
+        plan_file_write(run) < 0 || plan_file_identify(run, &run->plan_id) < 0)
+        return -1;
+    return snapshot_write(run, 0);
+}
+
+static int store_snapshot(struct run *run)
+{
+    return snapshot_write(run, SNAPSHOTS_KEPT);
+}
+
+static bool has_little_room(const struct run *run)
+{
+    struct statvfs disk;
+    return statvfs(run->path, &disk) == 0 && disk.f_blocks > 0 &&
+           (uint64_t)disk.f_bavail * disk.f_frsize < LITTLE_ROOM;
+}
+
+static int store_or_make_room(struct run *run, int (*store)(struct run *run))
+{
+    for (enum sacrifice sacrifice = 0; store(run) < 0; sacrifice++) {
+        if (!is_lack_of_room(run->ctx->diagnostics->error_number) || sacrifice == SACRIFICES)
+            return -1;
+        sheaf_recover(run->ctx);
+        if (make_room(run, sacrifice) < 0)
+            return -1;
+    }
+    return 0;
 }
 
 int run_set_plan(struct run *run, struct sheaf_plan *plan)
 {
     run_forget_plan(run);
-    run->first_runner = (uint32_t)run->runner_count;
     run->plan = plan;
     run->flow = workflow_keep(plan->flow);
     run->planned_at = wall_clock();
-    /* Made now, so that storing the plan syncs their names too. */
-    if (make_folder(run, JOURNALS) < 0 || make_folder(run, OUTPUTS) < 0 ||
-        plan_file_write(run) < 0 || plan_file_identify(run, &run->plan_id) < 0)
+    run->first_runner = (uint32_t)run->runner_count;
+    run->replaces_plan = run->epoch > 0;
+    run_settle(run);
+    /* A plan might just fit, and leave its tasks no room. */
+    if (tally_dropped_output(run) < 0 ||
+        (has_little_room(run) && make_room(run, LARGE_UNFINISHED_OUTPUT) < 0))
         return -1;
-    return run_checkpoint(run, NULL);
+    return store_or_make_room(run, store_plan);
+}
+
+int run_confirm_plan(struct run *run)
+{
+    run->replaces_plan = false;
+    return store_or_make_room(run, store_snapshot) < 0 ? -1 : prune(run);
+}
+
+static int remove_epoch(const struct run *run, const char *prefix, uint64_t epoch)
+{
+    SHEAF_AUTOFREE char *path = run_path(run, "%s%" PRIu64, prefix, epoch);
+    if (path && unlink(path) < 0)
+        return sheaf_fail_system(run->ctx, errno, "cannot remove %s", path);
+    return path ? 0 : -1;
+}
+
+int run_withdraw_plan(struct run *run)
+{
+    if (run_read_journals(run) < 0)
+        return -1;
+    if (!run->replaces_plan || run->runner_count > run->first_runner)
+        return 0;
+    if (remove_epoch(run, SNAPSHOT_PREFIX, run->epoch) < 0)
+        return -1;
+    return remove_epoch(run, PLAN_PREFIX, run->plan_epoch) < 0 ? -1 : 1;
+}
+
+int run_checkpoint(struct run *run, struct byte_range *needed)
+{
+    run_settle(run);
+    if (tally_dropped_output(run) < 0 || store_or_make_room(run, store_snapshot) < 0 ||
+        run_confirm_plan(run) < 0)
+        return -1;
+    if (needed)
+        *needed = (struct byte_range){0, run->snapshot_size};
+    return 0;
+}
+
+int64_t run_save_progress(struct run *run)
+{
+    int64_t began = steady_clock();
+    if (store_snapshot(run) < 0) {
+        sheaf_warn(run->ctx, "%s; going on with the journals alone", sheaf_error(run->ctx));
+        sheaf_recover(run->ctx);
+        return INT64_MAX;
+    }
+    int64_t now = steady_clock();
+    return now + MAX(SHORTEST_SAVE_PERIOD, SAVE_PERIOD_PER_COST * (now - began));
 }

@@ -29,6 +29,11 @@ int read_file(const char *path, struct sheaf_text *text)
     return fd < 0 ? -1 : read_rest(fd, text);
 }
 
+int make_directory(const char *path)
+{
+    return access(path, F_OK) < 0 && mkdir(path, 0777) < 0 && errno != EEXIST ? -1 : 0;
+}
+
 int make_directories(const char *path)
 {
     char partial[PATH_MAX];
@@ -42,7 +47,7 @@ int make_directories(const char *path)
             continue;
         memcpy(partial, path, end);
         partial[end] = '\0';
-        if (access(partial, F_OK) < 0 && mkdir(partial, 0777) < 0 && errno != EEXIST)
+        if (make_directory(partial) < 0)
             return -1;
     }
     return 0;
@@ -57,4 +62,9 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
 int remove_tree(const char *path)
 {
     return nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS) != 0 && errno != ENOENT ? -1 : 0;
+}
+
+bool is_lack_of_room(int error)
+{
+    return error == ENOSPC || error == EDQUOT;
 }

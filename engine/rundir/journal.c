@@ -13,6 +13,7 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { HELD_FRAMES = 64, SYNC_PERIOD = SHEAF_SECOND * 9 / 10 };
@@ -22,7 +23,7 @@ struct journal {
     uint32_t runner;
     char name[RUNNER_NAME_SIZE];
     char *directory, *path, *token;
-    int fd;
+    int fd, directory_fd;
     uint64_t salt, written;
     unsigned char held[HELD_FRAMES * FRAME_SIZE];
     size_t held_bytes;
@@ -34,7 +35,7 @@ struct journal {
     pthread_cond_t wake;
     pthread_t syncer;
     bool syncer_started, closing, name_synced;
-    atomic_bool dirty;
+    atomic_bool dirty, displaced;
     atomic_int sync_error;
 };
 
@@ -49,6 +50,18 @@ static void sync_files(struct journal *self)
     self->name_synced = true;
 }
 
+/* Records that go to a directory which was removed, or moved aside, would never be found, and
+ * another run may be at the same tasks. Opening it is what makes NFS ask. */
+static void check_place(struct journal *self)
+{
+    AUTOCLOSE_FD int fd = open(self->directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    struct stat there, ours;
+    if (fd < 0 || fstat(fd, &there) < 0 || fstat(self->directory_fd, &ours) < 0)
+        self->displaced |= errno == ENOENT || errno == ENOTDIR || errno == ESTALE;
+    else
+        self->displaced |= there.st_dev != ours.st_dev || there.st_ino != ours.st_ino;
+}
+
 static void *keep_syncing(void *data)
 {
     struct journal *self = data;
@@ -57,6 +70,7 @@ static void *keep_syncing(void *data)
         struct timespec until = {due / SHEAF_SECOND, due % SHEAF_SECOND * 1000};
         if (pthread_cond_timedwait(&self->wake, &self->lock, &until) == ETIMEDOUT) {
             due = steady_clock() + SYNC_PERIOD;
+            check_place(self);
             sync_files(self);
         }
     }
@@ -90,7 +104,8 @@ static int start_file(struct journal *self, const struct runner_record *who)
 
     unsigned char header[JOURNAL_HEADER_SIZE];
     header_encode(header, run->plan_id, &record);
-    if (make_directories(self->directory) < 0 ||
+    if (make_directory(self->directory) < 0 ||
+        (self->directory_fd = open(self->directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC)) < 0 ||
         (self->fd = open(self->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)) < 0 ||
         write_all(self->fd, header, sizeof header) < 0)
         return fail(self, errno, "write");
@@ -105,7 +120,7 @@ struct journal *journal_create(struct run *run, const struct runner_record *who)
     if (!self)
         return NULL;
     self->run = run;
-    self->fd = -1;
+    self->fd = self->directory_fd = -1;
     pthread_condattr_t steady;
     pthread_condattr_init(&steady);
     pthread_condattr_setclock(&steady, CLOCK_MONOTONIC);
@@ -133,6 +148,11 @@ int journal_flush(struct journal *journal)
 {
     if (journal->failed)
         return -1;
+    if (journal->displaced) {
+        journal->failed = true;
+        return sheaf_fail_system(journal->run->ctx, 0, "%s was removed or replaced",
+                                 journal->run->path);
+    }
     if (journal->sync_error)
         return fail(journal, journal->sync_error, "sync");
     if (journal->held_bytes == 0)
@@ -206,6 +226,7 @@ static int mark_closed(struct journal *self)
         return -1;
     self->run->runners[self->runner].ended = end.result.start;
     run_close_runner(self->run, self->runner);
+    self->run->runners[self->runner].folded = true;
     return 0;
 }
 
@@ -219,6 +240,7 @@ int journal_close(struct journal *journal)
         pthread_cond_signal(&journal->wake);
         pthread_mutex_unlock(&journal->lock);
         pthread_join(journal->syncer, NULL);
+        check_place(journal);
     }
     int result = mark_closed(journal);
     /* On NFS a write can fail as late as this. */
@@ -226,6 +248,7 @@ int journal_close(struct journal *journal)
         result = fail(journal, errno, "write");
     if (output_writer_close(journal->output) < 0)
         result = -1;
+    close_fd(&journal->directory_fd);
     pthread_cond_destroy(&journal->wake);
     pthread_mutex_destroy(&journal->lock);
     free(journal->directory);

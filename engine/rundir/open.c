@@ -1,6 +1,7 @@
 /* Loading a run directory, as a reader or as its owner. */
 #include "engine/rundir/checkpoint.h"
 #include "engine/rundir/layout.h"
+#include "engine/rundir/prune.h"
 #include "engine/rundir/snapshot.h"
 
 static int load_parts(struct run *run, unsigned parts, int64_t newest)
@@ -72,10 +73,11 @@ struct run *run_recover(struct sheaf_ctx *ctx, const char *path)
 {
     int64_t newest;
     struct run *run = snapshot_restore(ctx, path, &newest);
-    if (!run || end_all_survivors(run) < 0 || (run->epoch && run_fold_journals(run) < 0)) {
+    if (!run || end_all_survivors(run) < 0 || (run->epoch && run_finish_journals(run, true) < 0)) {
         run_free(run);
         return NULL;
     }
+    run->has_news |= run->epoch != (uint64_t)newest;
     run->epoch = (uint64_t)newest;
     return run;
 }
@@ -84,19 +86,10 @@ struct run *run_start_over(struct sheaf_ctx *ctx, const char *path)
 {
     int64_t newest = highest_numbered(ctx, path, SNAPSHOT_PREFIX, UINT64_MAX);
     struct run *run = newest < 0 ? NULL : run_new(ctx, path);
-    if (!run || end_all_survivors(run) < 0) {
+    if (!run || end_all_survivors(run) < 0 || discard_runner_files(run) < 0) {
         run_free(run);
         return NULL;
     }
     run->epoch = (uint64_t)newest;
     return run;
-}
-
-int run_fold_journals(struct run *run)
-{
-    if (run_salvage_journals(run) < 0)
-        return -1;
-    for (uint32_t runner = 0; runner < run->runner_count; runner++)
-        run_close_runner(run, runner);
-    return 0;
 }

@@ -5,6 +5,9 @@
 #include "engine/rundir/run.h"
 
 enum { OUTPUT_CHUNK = 1 << 16 }; /* the most bytes in one */
+/* The journal need not record a running attempt's chunks that begin within this many bytes of the
+ * last that it did: a reader looks for them. */
+enum { UNRECORDED_SPAN = 32 << 10 };
 
 /* Keeps a file and its codec open between tasks. */
 struct output_reader;
@@ -13,6 +16,10 @@ void output_reader_free(struct output_reader *reader);
 
 /* Goes to the start of an attempt's output. */
 int output_seek(struct output_reader *reader, const struct result *result);
+/* Goes to the last chunks of one stream (0 for both) that hold `wanted` bytes. Returns 1 if there
+ * are others before them. */
+int output_seek_end(struct output_reader *reader, const struct result *result, int stream,
+                    uint64_t wanted);
 
 struct output_piece {
     int stream; /* 1 for stdout, 2 for stderr */
@@ -22,9 +29,6 @@ struct output_piece {
 /* Gives the next piece, valid until the next call, and returns 1; or 0 at the end. Damage is a
  * warning, and what follows it is still given. */
 int output_next(struct output_reader *reader, struct output_piece *piece);
-/* Adds the last `lines` lines of both streams together to `text`; at most 4096 bytes. */
-int output_tail(struct output_reader *reader, const struct result *result, unsigned lines,
-                struct sheaf_text *text);
 
 /* For the journal. */
 struct output_writer;

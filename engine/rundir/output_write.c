@@ -49,7 +49,7 @@ static int start_file(struct output_writer *self)
     char header[OUTPUT_HEADER_SIZE] = "";
     snprintf(header, sizeof header, OUTPUT_MAGIC "%s\n", sheaf_name(self->codec));
     self->size = sizeof header;
-    if (make_directories(self->directory) < 0 ||
+    if (make_directory(self->directory) < 0 ||
         (self->fd = open(self->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)) < 0)
         return -1;
     return write_all(self->fd, header, sizeof header);

@@ -16,13 +16,16 @@
 
 #define LEFT "sheaf has left\n"
 #define CANCEL "sheaf cancel\n"
+#define BRIEF "brief\n"
 
 enum field { HOST, BOOT, NAMESPACE, PID, BIRTH, DIRECTORY, FIELDS };
 enum { FIELD_SIZE = 128, WRITING_PATIENCE = 2 * SHEAF_SECOND, WRITING_PAUSE = 5000 };
+enum { BRIEF_PATIENCE = 60 * SHEAF_SECOND, BRIEF_PAUSE = SHEAF_SECOND / 20 };
 
-/* An owner file has a line for each field. */
+/* An owner file has a line for each field, and then perhaps BRIEF. */
 struct identity {
     char field[FIELDS][FIELD_SIZE];
+    bool is_brief;
 };
 
 struct ownership {
@@ -58,6 +61,7 @@ static bool parse_identity(const char *text, struct identity *identity)
         snprintf(identity->field[field], FIELD_SIZE, "%.*s", (int)(end - text), text);
         text = end + 1;
     }
+    identity->is_brief = strcmp(text, BRIEF) == 0;
     int64_t number;
     for (int field = NAMESPACE; field < DIRECTORY; field++)
         if (!sheaf_parse_integer(identity->field[field], &number))
@@ -125,6 +129,7 @@ static int find_below(struct sheaf_ctx *ctx, const char *path, uint64_t limit, s
         identify_self(path, &self);
         owner->generation = (uint64_t)number;
         owner->state = judge(&identity, &self);
+        owner->is_brief = identity.is_brief;
         owner->pid = strtol(identity.field[PID], NULL, 10);
         snprintf(owner->host, sizeof owner->host, "%s", identity.field[HOST]);
         return 0;
@@ -164,20 +169,26 @@ static int find_predecessor(struct sheaf_ctx *ctx, const char *path, struct owne
 
 /* Returns 1 if this generation's file is now ours, or 0 if another contender was faster. */
 static int try_generation(struct sheaf_ctx *ctx, const char *path, uint64_t generation,
-                          struct ownership *self)
+                          bool is_brief, struct ownership *self)
 {
     if (!(self->file = sheaf_asprintf(ctx, "%s/" OWNER_PREFIX "%" PRIu64, path, generation)) ||
         !(self->cancel_file =
               sheaf_asprintf(ctx, "%s/" CANCEL_PREFIX "%" PRIu64, path, generation)))
         return -1;
     struct identity identity;
-    char text[sizeof identity], *end = text;
+    char text[sizeof identity + sizeof BRIEF], *end = text;
     identify_self(path, &identity);
     for (int field = 0; field < FIELDS; field++) {
         end = stpcpy(end, identity.field[field]);
         *end++ = '\n';
     }
-    if ((self->fd = create_once(AT_FDCWD, self->file, text, (size_t)(end - text))) >= 0)
+    size_t length = (size_t)(stpcpy(end, is_brief ? BRIEF : "") - text);
+    self->fd = create_once(AT_FDCWD, self->file, text, length);
+    /* Those before it have been found to give way, and the room of one is enough. */
+    if (self->fd < 0 && is_lack_of_room(errno) &&
+        remove_numbered(ctx, path, OWNER_PREFIX, 0, generation, is_owner_file) == 0)
+        self->fd = create_once(AT_FDCWD, self->file, text, length);
+    if (self->fd >= 0)
         return 1;
     return errno == EEXIST ? 0 : sheaf_fail_system(ctx, errno, "cannot write %s", self->file);
 }
@@ -233,18 +244,19 @@ static uint64_t unused_generation(const char *path, uint64_t latest)
     return latest;
 }
 
-struct ownership *owner_claim(struct sheaf_ctx *ctx, const char *path, bool take_over)
+static struct ownership *claim(struct sheaf_ctx *ctx, const char *path, bool take_over,
+                               bool is_brief)
 {
-    refresh_path(path);
-    if (make_directories(path) < 0) {
-        sheaf_fail_system(ctx, errno, "cannot make the run directory %s", path);
-        return NULL;
-    }
+    int64_t deadline = steady_clock() + BRIEF_PATIENCE;
     for (int won = 0; won == 0;) {
         struct owner owner;
         if (check_not_foreign(ctx, path) < 0 || find_predecessor(ctx, path, &owner) < 0)
             return NULL;
         if (owner.state == OWNER_ALIVE || (owner.state == OWNER_UNSEEN && !take_over)) {
+            if (owner.is_brief && !is_brief && steady_clock() < deadline) {
+                usleep(BRIEF_PAUSE);
+                continue;
+            }
             refuse(ctx, path, &owner);
             return NULL;
         }
@@ -253,7 +265,7 @@ struct ownership *owner_claim(struct sheaf_ctx *ctx, const char *path, bool take
             return NULL;
         self->fd = -1;
         uint64_t generation = unused_generation(path, owner.latest);
-        won = try_generation(ctx, path, generation, self);
+        won = try_generation(ctx, path, generation, is_brief, self);
         if (won > 0)
             won = is_unrivalled(ctx, path, generation, &owner);
         if (won > 0 &&
@@ -263,6 +275,20 @@ struct ownership *owner_claim(struct sheaf_ctx *ctx, const char *path, bool take
         owner_release(self);
     }
     return NULL;
+}
+
+struct ownership *owner_claim(struct sheaf_ctx *ctx, const char *path, bool take_over)
+{
+    refresh_path(path);
+    if (make_directories(path) == 0)
+        return claim(ctx, path, take_over, false);
+    sheaf_fail_system(ctx, errno, "cannot make the run directory %s", path);
+    return NULL;
+}
+
+struct ownership *owner_claim_briefly(struct sheaf_ctx *ctx, const char *path)
+{
+    return claim(ctx, path, false, true);
 }
 
 void owner_release(struct ownership *ownership)

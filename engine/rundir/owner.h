@@ -10,6 +10,8 @@ struct ownership;
  * directory this is a copy of, gives way by itself; one that cannot be seen from here gives way
  * only to `take_over`. */
 struct ownership *owner_claim(struct sheaf_ctx *ctx, const char *path, bool take_over);
+/* The same for a moment's work, which others wait out instead of giving up. */
+struct ownership *owner_claim_briefly(struct sheaf_ctx *ctx, const char *path);
 /* Accepts NULL. */
 void owner_release(struct ownership *ownership);
 /* Whether `sheaf cancel` has asked the owner to stop, or another has taken over. */
@@ -24,6 +26,7 @@ struct owner {
     uint64_t latest;     /* the highest of any owner file; 0 if there never was an owner */
     char host[128];
     long pid;
+    bool is_brief;
 };
 int owner_find(struct sheaf_ctx *ctx, const char *path, struct owner *owner);
 /* Leaves a request that the owner sees within a second, from any host. */

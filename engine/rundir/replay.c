@@ -2,6 +2,7 @@
 #include "core/base/system.h"
 #include "engine/rundir/frame.h"
 #include "engine/rundir/layout.h"
+#include "engine/rundir/output_file.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -90,12 +91,19 @@ static int read_frames(struct replay *self)
     }
 }
 
-static int replay(struct run *run, const char *name, bool thorough)
+/* Whether its journal has nothing more for the run, or is of an earlier plan. */
+static bool is_spent(const struct run *run, uint32_t runner)
+{
+    return runner != SHEAF_NONE && (run->runners[runner].folded || runner < run->first_runner);
+}
+
+/* Returns as run_read_journal() does. */
+static int replay(struct run *run, const char *name, bool thorough, bool must_exist)
 {
     if (!is_runner_name(name))
         return 0;
     uint32_t runner = run_find_runner(run, name);
-    if (runner != SHEAF_NONE && run->runners[runner].folded)
+    if (is_spent(run, runner))
         return 1;
     SHEAF_AUTOFREE char *path = run_path(run, JOURNALS "/%s", name);
     if (!path || sheaf_fault(run->ctx))
@@ -103,7 +111,9 @@ static int replay(struct run *run, const char *name, bool thorough)
     /* Opened anew each time: that is when NFS shows what another host has written. */
     AUTOCLOSE_FD int fd = fresh_open(AT_FDCWD, path);
     if (fd < 0)
-        return errno == ENOENT ? 0 : sheaf_fail_system(run->ctx, errno, "cannot read %s", path);
+        return errno == ENOENT && !must_exist
+                   ? 0
+                   : sheaf_fail_system(run->ctx, errno, "cannot read %s", path);
     struct replay self = {run, name, path, fd, runner, thorough, 0};
     int found = runner == SHEAF_NONE ? read_header(&self) : 1;
     return found <= 0 ? found : read_frames(&self) < 0 ? -1 : 1;
@@ -111,19 +121,24 @@ static int replay(struct run *run, const char *name, bool thorough)
 
 int run_read_journal(struct run *run, const char *name)
 {
-    return replay(run, name, false);
+    return replay(run, name, false, false);
+}
+
+static struct sheaf_names *list_journals(const struct run *run)
+{
+    SHEAF_AUTOFREE char *directory = run_path(run, JOURNALS);
+    return directory ? list_directory(run->ctx, directory) : NULL;
 }
 
 static int replay_all(struct run *run, bool thorough)
 {
-    SHEAF_AUTOFREE char *directory = run_path(run, JOURNALS);
-    struct sheaf_names *names = directory ? list_directory(run->ctx, directory) : NULL;
+    struct sheaf_names *names = list_journals(run);
     int result = names ? 0 : -1;
     for (uint32_t i = 0; result >= 0 && i < sheaf_names_count(names); i++) {
         const char *name = sheaf_names_text(names, i);
         uint32_t runner = run_find_runner(run, name);
         if (thorough || runner == SHEAF_NONE || !run->runners[runner].closed)
-            result = replay(run, name, thorough);
+            result = replay(run, name, thorough, false);
     }
     sheaf_names_free(names);
     return result < 0 ? -1 : 0;
@@ -137,4 +152,50 @@ int run_read_journals(struct run *run)
 int run_salvage_journals(struct run *run)
 {
     return replay_all(run, true);
+}
+
+/* Once a runner is folded, nobody looks for chunks that its journal did not record. */
+static int find_last_chunks(struct run *run)
+{
+    AUTOCLOSE_OUTPUT struct output_file file = {0};
+    for (size_t row = 0; row < run_attempt_count(run); row++) {
+        struct result *result = run_row(run, row);
+        int found =
+            output_may_go_on(run, result) ? output_file_open(&file, run, result->runner) : 0;
+        if (found < 0 || (found > 0 && chunk_catch_up(&file, &result->output) < 0))
+            return -1;
+    }
+    return 0;
+}
+
+/* Leaves in `read` the names of the journals that were. */
+static int replay_last(struct run *run, struct sheaf_names *names, bool owner,
+                       struct sheaf_names *read)
+{
+    uint32_t listed = sheaf_names_count(names);
+    /* A listing may lack some. */
+    for (size_t i = run->first_runner; i < run->runner_count; i++)
+        sheaf_names_add(names, run->runners[i].name, RUNNER_NAME_SIZE - 1);
+    for (uint32_t i = 0; i < sheaf_names_count(names) && !sheaf_fault(run->ctx); i++) {
+        const char *name = sheaf_names_text(names, i);
+        if (!is_spent(run, run_find_runner(run, name)) &&
+            replay(run, name, true, owner && i < listed) > 0)
+            sheaf_names_add(read, name, strlen(name));
+    }
+    return sheaf_fault(run->ctx) ? -1 : 0;
+}
+
+int run_finish_journals(struct run *run, bool owner)
+{
+    struct sheaf_names *names = list_journals(run), *read = sheaf_names_new(run->ctx);
+    int result = names && read ? replay_last(run, names, owner, read) : -1;
+    if (result == 0 && sheaf_names_count(read) > 0)
+        result = find_last_chunks(run);
+    for (uint32_t i = 0; result == 0 && i < sheaf_names_count(read); i++)
+        run->runners[run_find_runner(run, sheaf_names_text(read, i))].folded = run->has_news = true;
+    for (uint32_t runner = 0; result == 0 && runner < run->runner_count; runner++)
+        run_close_runner(run, runner);
+    sheaf_names_free(names);
+    sheaf_names_free(read);
+    return result;
 }

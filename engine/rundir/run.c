@@ -31,6 +31,7 @@ void run_free(struct run *run)
         return;
     run_forget_plan(run);
     sheaf_names_free(run->retired_ids);
+    sheaf_names_free(run->discarded);
     free(run->dropped);
     free(run->template);
     sheaf_names_free(run->runner_names);
@@ -74,9 +75,18 @@ void run_close_runner(struct run *run, uint32_t runner)
     run->runners[runner].closed = true;
 }
 
+size_t run_attempt_count(const struct run *run)
+{
+    return run->count + run->retired_count + run->earlier_count;
+}
+
 struct result *run_row(const struct run *run, size_t row)
 {
-    return row < run->count ? &run->results[row] : &run->retired[row - run->count].result;
+    if (row < run->count)
+        return &run->results[row];
+    row -= run->count;
+    return row < run->retired_count ? &run->retired[row].result
+                                    : &run->earlier[row - run->retired_count].result;
 }
 
 int run_drop_output(struct run *run, struct result *result)
@@ -116,6 +126,7 @@ static bool supersedes(const struct result *result, const struct result *current
 int run_apply(struct run *run, uint32_t task, const struct result *result)
 {
     struct result *current = &run->results[task];
+    run->has_news = true;
     struct runner_record *runner = &run->runners[result->runner];
     if (result->start + result->wall > runner->ended)
         runner->ended = result->start + result->wall;

@@ -87,6 +87,10 @@ struct run {
     int64_t planned_at;             /* when `sheaf run` stored the plan */
     uint32_t first_runner;          /* those from here on follow that plan */
     uint32_t version, plan_version; /* of the formats of the two files */
+    uint64_t snapshot_size;         /* of the one last written */
+    bool has_news;                  /* it holds more than the newest snapshot */
+    bool replaces_plan; /* its plan is not confirmed, and the one before is still stored */
+    struct sheaf_names *discarded; /* the runners that --fresh has forgotten, or NULL */
     struct digests digests;
     /* The runs of one input under several templates have the same origin. 0 if it is unknown. */
     uint64_t origin;
@@ -136,6 +140,9 @@ int run_read_journals(struct run *run);
 /* The same for every journal, going on past damage with a warning. A frame that a live writer on
  * another host has not made visible yet may be missed for good, so this is for a last reading. */
 int run_salvage_journals(struct run *run);
+/* The same when no runner is alive, so that all are closed, and each whose journal is read is
+ * folded. To the `owner`, a journal that is listed but cannot be found is a failure. */
+int run_finish_journals(struct run *run, bool owner);
 /* Takes in results whose journals another process has meanwhile folded into a snapshot. */
 int run_catch_up(struct run *run);
 /* Declares that a runner has gone. What it left running becomes pending at run_settle(). */
@@ -151,7 +158,9 @@ struct sheaf_counts run_settle(struct run *run);
 /* Counts the states as they stand. */
 struct sheaf_counts run_count(const struct run *run);
 
-/* The result of a task or, from `count` on, of a retired one. */
+/* Every attempt has a row: the tasks' latest come first, then the retired tasks', then the earlier.
+ */
+size_t run_attempt_count(const struct run *run);
 struct result *run_row(const struct run *run, size_t row);
 /* Whether it is done or failed, so that it will not run again under this plan. */
 bool result_is_final(const struct result *result);

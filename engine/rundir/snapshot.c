@@ -121,21 +121,22 @@ static void write_snapshot(struct sheaf_writer *writer, const struct run *run)
     sheaf_write_end(writer);
 }
 
-int64_t snapshot_write(struct run *run, uint32_t keep)
+int snapshot_write(struct run *run, uint32_t keep)
 {
     struct sheaf_checkpoint *checkpoint =
         sheaf_checkpoint_begin(run->ctx, run->path, SNAPSHOT_TYPE, STORED_VERSION, run->epoch);
     if (!checkpoint)
         return -1;
     write_snapshot(checkpoint->writer, run);
-    int64_t size = -1;
-    if (sheaf_checkpoint_commit(checkpoint, keep) == 0) {
+    int result = sheaf_checkpoint_commit(checkpoint, keep);
+    if (result == 0) {
         run->epoch = checkpoint->epoch;
         run->version = STORED_VERSION;
-        size = (int64_t)checkpoint->size;
+        run->snapshot_size = checkpoint->size;
+        run->has_news = false;
     }
     sheaf_checkpoint_close(checkpoint);
-    return size;
+    return result;
 }
 
 static int read_runner(struct sheaf_reader *reader, struct run *run)

@@ -6,8 +6,8 @@
 #include "engine/rundir/store/stored.h"
 
 /* Every task's key and result, the earlier attempts, the retired tasks and the runners. Raises
- * run->epoch to the new snapshot's, and keeps the `keep` newest. Returns its size, or -1. */
-int64_t snapshot_write(struct run *run, uint32_t keep);
+ * run->epoch to the new snapshot's, and keeps the `keep` newest; all for 0. */
+int snapshot_write(struct run *run, uint32_t keep);
 /* The newest whole snapshot, else an empty run. Sets *newest to the highest epoch there is. */
 struct run *snapshot_restore(struct sheaf_ctx *ctx, const char *path, int64_t *newest);
 

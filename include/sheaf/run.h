@@ -178,7 +178,8 @@ int sheaf_log_seek(struct sheaf_log *log, uint32_t task);
  * `stream` is 1 for stdout and 2 for stderr. Damage is a warning, and what follows is still given.
  */
 ssize_t sheaf_log_read(struct sheaf_log *log, int *stream, const char **bytes);
-/* Adds about the last `lines` lines that the task wrote, for a person to read. */
+/* Adds the last `lines` lines of the task's stderr and then of its stdout, for a person to read:
+ * without colours and redrawn text, and with a line in brackets where some were left out. */
 int sheaf_log_tail(struct sheaf_log *log, uint32_t task, unsigned lines, struct sheaf_text *text);
 
 SHEAF_END_DECLS

@@ -127,7 +127,7 @@ def test_damage_is_reported_and_costs_only_reruns(sheaf, pattern):
     rng = random.Random(pattern)
     for _ in range(8):
         start_over(sheaf, saved)
-        (path,) = (sheaf.dir / "r").glob(pattern)
+        path = max((sheaf.dir / "r").glob(pattern))
         data = bytearray(path.read_bytes())
         # Not the journal's last frame, which would be a torn tail.
         data[rng.randrange(len(data) - 64)] ^= 1 << rng.randrange(8)
@@ -135,8 +135,7 @@ def test_damage_is_reported_and_costs_only_reruns(sheaf, pattern):
         assert "damaged" in sheaf("status", "-d", "r", status=None).stderr
         sheaf(*RUN)
         assert "last" in ran(sheaf) and counts(sheaf, "-d", "r") == {"total": 5, "done": 5}
-        assert ran(sheaf).keys() <= {"snapshot.*": {*"abcd", "last"}, "plan.*": {"last"},
-                                     "journals/*": {*"cd", "last"}}[pattern]
+        assert ran(sheaf).keys() <= ({*"cd", "last"} if pattern == "journals/*" else {"last"})
 
 
 def test_a_damaged_plan_is_mended_even_with_nothing_to_do(sheaf):

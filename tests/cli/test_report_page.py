@@ -77,7 +77,7 @@ def test_markup_in_names_and_output_of_a_real_run_stays_text(browser, sheaf):
     browser.open(sheaf.dir / "run.html")
     assert browser.text("h1") == "<img src=x>.txt"
     assert browser.text("#failed pre").startswith("</pre><img src=x>")
-    assert browser.text("#failed pre").endswith("!")
+    assert browser.text("#failed pre").endswith("!\n")
     assert browser.value("document.images.length") == 0
 
 

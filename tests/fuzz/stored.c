@@ -1,7 +1,7 @@
 /* What sheaf stores: a workflow and plan under each serializer, and whole run directories. */
 #include "engine/rundir/store/stored.h"
+#include "engine/rundir/excerpt.h"
 #include "engine/rundir/layout.h"
-#include "engine/rundir/output.h"
 #include "fuzz.h"
 #include <stdio.h>
 #include <string.h>
@@ -85,7 +85,7 @@ static void inspect(struct run *run)
     for (uint32_t task = 0; task < run->count; task++) {
         struct sheaf_result result = result_publish(run, &run->results[task]);
         sheaf_result_describe(&result, &text);
-        output_tail(reader, &run->results[task], 3, &text);
+        add_excerpt(run->ctx, reader, &run->results[task], 3, &text);
     }
     output_reader_free(reader);
 }

@@ -154,7 +154,7 @@ START_TEST(a_checkpoint_replaces_the_journal)
     struct stat snapshot;
     ck_ok(run_checkpoint(run, &needed));
     run_free(run);
-    ck_ok(stat("snapshot.2", &snapshot));
+    ck_ok(stat("snapshot.3", &snapshot));
     ck_assert(needed.start == 0 && needed.end == (uint64_t)snapshot.st_size);
     ck_assert(access("snapshot.1", F_OK) < 0 && access(path, F_OK) < 0);
     /* As if a kill had come before the pruning. */

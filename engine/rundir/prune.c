@@ -1,0 +1,238 @@
+#include "engine/rundir/prune.h"
+#include "engine/rundir/compact.h"
+#include "engine/rundir/frame.h"
+#include "engine/rundir/layout.h"
+#include <string.h>
+#include <unistd.h>
+
+/* A file is copied once a quarter of it is dead. */
+enum { ATTEMPTS_KEPT = 3, DEAD_SHARE = 4, LARGE_OUTPUT = 64 << 10 };
+
+/* The attempts that have output, by runner. */
+static int gather_attempts(const struct run *run, struct sheaf_groups *attempts)
+{
+    size_t count = run_attempt_count(run);
+    SHEAF_AUTOFREE uint32_t *runner = sheaf_alloc(run->ctx, count, sizeof *runner);
+    if (!runner)
+        return -1;
+    for (size_t i = 0; i < count; i++)
+        runner[i] = run_row(run, i)->output ? run_row(run, i)->runner : SHEAF_NONE;
+    return sheaf_groups_build(run->ctx, attempts, runner, count, (uint32_t)run->runner_count);
+}
+
+/* The bytes that an attempt's output takes in its file, as far as they can be found; or -1. */
+static int64_t measure(struct output_file *file, const struct result *result)
+{
+    struct stretches chunks = {0};
+    int found = stretches_add(&chunks, file, result->output);
+    free(chunks.at);
+    return found < 0 ? -1 : (int64_t)chunks.bytes;
+}
+
+static int compare_runners(const void *left, const void *right)
+{
+    const struct result *a = left, *b = right;
+    return (a->runner > b->runner) - (a->runner < b->runner);
+}
+
+static int tally(struct run *run, const struct sheaf_groups *attempts)
+{
+    AUTOCLOSE_OUTPUT struct output_file file = {0};
+    qsort(run->dropped, run->dropped_count, sizeof *run->dropped, compare_runners);
+    int opened = 0;
+    for (size_t i = 0; i < run->dropped_count; i++) {
+        const struct result *result = &run->dropped[i];
+        /* A file with nothing left in it goes whole. */
+        if (sheaf_groups_get(attempts, result->runner).count == 0)
+            continue;
+        if (i == 0 || result[-1].runner != result->runner)
+            opened = output_file_open(&file, run, result->runner);
+        int64_t bytes = opened > 0 ? measure(&file, result) : opened;
+        if (bytes < 0)
+            return -1;
+        run->runners[result->runner].dropped += (uint64_t)bytes;
+    }
+    run->dropped_count = 0;
+    return 0;
+}
+
+int tally_dropped_output(struct run *run)
+{
+    for (struct attempt *old = run->earlier; old < run->earlier + run->earlier_count; old++)
+        if (old->result.attempt + ATTEMPTS_KEPT <= run->results[old->task].attempt &&
+            run_drop_output(run, &old->result) < 0)
+            return -1;
+    if (run->dropped_count == 0)
+        return 0;
+    struct sheaf_groups attempts = {0};
+    int result = gather_attempts(run, &attempts) < 0 ? -1 : tally(run, &attempts);
+    sheaf_groups_free(&attempts);
+    return result;
+}
+
+static int compact(const struct run *run, uint32_t runner, struct sheaf_span attempts,
+                   bool in_place)
+{
+    AUTOCLOSE_OUTPUT struct output_file file = {0};
+    uint64_t dropped = run->runners[runner].dropped;
+    int found = in_place || dropped ? output_file_open(&file, run, runner) : 0;
+    if (found <= 0 || (!in_place && dropped < file.dropped + file.size / DEAD_SHARE))
+        return found;
+    struct stretches live = {0};
+    for (uint32_t i = 0; found > 0 && i < attempts.count; i++)
+        found = stretches_add(&live, &file, run_row(run, attempts.at[i])->output);
+    if (found > 0)
+        found =
+            in_place ? compact_in_place(&file, &live) : compact_by_copying(&file, &live, dropped);
+    free(live.at);
+    return found;
+}
+
+static bool is_journal(const char *path)
+{
+    return file_begins_with(path, JOURNAL_MAGIC);
+}
+
+static void remove_file(const struct run *run, const char *folder, const char *name,
+                        is_ours_fn *is_ours)
+{
+    SHEAF_AUTOFREE char *path = run_path(run, "%s/%s", folder, name);
+    if (path && is_ours(path))
+        unlink(path);
+}
+
+static struct sheaf_names *list_folder(const struct run *run, const char *folder)
+{
+    SHEAF_AUTOFREE char *path = run_path(run, "%s", folder);
+    return path ? list_directory(run->ctx, path) : NULL;
+}
+
+static bool is_discarded(const struct run *run, const char *name)
+{
+    return run->discarded && sheaf_names_find(run->discarded, name, strlen(name)) != SHEAF_NONE;
+}
+
+/* SHEAF_NONE unless the name is that of a folded runner. */
+static uint32_t folded_runner(const struct run *run, const char *name)
+{
+    uint32_t runner = run_find_runner(run, name);
+    return runner != SHEAF_NONE && run->runners[runner].folded ? runner : SHEAF_NONE;
+}
+
+static int prune_journals(const struct run *run)
+{
+    struct sheaf_names *names = list_folder(run, JOURNALS);
+    for (uint32_t i = 0; i < sheaf_names_count(names); i++) {
+        const char *name = sheaf_names_text(names, i);
+        if (folded_runner(run, name) != SHEAF_NONE || is_discarded(run, name))
+            remove_file(run, JOURNALS, name, is_journal);
+    }
+    sheaf_names_free(names);
+    return sheaf_fault(run->ctx) ? -1 : 0;
+}
+
+static void prune_output(const struct run *run, const char *name,
+                         const struct sheaf_groups *attempts, bool in_place)
+{
+    uint32_t runner = folded_runner(run, name);
+    if (runner == SHEAF_NONE && !is_discarded(run, name) && !is_compacting_name(name))
+        return;
+    if (runner == SHEAF_NONE || sheaf_groups_get(attempts, runner).count == 0) {
+        remove_file(run, OUTPUTS, name, is_output_file);
+    } else if (compact(run, runner, sheaf_groups_get(attempts, runner), in_place) < 0) {
+        sheaf_warn(run->ctx, "%s; it stays as it is", sheaf_error(run->ctx));
+        sheaf_recover(run->ctx);
+    }
+}
+
+static int prune_outputs(const struct run *run, bool in_place)
+{
+    struct sheaf_groups attempts = {0};
+    struct sheaf_names *names = list_folder(run, OUTPUTS);
+    for (uint32_t i = 0; i < sheaf_names_count(names) && !sheaf_fault(run->ctx); i++) {
+        const char *name = sheaf_names_text(names, i);
+        if (starts_with_runner_name(name) &&
+            (attempts.start || gather_attempts(run, &attempts) == 0))
+            prune_output(run, name, &attempts, in_place);
+    }
+    sheaf_names_free(names);
+    sheaf_groups_free(&attempts);
+    return sheaf_fault(run->ctx) ? -1 : 0;
+}
+
+static bool is_plan_file(const char *path)
+{
+    return is_stored_file(path, PLAN_TYPE);
+}
+
+int prune(struct run *run)
+{
+    if (remove_numbered(run->ctx, run->path, PLAN_PREFIX, run->plan_epoch, UINT64_MAX,
+                        is_plan_file) < 0 ||
+        prune_journals(run) < 0)
+        return -1;
+    return prune_outputs(run, false);
+}
+
+int discard_runner_files(struct run *run)
+{
+    static const char *const folders[] = {JOURNALS, OUTPUTS};
+    run->discarded = sheaf_names_new(run->ctx);
+    for (size_t folder = 0; run->discarded && folder < SHEAF_COUNT_OF(folders); folder++) {
+        struct sheaf_names *names = list_folder(run, folders[folder]);
+        for (uint32_t i = 0; i < sheaf_names_count(names); i++)
+            if (is_runner_name(sheaf_names_text(names, i)))
+                sheaf_names_add(run->discarded, sheaf_names_text(names, i), RUNNER_NAME_SIZE - 1);
+        sheaf_names_free(names);
+    }
+    return sheaf_fault(run->ctx) ? -1 : 0;
+}
+
+static bool may_go(const struct run *run, size_t attempt, enum sacrifice sacrifice)
+{
+    bool is_latest = attempt < run->count + run->retired_count;
+    return !is_latest || run_row(run, attempt)->state != SHEAF_DONE ||
+           (attempt >= run->count && sacrifice == LARGE_RETIRED_OUTPUT);
+}
+
+/* Returns how many attempts lost their output, or -1. */
+static int64_t sacrifice_output(struct run *run, uint32_t runner, struct sheaf_span attempts,
+                                enum sacrifice sacrifice)
+{
+    AUTOCLOSE_OUTPUT struct output_file file = {0};
+    int opened =
+        attempts.count && run->runners[runner].folded ? output_file_open(&file, run, runner) : 0;
+    int64_t count = 0;
+    for (uint32_t i = 0; opened > 0 && i < attempts.count; i++) {
+        struct result *result = run_row(run, attempts.at[i]);
+        int64_t bytes = may_go(run, attempts.at[i], sacrifice) ? measure(&file, result) : 0;
+        if (bytes < 0)
+            return -1;
+        if (bytes <= LARGE_OUTPUT)
+            continue;
+        run->runners[runner].dropped += (uint64_t)bytes;
+        result->output = 0;
+        count++;
+    }
+    return opened < 0 ? -1 : count;
+}
+
+int make_room(struct run *run, enum sacrifice sacrifice)
+{
+    struct sheaf_groups attempts = {0};
+    int64_t total = 0, count = gather_attempts(run, &attempts);
+    for (uint32_t runner = 0; count >= 0 && runner < run->runner_count; runner++)
+        total += count =
+            sacrifice_output(run, runner, sheaf_groups_get(&attempts, runner), sacrifice);
+    sheaf_groups_free(&attempts);
+    if (count < 0)
+        return -1;
+    if (total > 0)
+        sheaf_note(
+            run->ctx, "%s has run out of room; dropped the stored output of %s %s", run->path,
+            sheaf_show_count((uint64_t)total).text,
+            sacrifice == LARGE_RETIRED_OUTPUT
+                ? (total == 1 ? "task that has left the input" : "tasks that have left the input")
+                : (total == 1 ? "failed or replaced attempt" : "failed or replaced attempts"));
+    return prune_outputs(run, true);
+}
