@@ -2,6 +2,7 @@
 #include "cli/cli.h"
 #include <errno.h>
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 static int print_task(struct sheaf_ctx *ctx, struct sheaf_log *log, uint32_t task,
@@ -24,36 +25,53 @@ static int print_task(struct sheaf_ctx *ctx, struct sheaf_log *log, uint32_t tas
     return sheaf_fault(ctx) ? -1 : 0;
 }
 
-/* Marks the tasks that --task names; all of them if it names none. */
-static int choose_tasks(struct sheaf_ctx *ctx, const struct sheaf_workflow *flow,
-                        const struct call *call, bool *chosen)
+/* Several former tasks may have had one id. Returns whether any did. */
+static bool choose_former(struct sheaf_run *run, const char *id, bool *chosen)
 {
+    uint32_t first = sheaf_task_count(sheaf_run_workflow(run));
+    bool found = false;
+    for (uint32_t task = first; *id && task < first + sheaf_run_former_count(run); task++)
+        if (strcmp(sheaf_run_task_id(run, task), id) == 0)
+            found = chosen[task] = true;
+    return found;
+}
+
+/* Marks the tasks that --task names, of `count`; all of them if it names none. */
+static int choose_tasks(struct sheaf_ctx *ctx, struct sheaf_run *run, const struct call *call,
+                        bool *chosen, uint32_t count)
+{
+    const struct sheaf_workflow *flow = sheaf_run_workflow(run);
     SHEAF_AUTOFREE const char **ids = flag_values(ctx, call, "task");
     if (!ids)
         return -1;
-    for (uint32_t task = 0; !*ids && task < sheaf_task_count(flow); task++)
+    for (uint32_t task = 0; !*ids && task < count; task++)
         chosen[task] = true;
+    bool all = flag_value(call, "all");
     for (const char **id = ids; *id; id++) {
         uint32_t task = sheaf_task_find(flow, *id);
-        if (task == SHEAF_NONE)
-            return sheaf_fail(ctx, "--task: %s has no task \"%s\"", sheaf_workflow_source(flow),
-                              *id);
-        chosen[task] = true;
+        bool is_former = (all || task == SHEAF_NONE) && choose_former(run, *id, chosen);
+        if (task != SHEAF_NONE)
+            chosen[task] = true;
+        else if (!all || !is_former)
+            return sheaf_fail(ctx, "--task: %s has no task \"%s\"%s", sheaf_workflow_source(flow),
+                              *id, is_former ? " any more; add --all" : "");
     }
     return 0;
 }
 
 static int print_logs(struct sheaf_ctx *ctx, struct sheaf_run *run, const struct call *call)
 {
-    const struct sheaf_workflow *flow = sheaf_run_workflow(run);
-    SHEAF_AUTOFREE bool *chosen = sheaf_alloc(ctx, sheaf_task_count(flow), sizeof *chosen);
-    if (!chosen || choose_tasks(ctx, flow, call, chosen) < 0)
+    uint32_t present = sheaf_task_count(sheaf_run_workflow(run));
+    uint32_t all = present + sheaf_run_former_count(run);
+    uint32_t count = flag_value(call, "all") ? all : present;
+    SHEAF_AUTOFREE bool *chosen = sheaf_alloc(ctx, all, sizeof *chosen);
+    if (!chosen || choose_tasks(ctx, run, call, chosen, count) < 0)
         return -1;
     struct sheaf_log *log = sheaf_log_open(run);
     struct sheaf_output *out = log ? sheaf_output_open(ctx, "-") : NULL;
     bool only_failed = flag_value(call, "failed");
     int result = out ? 0 : -1;
-    for (uint32_t task = 0; result == 0 && task < sheaf_task_count(flow); task++)
+    for (uint32_t task = 0; result == 0 && task < count; task++)
         if (chosen[task] && (!only_failed || sheaf_run_result(run, task)->state == SHEAF_FAILED))
             result = print_task(ctx, log, task, out);
     if (out && sheaf_output_close(out) < 0)
@@ -73,6 +91,7 @@ static int run(struct sheaf_ctx *ctx, const struct call *call)
 static const struct flag flags[] = {
     {"task", 0, "ID", "Only this task; may repeat"},
     {"failed", 0, NULL, "Only tasks that failed"},
+    {"all", 0, NULL, "Also tasks that have left the input, after the others"},
     {0},
 };
 

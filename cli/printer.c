@@ -16,7 +16,9 @@
 
 struct printer {
     struct sheaf_ctx *ctx;
+    struct sheaf_run *run;
     struct sheaf_log *log;
+    uint32_t begun, printed; /* tasks */
     uint32_t *queue;
     size_t next, count, capacity;
 
@@ -29,7 +31,7 @@ struct printer {
     bool lost_reader, gave_up, line_open;
 };
 
-struct printer *printer_new(struct sheaf_ctx *ctx, const struct sheaf_run *run)
+struct printer *printer_new(struct sheaf_ctx *ctx, struct sheaf_run *run)
 {
     struct printer *self = sheaf_alloc(ctx, 1, sizeof *self);
     if (!self || !(self->log = sheaf_log_open(run))) {
@@ -37,6 +39,8 @@ struct printer *printer_new(struct sheaf_ctx *ctx, const struct sheaf_run *run)
         return NULL;
     }
     self->ctx = ctx;
+    self->run = run;
+    sheaf_run_mark_printed(run, 0);
     for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO; fd++) {
         struct stat file;
         self->is_file[fd] = fstat(fd, &file) == 0 && S_ISREG(file.st_mode);
@@ -69,14 +73,17 @@ static int load_piece(struct printer *self)
         ssize_t length = sheaf_log_read(self->log, &self->stream, &self->bytes);
         if (length < 0)
             return -1;
-        if (length > 0) {
-            self->length = (size_t)length;
-        } else if (self->next == self->count) {
+        if ((self->length = (size_t)length) > 0)
+            break;
+        if (self->printed < self->begun)
+            sheaf_run_mark_printed(self->run, ++self->printed);
+        if (self->next == self->count) {
             self->next = self->count = 0;
             return 0;
-        } else if (sheaf_log_seek(self->log, self->queue[self->next++]) < 0) {
-            return -1;
         }
+        self->begun++;
+        if (sheaf_log_seek(self->log, self->queue[self->next++]) < 0)
+            return -1;
     }
     return 1;
 }

@@ -7,7 +7,7 @@
 
 struct printer;
 
-struct printer *printer_new(struct sheaf_ctx *ctx, const struct sheaf_run *run);
+struct printer *printer_new(struct sheaf_ctx *ctx, struct sheaf_run *run);
 void printer_free(struct printer *printer);
 
 int printer_add(struct printer *printer, uint32_t task);

@@ -217,10 +217,12 @@ static int finish(struct watch *self, enum sheaf_outcome outcome)
         return EXIT_SUCCESS;
     }
     if (outcome == SHEAF_RUN_DETACHED) {
+        sheaf_run_mark_printed(self->run, SHEAF_NONE);
         say("sheaf status shows the progress; the same command without --detach waits");
         return EXIT_SUCCESS;
     }
-    if (outcome == SHEAF_RUN_STOPPED && sheaf_run_workers(self->run))
+    bool jobs_go_on = outcome == SHEAF_RUN_STOPPED && sheaf_run_workers(self->run);
+    if (jobs_go_on)
         say("the jobs go on without this process; see sheaf status, or stop them with sheaf "
             "cancel");
     if (show_in_order(self, true) < 0 || (self->printer && printer_finish(self->printer) < 0))
@@ -229,6 +231,8 @@ static int finish(struct watch *self, enum sheaf_outcome outcome)
     if (print_summary(self, cause != 0) < 0)
         return -1;
     bool all_printed = !self->printer || !printer_gave_up(self->printer);
+    if (all_printed && !jobs_go_on)
+        sheaf_run_mark_printed(self->run, SHEAF_NONE);
     if (sheaf_run_counts(self->run)->done == self->total && all_printed)
         return EXIT_SUCCESS;
     return cause ? EXIT_SIGNAL_BASE + cause : EXIT_TASK_FAILED;

@@ -32,10 +32,10 @@ engine_sources += engine/report/advice.c engine/report/figures.c engine/report/l
 	engine/report/slot_time.c engine/report/timeline.c engine/report/timeline.h \
 	engine/report/trace.c engine/report/trace.h engine/report/trace_reader.c \
 	engine/report/trace_writer.c
-engine_sources += engine/run/cancel.c engine/run/events.c engine/run/inspect.c engine/run/local.c \
-	engine/run/naming.c engine/run/planning.c engine/run/preview.c engine/run/preview.h \
-	engine/run/queue_text.c engine/run/queue_text.h engine/run/remote.c engine/run/results.c \
-	engine/run/start.c engine/run/state.h
+engine_sources += engine/run/cancel.c engine/run/events.c engine/run/hints.c engine/run/inspect.c \
+	engine/run/local.c engine/run/naming.c engine/run/planning.c engine/run/preview.c \
+	engine/run/preview.h engine/run/printed.c engine/run/queue_text.c engine/run/queue_text.h \
+	engine/run/remote.c engine/run/results.c engine/run/start.c engine/run/state.h
 engine_sources += engine/rundir/adopt.c engine/rundir/adopt.h engine/rundir/bytes.h \
 	engine/rundir/checkpoint.c engine/rundir/checkpoint.h engine/rundir/chunk.h \
 	engine/rundir/compact.c engine/rundir/compact.h engine/rundir/describe.c engine/rundir/disk.c \

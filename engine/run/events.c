@@ -14,6 +14,7 @@ struct sheaf_run *handle_new(struct sheaf_ctx *ctx, char *path)
     }
     self->ctx = ctx;
     self->path = path;
+    self->printed_fd = -1;
     if ((self->stop_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)) >= 0)
         return self;
     sheaf_fail_system(ctx, errno, "cannot open a run");
@@ -37,6 +38,7 @@ void sheaf_run_close(struct sheaf_run *run)
     run_free(run->run);
     sheaf_workflow_free(run->input);
     close_fd(&run->stop_fd);
+    close_fd(&run->printed_fd);
     sheaf_text_free(&run->troubles);
     sheaf_text_free(&run->job_ids);
     free(run->executor_name);

@@ -3,6 +3,7 @@
 #include "engine/run/state.h"
 #include "engine/rundir/layout.h"
 #include "engine/rundir/survivors.h"
+#include "engine/rundir/traits.h"
 #include <ctype.h>
 #include <inttypes.h>
 #include <limits.h>
@@ -23,10 +24,34 @@ static const char *stable_name(const char *input, char *real)
     return strncmp(real, here, length) == 0 && real[length] == '/' ? real + length + 1 : real;
 }
 
-static bool is_pipe(const char *input)
+static const char *name_of(const struct sheaf_workflow *flow, char *real)
+{
+    return flow->input ? stable_name(flow->input, real) : flow->source;
+}
+
+static bool is_pipe(const struct sheaf_workflow *flow)
 {
     struct stat file;
-    return strcmp(input, "-") == 0 || (stat(input, &file) == 0 && S_ISFIFO(file.st_mode));
+    return flow->input && (strcmp(flow->input, "-") == 0 ||
+                           (stat(flow->input, &file) == 0 && S_ISFIFO(file.st_mode)));
+}
+
+bool input_is_named_by_content(const struct sheaf_workflow *flow)
+{
+    return is_pipe(flow) || (flow->input && access(flow->input, F_OK) < 0);
+}
+
+uint64_t input_origin(const struct sheaf_workflow *flow)
+{
+    char real[PATH_MAX];
+    if (!is_pipe(flow)) {
+        const char *name = name_of(flow, real);
+        return XXH3_64bits(name, strlen(name));
+    }
+    uint64_t origin = 0;
+    for (uint32_t task = 0; flow->template && task < flow->count; task++)
+        origin += task_form(flow, task);
+    return origin;
 }
 
 char *default_directory(struct sheaf_ctx *ctx, const struct sheaf_workflow *flow,
@@ -34,12 +59,12 @@ char *default_directory(struct sheaf_ctx *ctx, const struct sheaf_workflow *flow
 {
     char real[PATH_MAX], label[32] = "stdin";
     uint64_t identity = 0;
-    if (flow->input && is_pipe(flow->input)) {
+    if (is_pipe(flow)) {
         /* A pipe has no name to go by, only its tasks. */
         for (uint32_t task = 0; task < flow->count; task++)
             identity += keys[task].low;
     } else {
-        const char *name = flow->input ? stable_name(flow->input, real) : flow->source;
+        const char *name = name_of(flow, real);
         identity = XXH3_64bits(name, strlen(name));
         if (flow->template)
             identity = XXH3_64bits_withSeed(flow->template, strlen(flow->template), identity);

@@ -97,29 +97,23 @@ static void report_job_ids(struct campaign *campaign)
     workers_free(&workers);
 }
 
-/* Leaves no part of a plan in the queue. The first failure stays on record. */
-static int withdraw(struct campaign *campaign)
+/* After a failure, which stays on record: leaves no part of the plan in the queue. If no worker was
+ * ever accepted, the run is put back as it was. */
+static int withdraw(struct remote *self)
 {
-    char reason[MESSAGE_SIZE];
-    snprintf(reason, sizeof reason, "%s", sheaf_error(campaign->ctx));
-    if (file_exists(campaign, "roster"))
-        campaign_retire(campaign, STOP_FAULT, reason, HURRIED);
-    else
-        campaign_close(campaign);
-    return -1;
-}
-
-/* The same when nothing has been submitted: then the run is put back as it was, if it can be. */
-static int take_back(struct remote *self)
-{
-    struct run *run = self->handle->run;
-    struct isolated refusal;
-    withdraw(self->campaign);
-    context_adopt_failure(context_isolate(&refusal, run->ctx), run->ctx);
-    if (campaign_closed(self->campaign) && run_withdraw_plan(run) > 0)
-        campaign_erase(run->ctx, run->path);
-    sheaf_recover(run->ctx);
-    return context_adopt_failure(run->ctx, &refusal.ctx);
+    struct sheaf_run *handle = self->handle;
+    struct campaign *campaign = self->campaign;
+    struct isolated cause;
+    context_adopt_failure(context_isolate(&cause, handle->ctx), handle->ctx);
+    int retired = file_exists(campaign, "roster")
+                      ? campaign_retire(campaign, STOP_FAULT, sheaf_error(&cause.ctx), HURRIED)
+                      : campaign_close(campaign);
+    if (retired >= 0 && !self->submitted && run_withdraw_plan(handle->run) > 0) {
+        campaign_erase(handle->ctx, handle->path);
+        forget_printed(handle);
+    }
+    sheaf_recover(handle->ctx);
+    return context_adopt_failure(handle->ctx, &cause.ctx);
 }
 
 /* Workers need no owner, and another process may want to attach. But a sample's owner has the rest
@@ -149,17 +143,17 @@ static int submit_first(struct remote *self)
         if (!self->campaign)
             return -1;
         if (reconciler_init(&self->reconciler, self->campaign, handle->run->plan) < 0)
-            return take_back(self);
+            return withdraw(self);
     }
     if (look_and_reconcile(self, PATIENT) <= RECONCILE_UNANSWERED)
-        return take_back(self);
+        return withdraw(self);
     if (self->reconciler.submitted == 0 && self->reconciler.deferred > 0) {
         if (first)
             sheaf_note(handle->ctx, "the queue is full; waiting for room");
         return rest(self, FULL_QUEUE_PAUSE);
     }
     if (run_confirm_plan(handle->run) < 0)
-        return withdraw(self->campaign);
+        return withdraw(self);
     report_submission(&self->reconciler);
     report_job_ids(self->campaign);
     return start_following(self) < 0 ? -1 : SHEAF_RUN_GOING;
@@ -199,7 +193,7 @@ static int ask_scheduler(struct remote *self)
         return report_waits(self);
     }
     if (result == RECONCILE_FAILED && workers_live(&self->reconciler.workers) == 0)
-        return withdraw(campaign);
+        return withdraw(self);
 
     /* The scheduler may come back, and the workers that there are may be enough. */
     char error[MESSAGE_SIZE];

@@ -3,6 +3,7 @@
 #include "engine/report/trace.h"
 #include "engine/run/state.h"
 #include "engine/rundir/excerpt.h"
+#include "engine/rundir/retired.h"
 
 const char *sheaf_run_directory(const struct sheaf_run *run)
 {
@@ -21,10 +22,24 @@ const struct sheaf_plan *sheaf_run_plan(const struct sheaf_run *run)
 
 static const struct result *result_of(const struct run *run, uint32_t task)
 {
-    if (task < run->count)
-        return &run->results[task];
+    if (task < run->count + run->retired_count)
+        return run_row(run, task);
     sheaf_fail(run->ctx, "%s has no task number %u", run->path, task);
     return NULL;
+}
+
+uint32_t sheaf_run_former_count(const struct sheaf_run *run)
+{
+    return (uint32_t)run->run->retired_count;
+}
+
+const char *sheaf_run_task_id(const struct sheaf_run *run, uint32_t task)
+{
+    const struct run *records = run->run;
+    if (task < records->count)
+        return sheaf_task_id(records->flow, task);
+    return result_of(records, task) ? retired_id(records, &records->retired[task - records->count])
+                                    : NULL;
 }
 
 const struct sheaf_result *sheaf_run_result(struct sheaf_run *run, uint32_t task)

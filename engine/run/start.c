@@ -1,5 +1,6 @@
 /* Starting a run: beginning it, resuming it, or attaching to its workers; or only previewing that.
  */
+#include "core/base/printable.h"
 #include "engine/run/preview.h"
 #include "engine/run/state.h"
 #include "engine/rundir/adopt.h"
@@ -64,6 +65,12 @@ static int adopt_input(struct start *start)
     start->keys = NULL;
     if (changed < 0)
         return -1;
+    const char *template = run->flow->template;
+    free(run->template);
+    run->origin = input_origin(run->flow);
+    run->template = template ? sheaf_strdup(run->ctx, template) : NULL;
+    if (template && !run->template)
+        return -1;
     for (const char *const *id = start->options.rerun; id && *id; id++)
         run_redo(run, sheaf_task_find(run->flow, *id));
     start->handle->counts = run_settle(run);
@@ -75,6 +82,23 @@ static bool all_are_done(const struct sheaf_run *self)
     return self->counts.done == self->counts.total;
 }
 
+static void give_hints(const struct start *start, bool is_new)
+{
+    if (start->options.directory || start->options.fresh)
+        return;
+    if (is_new)
+        hint_at_shorter_run(start->handle);
+    else if (all_are_done(start->handle))
+        hint_at_later_command(start->handle);
+}
+
+static int store_what_is_new(struct sheaf_run *self, bool changed)
+{
+    if (changed || !all_are_done(self))
+        return plan_stage(self, true);
+    return self->run->has_news ? run_checkpoint(self->run, NULL) : 0;
+}
+
 static int resume(struct start *start)
 {
     struct sheaf_run *self = start->handle;
@@ -82,13 +106,19 @@ static int resume(struct start *start)
         self->run = run_start_over(self->ctx, self->path);
     else
         self->run = run_recover(self->ctx, self->path);
-    int changed = self->run ? adopt_input(start) : -1;
-    if (changed < 0)
+    if (!self->run)
         return -1;
-    if (changed || !all_are_done(self))
-        return plan_stage(self, true);
-    if (self->run->has_news)
-        return run_checkpoint(self->run, NULL);
+    bool is_new = self->run->runner_count == 0;
+    uint32_t unprinted = count_unprinted(self);
+    int changed = adopt_input(start);
+    if (changed < 0 || store_what_is_new(self, changed) < 0)
+        return -1;
+    if (unprinted)
+        sheaf_note(self->ctx,
+                   "the last run ended before it printed the output of %s finished task%s; sheaf "
+                   "logs shows it",
+                   sheaf_show_count(unprinted).text, plural(unprinted));
+    give_hints(start, is_new);
     return 0;
 }
 
@@ -154,9 +184,12 @@ static int take_in_hand(struct start *start)
     if (live < 0)
         return -1;
     int result = live ? attach(start, campaign) : resume(start);
-    if (result == 0)
-        remember_directory(self->path, !start->options.directory);
-    return result;
+    if (result < 0)
+        return -1;
+    remember_directory(self->path, !start->options.directory);
+    forget_printed(self);
+    self->first_reporter = self->run->first_runner;
+    return 0;
 }
 
 struct sheaf_run *sheaf_run_start(struct sheaf_ctx *ctx, const struct sheaf_workflow *flow,
@@ -191,6 +224,7 @@ static int preview(struct start *start, struct sheaf_output *out)
         self->run = run_new(self->ctx, self->path);
     if (!self->run || adopt_input(start) < 0)
         return -1;
+    give_hints(start, self->run->runner_count == 0);
     if (all_are_done(self))
         return 0;
     struct planning planning;

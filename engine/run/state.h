@@ -30,7 +30,9 @@ struct sheaf_run {
     enum sheaf_outcome outcome;
     size_t reported; /* of run->ended */
     atomic_bool stop_asked;
-    int stop_fd; /* readable from then on */
+    int stop_fd;             /* readable from then on */
+    uint32_t first_reporter; /* the first runner whose tasks are reported as events */
+    int printed_fd;
 
     /* What is handed out. */
     struct sheaf_event event;
@@ -51,8 +53,21 @@ void handle_run_out(struct sheaf_run *self);
 /* The directory under .sheaf/ that goes with a workflow. The caller frees it. */
 char *default_directory(struct sheaf_ctx *ctx, const struct sheaf_workflow *flow,
                         const struct key *keys);
+/* Whether that name changes with the tasks, as a pipe's and a range's do. */
+bool input_is_named_by_content(const struct sheaf_workflow *flow);
+/* A hash of the input that leaves out its template. */
+uint64_t input_origin(const struct sheaf_workflow *flow);
 /* Makes it the one that sheaf_run_latest() gives. */
 void remember_directory(const char *path, bool is_default);
+
+/* hints.c: for a default directory, once its run has adopted the input. */
+void hint_at_shorter_run(const struct sheaf_run *handle);
+void hint_at_later_command(const struct sheaf_run *handle);
+
+/* printed.c */
+/* Of a run as it was recovered: the ended tasks whose output the last start never printed. */
+uint32_t count_unprinted(const struct sheaf_run *self);
+void forget_printed(struct sheaf_run *self);
 
 /* planning.c */
 struct planning {

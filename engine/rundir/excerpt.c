@@ -26,6 +26,7 @@ static size_t line_start(const char *text, size_t end)
 
 static void go_up(struct screen *screen, unsigned long lines)
 {
+    screen->returned |= screen->length == screen->line;
     for (lines += !lines; lines > 0 && screen->line > 0; lines--) {
         screen->length = screen->line - 1;
         screen->line = line_start(screen->text, screen->length);

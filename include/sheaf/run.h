@@ -101,6 +101,13 @@ const struct sheaf_workflow *sheaf_run_workflow(const struct sheaf_run *run);
 /* It leaves out tasks that were done when it was made. NULL if none had to be made. */
 const struct sheaf_plan *sheaf_run_plan(const struct sheaf_run *run);
 
+/* Tasks that have started and then left the input keep their results and output. They are numbered
+ * after the workflow's tasks, in the order that they left. */
+uint32_t sheaf_run_former_count(const struct sheaf_run *run);
+/* Of a present or former task; "" if it is no longer known. NULL, with a failure, if there is no
+ * such task. */
+const char *sheaf_run_task_id(const struct sheaf_run *run, uint32_t task);
+
 /* The values of these two are stored. */
 enum sheaf_task_state {
     SHEAF_PENDING, /* to be run, perhaps again */
@@ -181,6 +188,11 @@ ssize_t sheaf_log_read(struct sheaf_log *log, int *stream, const char **bytes);
 /* Adds the last `lines` lines of the task's stderr and then of its stdout, for a person to read:
  * without colours and redrawn text, and with a line in brackets where some were left out. */
 int sheaf_log_tail(struct sheaf_log *log, uint32_t task, unsigned lines, struct sheaf_text *text);
+
+/* For a program that prints the output of tasks as they end, so that the next start can say if a
+ * kill cut that short. Call it with 0 before the first event; then with the number of tasks that
+ * had output and are printed; and with SHEAF_NONE once nothing more is owed. */
+void sheaf_run_mark_printed(struct sheaf_run *run, uint32_t tasks);
 
 SHEAF_END_DECLS
 #endif

@@ -1,11 +1,26 @@
 """No task runs beside a copy of itself, whichever process was killed."""
 
 import os
+import shutil
 import signal
 
 import pytest
-from support import wait_for
+from support import compile_plugin, wait_for
 from support.runs import is_alive, pids_in, states
+
+COUNT_SCANS = """
+#define _GNU_SOURCE
+#include <dirent.h>
+#include <dlfcn.h>
+#include <stdio.h>
+#include <string.h>
+DIR *opendir(const char *path)
+{
+    if (strcmp(path, "/proc") == 0)
+        fputs("scanning\\n", stderr);
+    return ((DIR *(*)(const char *))dlsym(RTLD_NEXT, "opendir"))(path);
+}
+"""
 
 FAMILY = ("echo $PPID > shepherd; sleep 600 & echo $! >> pids; env -i sleep 600 & echo $! >> pids; "
           "setsid sleep 600 & echo $! >> pids; echo $$ >> pids; wait")
@@ -87,3 +102,47 @@ def test_the_tasks_of_another_run_are_no_survivors(sheaf):
     kill_runner_and_shepherd(first, shepherd)
     sheaf("cancel", "-d", "first")
     assert not is_alive(survivor) and is_alive(bystander) and second.poll() is None
+
+
+@pytest.mark.parametrize("executor", ["local", "slurm"])
+@pytest.mark.parametrize("fate", ["removed", "replaced", "copied back"])
+def test_a_runner_stops_when_its_directory_goes(sheaf, scheduler, executor, fate):
+    sheaf.write("t.txt", "echo $$ >> pids; exec sleep 600\n")
+    scheduler.open()
+    detach = ["--detach"] if executor == "slurm" else []
+    run = sheaf.start("run", "t.txt", "-d", "r", "--executor", executor, *detach)
+    [task] = pids_in(sheaf, "pids", 1)
+    if detach:
+        run.wait()
+    directory, aside = sheaf.dir / "r", sheaf.dir / "aside"
+    if fate == "removed":
+        shutil.rmtree(directory)
+    else:
+        copy = shutil.copytree(directory, sheaf.dir / "copy")
+        directory.rename(aside)
+        if fate == "copied back":
+            copy.rename(directory)
+        else:
+            directory.mkdir()
+    before = sorted(directory.rglob("*"))
+    wait_for(lambda: not is_alive(task) and not scheduler.queue())
+    if not detach:
+        assert run.wait() == 3 and "removed" in run.stderr.read()
+    assert directory.exists() == (fate != "removed") and sorted(directory.rglob("*")) == before
+
+
+def test_many_journals_cost_one_scan(sheaf):
+    sheaf.write("t.txt", "echo $$ >> pids; exec sleep 600\n")
+    run = sheaf.start("run", "t.txt", "-d", "r")
+    pids_in(sheaf, "pids", 1)
+    run.kill()
+    run.wait()
+    [journal] = (sheaf.dir / "r/journals").iterdir()
+    for number in range(50):
+        journal.with_name(f"{number:016x}").write_bytes(journal.read_bytes()[:320])
+    sheaf.write("t.txt", "true\n")
+    counter = compile_plugin(COUNT_SCANS, sheaf.dir / "count.so")
+    env = {"LD_PRELOAD": str(counter), "ASAN_OPTIONS": "verify_asan_link_order=0"}
+    said = sheaf("run", "t.txt", "-d", "r", env=env).stderr
+    # A few more while the killed runner's shepherd has not quite gone.
+    assert 1 <= said.count("scanning") <= 10

@@ -5,11 +5,12 @@ import pty
 import random
 import resource
 import subprocess
+import time
 from itertools import groupby
 
 import pytest
 from support import SANITIZED, SHEAF, wait_for
-from support.runs import HOLD, counts, write_table
+from support.runs import HOLD, counts, ran, write_table
 
 
 def test_output_is_never_interleaved(sheaf):
@@ -107,6 +108,16 @@ def test_a_reader_that_stalls_holds_up_no_task(sheaf, interrupted):
         assert run.wait() == 143
     else:
         assert run.communicate()[0].split() == [str(n + 1) for n in range(100000)] * 4
+
+
+def test_a_reader_that_trickles_holds_up_no_task(sheaf):
+    sheaf.write("t.txt", "".join(f"printf %04096d 0; echo {n} >> ran\n" for n in range(600)))
+    run = sheaf.start("run", "t.txt", "-j", 2, text=False)
+    pieces = 0
+    while len(ran(sheaf)) < 600:
+        pieces += len(os.read(run.stdout.fileno(), 4096)) / 4096
+        time.sleep(0.2)
+    assert pieces < 200
 
 
 def on_terminal(sheaf, *args, **env):

@@ -164,7 +164,7 @@ def test_an_edited_input(sheaf):
     assert after_running("true 1\ntrue 2\n", 1) == ["1", "2"]
     assert after_running("true 2\n", 5) == ["(no longer in the input)", "1"]
     assert after_running("true 3\n", 2) == ["(no longer in the input)"] * 2 + ["1"]
-    assert len(records(sheaf)) == 4
+    assert len(records(sheaf)) == 2
 
 
 def test_a_runner_with_nothing_on_record_is_left_out(sheaf):

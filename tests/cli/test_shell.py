@@ -3,6 +3,7 @@
 import subprocess
 
 import pytest
+from support import SHEAF
 from support.runs import states
 
 LINES = [
@@ -72,3 +73,14 @@ def test_pipefail_fails_a_pipeline_for_any_part(sheaf, flags, state):
     done = sheaf("run", "t.txt", *flags, env={"SHLVL": "7"}, status=len(flags))
     assert states(sheaf) == {"1": state, "2": "done", "3": "done"}
     assert done.stdout == "7\n"
+
+
+def test_tasks_inherit_the_descriptors_that_sheaf_did_and_no_others(sheaf):
+    numbers = [3, 4, 5, 9, 200]
+    sheaf.write("t.txt", "".join(f"echo {n} >&{n}\n" for n in numbers) + "ls /proc/self/fd\n")
+    opened = " ".join(f"{n}>{n}.out" for n in numbers)
+    done = subprocess.run(["bash", "-c", f'"$0" run t.txt -j 2 {opened}', SHEAF], check=True,
+                          cwd=sheaf.dir, env=sheaf.env, capture_output=True, text=True)
+    assert [sheaf.read(f"{n}.out") for n in numbers] == [f"{n}\n" for n in numbers]
+    # The 6 is that of `ls` itself.
+    assert sorted(map(int, done.stdout.split())) == sorted([0, 1, 2, 6, *numbers])

@@ -19,7 +19,8 @@ def copy_example(shell, name):
 @pytest.mark.parametrize("executor", ["local", "mine"])
 def test_the_c_example_runs_and_resumes(installed, executor):
     copy_example(installed, "run.c")
-    installed(f"cc -Wall -Wextra -Werror run.c $(pkg-config --cflags --libs sheaf) -o run; {WORKERS}")
+    installed("cc -Wall -Wextra -Werror run.c $(pkg-config --cflags --libs sheaf) -o run; "
+              + WORKERS)
     command = f"SHEAF_PLUGIN_PATH=$PWD/mine ./run {executor}"
     assert sorted(installed(command).splitlines()) == SQUARES
     assert installed(command) == "4 of 4 done\n"
@@ -31,7 +32,8 @@ def test_the_python_example_runs_and_resumes(installed, executor):
     copy_example(installed, "run.py")
     installed(f"{WORKERS}; mkdir sheaf; "
               f"printf '[plugins]\\nexecutor = {executor}\\npath = ../mine\\n' > sheaf/sheaf.ini")
-    command = "XDG_CONFIG_HOME=$PWD LD_LIBRARY_PATH=~/prefix/lib python3 run.py 'echo one' 'echo two'"
+    command = ("XDG_CONFIG_HOME=$PWD LD_LIBRARY_PATH=~/prefix/lib "
+               "python3 run.py 'echo one' 'echo two'")
     assert sorted(installed(command).split()) == ["one", "two"]
     assert installed(command + " 'echo three'") == "three\n"
     assert ("overhead" in installed("sheaf status --json")) == (executor == "mine")
