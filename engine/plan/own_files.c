@@ -1,7 +1,7 @@
 #include "engine/plan/own_files.h"
 #include "core/base/names.h"
 #include "engine/plan/derive.h"
-#include "engine/rundir/layout.h"
+#include "engine/settings/run_names.h"
 #include <string.h>
 
 static bool names_own_file(const struct sheaf_workflow *flow, uint32_t task)

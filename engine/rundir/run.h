@@ -4,6 +4,7 @@
 #define ENGINE_RUNDIR_RUN_H
 
 #include "core/model/plan.h"
+#include "engine/settings/run_names.h"
 #include <sheaf/run.h>
 
 /* A task's latest attempt. All zeroes if there has been none. */
@@ -62,7 +63,7 @@ struct retired {
     struct result result;
 };
 
-enum { RUNNER_NAME_SIZE = 17, RUNNER_TEXT_SIZE = 128 };
+enum { RUNNER_TEXT_SIZE = 128 };
 
 /* A process that ran tasks: a local run, or a worker. Its journal and output file bear its name. */
 struct runner_record {

@@ -9,7 +9,7 @@ enum { SMALL_SHARE_OF_QUEUE = 100 };
 
 static double number_or_infinity(const char *text)
 {
-    return text && *text ? leading_number(text) : INFINITY;
+    return text && *text ? (double)leading_number(text) : INFINITY;
 }
 
 /* Of those that pass the filters already in `squeue`. Every element of an array counts. */

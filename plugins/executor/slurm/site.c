@@ -121,7 +121,7 @@ int slurm_describe(struct sheaf_ctx *ctx, struct sheaf_site *site)
     if (!survey)
         return -1;
     const struct allowance *allowed = &survey->allowance;
-    double slots = fmin(USUAL_SLOTS, survey->total_cpus ? survey->total_cpus : INFINITY);
+    double slots = fmin(USUAL_SLOTS, survey->total_cpus ? (double)survey->total_cpus : INFINITY);
     site->slots = (uint32_t)fmax(1, fmin(slots, allowed->cpus));
     site->job_limit = (uint32_t)or_zero(fmax(1, fmin(allowed->jobs, allowed->queued)));
     site->overhead = USUAL_OVERHEAD;

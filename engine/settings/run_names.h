@@ -1,0 +1,30 @@
+/* The names that sheaf gives to runs and to the files in them. */
+#ifndef ENGINE_SETTINGS_RUN_NAMES_H
+#define ENGINE_SETTINGS_RUN_NAMES_H
+
+#include <stdbool.h>
+
+/* Where runs are kept by default, and the file that names the one last started. */
+#define RUNS ".sheaf"
+#define LATEST RUNS "/latest"
+
+/* The types of the two series of checkpoints. */
+#define PLAN_TYPE "plan"
+#define SNAPSHOT_TYPE "snapshot"
+/* Each of these is followed by a number. */
+#define OWNER_PREFIX "owner."
+#define CANCEL_PREFIX "cancel."
+#define PLAN_PREFIX PLAN_TYPE "."
+#define SNAPSHOT_PREFIX SNAPSHOT_TYPE "."
+/* These two hold a file for each runner. */
+#define JOURNALS "journals"
+#define OUTPUTS "outputs"
+#define PRINTED "printed"
+
+enum { RUNNER_NAME_SIZE = 17 };
+bool starts_with_runner_name(const char *name);
+bool is_runner_name(const char *name);
+/* Whether a path names a file that sheaf keeps under RUNS, or has since removed from there. */
+bool is_file_of_default_run(const char *path);
+
+#endif
