@@ -20,7 +20,7 @@ pkglibexec_PROGRAMS =
 noinst_LTLIBRARIES =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = dev core/libsheaf.map
+EXTRA_DIST = dev packaging/make-tarball core/libsheaf.map
 
 kinds = format serializer clusterer packer split locality codec trace executor
 formatdir = $(plugindir)/format

@@ -76,6 +76,14 @@ SHEAF_OPTIONAL([PROTOBUF], [protobuf-c], [format angel], [
 ])
 SHEAF_OPTIONAL_MODULE([CHECK], [check], [check], [the unit tests])
 
+AC_ARG_ENABLE([relocatable], [AS_HELP_STRING([--enable-relocatable],
+              [let the installed prefix be moved as a whole])])
+AS_IF([test "$enable_relocatable" = yes &&
+       test "$exec_prefix $bindir $libdir $libexecdir $sysconfdir" != \
+            'NONE ${exec_prefix}/bin ${exec_prefix}/lib ${exec_prefix}/libexec ${prefix}/etc'],
+      [AC_MSG_ERROR([with --enable-relocatable, choose no directory but --prefix])])
+AM_CONDITIONAL([RELOCATABLE], [test "$enable_relocatable" = yes])
+
 AC_SUBST([plugindir], ['${libdir}/sheaf'])
 AC_CONFIG_FILES([Makefile sheaf.pc])
 AC_OUTPUT

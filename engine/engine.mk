@@ -55,8 +55,9 @@ engine_sources += engine/rundir/adopt.c engine/rundir/adopt.h engine/rundir/byte
 engine_sources += engine/rundir/store/columns.c engine/rundir/store/columns.h \
 	engine/rundir/store/plan.c engine/rundir/store/stored.h engine/rundir/store/workflow.c
 engine_sources += engine/settings/choices.c engine/settings/choices.h engine/settings/host.c \
-	engine/settings/ini.c engine/settings/installation.h engine/settings/sections.c \
-	engine/settings/settings.c engine/settings/settings.h
+	engine/settings/ini.c engine/settings/installation.h engine/settings/run_names.c \
+	engine/settings/run_names.h engine/settings/sections.c engine/settings/settings.c \
+	engine/settings/settings.h
 
 noinst_LTLIBRARIES += engine/libengine.la
 engine_libengine_la_SOURCES = $(engine_sources)
@@ -65,9 +66,13 @@ engine_libengine_la_LDFLAGS =
 
 # Where sheaf's other parts are, once installed and in the build tree.
 noinst_LTLIBRARIES += engine/libinstalled.la engine/libuninstalled.la
+if RELOCATABLE
+engine_libinstalled_la_SOURCES = engine/settings/relocatable.c
+else
 engine_libinstalled_la_SOURCES = engine/settings/installation.c
+endif
 engine_libinstalled_la_CPPFLAGS = $(core_cppflags) -DPLUGIN_DIRECTORY='"$(plugindir)"' \
-	-DHELPER_DIRECTORY='"$(pkglibexecdir)"' -DCOMMAND='"$(bindir)/sheaf"'
+	-DHELPER_DIRECTORY='"$(pkglibexecdir)"' -DCOMMAND='"$(bindir)/sheaf"' -DCONFIGURED_PREFIX='"$(prefix)"'
 engine_libinstalled_la_LDFLAGS =
 engine_libuninstalled_la_SOURCES = engine/settings/installation.c
 engine_libuninstalled_la_CPPFLAGS = $(core_cppflags) \

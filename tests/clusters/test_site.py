@@ -80,7 +80,7 @@ def test_a_dry_run_and_a_real_one_agree_on_the_room_and_the_rest_follows(site):
     site.sandbox("sbatch", "--hold", "-A", account, "--wrap", "true")
     command = ["run", site.tasks(*["true"] * 7), *ALONE, "-j", 7, *options(account=account)]
     shown = site(*command, "--dry-run").stdout
-    assert "--array=0-2\n" in shown and "# 3 workers at first" in shown
+    assert "'--array=0-2'" in shown and "# 3 workers at first" in shown
     assert "submitted 3 workers" in site(*command).stderr
     assert site.counts() == {"done": 7}
 
