@@ -3,7 +3,7 @@
 #include "cli/signals.h"
 #include "cli/watch.h"
 
-static struct sheaf_run *_Atomic current;
+static _Atomic(struct sheaf_run *) current;
 
 static void stop(void)
 {
@@ -30,7 +30,8 @@ static int start_and_watch(struct sheaf_ctx *ctx, const struct sheaf_workflow *f
                            const struct sheaf_run_options *options, bool quiet)
 {
     stop_signals_catch(stop, 0);
-    struct sheaf_run *run = current = sheaf_run_start(ctx, flow, options);
+    struct sheaf_run *run = sheaf_run_start(ctx, flow, options);
+    current = run;
     if (stop_signal())
         stop();
     int status = run ? watch_run(ctx, run, quiet) : -1;

@@ -29,7 +29,7 @@ static double estimate_time_left(struct sheaf_run *run)
 
 static uint32_t count_workers(const struct sheaf_workers *workers)
 {
-    return workers ? workers->running + workers->queued + workers->held : 0;
+    return workers ? workers->running + workers->queued + workers->held + workers->standing_by : 0;
 }
 
 static void write_going(struct sheaf_output *out, struct sheaf_run *run)
@@ -69,6 +69,8 @@ static void describe_workers(const struct sheaf_run *run, struct sheaf_text *tex
                           workers->queued);
         if (workers->held > 0)
             sheaf_text_printf(text, ", %u held", workers->held);
+        if (workers->standing_by > 0)
+            sheaf_text_printf(text, ", %u standing by", workers->standing_by);
         sheaf_text_add(text, "\n");
     }
     sheaf_text_add(text, workers->job_ids);

@@ -1,17 +1,21 @@
-engine_sources = engine/dispatch/batch.c engine/dispatch/batch.h engine/dispatch/campaign.c \
-	engine/dispatch/campaign.h engine/dispatch/campaign_end.c engine/dispatch/candidates.c \
-	engine/dispatch/candidates.h engine/dispatch/claimant.c engine/dispatch/claimant.h \
-	engine/dispatch/claims.c engine/dispatch/claims.h engine/dispatch/files.c \
-	engine/dispatch/files.h engine/dispatch/forecast.c engine/dispatch/forecast.h \
-	engine/dispatch/lease.c engine/dispatch/lease.h engine/dispatch/reconcile.c \
-	engine/dispatch/reconcile.h engine/dispatch/request.c engine/dispatch/request.h \
-	engine/dispatch/shortfall.c engine/dispatch/shortfall.h engine/dispatch/worker.c \
-	engine/dispatch/worker.h engine/dispatch/worker_source.c engine/dispatch/worker_source.h \
-	engine/dispatch/workers.c engine/dispatch/workers.h
+engine_sources = engine/dispatch/background.c engine/dispatch/background.h engine/dispatch/batch.c \
+	engine/dispatch/batch.h engine/dispatch/campaign.c engine/dispatch/campaign.h \
+	engine/dispatch/campaign_end.c engine/dispatch/candidates.c engine/dispatch/candidates.h \
+	engine/dispatch/claimant.c engine/dispatch/claimant.h engine/dispatch/claims.c \
+	engine/dispatch/claims.h engine/dispatch/fault.c engine/dispatch/fault.h \
+	engine/dispatch/files.c engine/dispatch/files.h engine/dispatch/forecast.c \
+	engine/dispatch/forecast.h engine/dispatch/lease.c engine/dispatch/lease.h \
+	engine/dispatch/reconcile.c engine/dispatch/reconcile.h engine/dispatch/request.c \
+	engine/dispatch/request.h engine/dispatch/shortfall.c engine/dispatch/shortfall.h \
+	engine/dispatch/standby.c engine/dispatch/standby.h engine/dispatch/takeover.c \
+	engine/dispatch/takeover.h engine/dispatch/worker.c engine/dispatch/worker.h \
+	engine/dispatch/worker_source.c engine/dispatch/worker_source.h engine/dispatch/workers.c \
+	engine/dispatch/workers.h
 engine_sources += engine/exec/attempt.c engine/exec/bundle.c engine/exec/bundle.h \
 	engine/exec/capture.c engine/exec/capture.h engine/exec/launch.c engine/exec/launch.h \
 	engine/exec/protocol.h engine/exec/queue.c engine/exec/ready.c engine/exec/ready.h \
-	engine/exec/resources.c engine/exec/resources.h engine/exec/runner.c engine/exec/runner.h \
+	engine/exec/refresher.c engine/exec/refresher.h engine/exec/resources.c \
+	engine/exec/resources.h engine/exec/runner.c engine/exec/runner.h \
 	engine/exec/shepherd_client.c engine/exec/shepherd_client.h engine/exec/state.h
 engine_sources += engine/learn/learner.c engine/learn/learner.h engine/learn/sample.c
 engine_sources += engine/plan/cluster.c engine/plan/cluster.h engine/plan/derive.c \

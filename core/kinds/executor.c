@@ -50,13 +50,30 @@ bool executor_withholds(struct sheaf_ctx *executor, const char *variable)
            ops_of(executor)->withholds(executor, variable);
 }
 
-int64_t executor_submit(struct sheaf_ctx *executor, const struct sheaf_campaign *campaign,
-                        const struct sheaf_batch *batch)
+static int64_t check_taken(struct sheaf_ctx *executor, const struct sheaf_batch *batch,
+                           int64_t taken)
 {
-    int64_t taken = ops_of(executor)->submit(executor, campaign, batch);
     if (taken > batch->count)
         return plugin_invalid(executor, "it took more requests than there were");
     return taken < 0 ? plugin_result(executor, -1) : taken;
+}
+
+int64_t executor_submit(struct sheaf_ctx *executor, const struct sheaf_campaign *campaign,
+                        const struct sheaf_batch *batch)
+{
+    return check_taken(executor, batch, ops_of(executor)->submit(executor, campaign, batch));
+}
+
+bool executor_has_standbys(const struct sheaf_ctx *executor)
+{
+    return has_abi_2(executor) && ops_of(executor)->submit_standbys;
+}
+
+int64_t executor_submit_standbys(struct sheaf_ctx *executor, const struct sheaf_campaign *campaign,
+                                 const struct sheaf_batch *batch)
+{
+    return check_taken(executor, batch,
+                       ops_of(executor)->submit_standbys(executor, campaign, batch));
 }
 
 struct listing {
@@ -122,6 +139,12 @@ int executor_identify(struct sheaf_ctx *executor, const struct sheaf_campaign *c
 bool executor_needs_successor(struct sheaf_ctx *executor)
 {
     return ops_of(executor)->needs_successor && ops_of(executor)->needs_successor(executor);
+}
+
+bool executor_was_preempted(struct sheaf_ctx *executor)
+{
+    return has_abi_2(executor) && ops_of(executor)->was_preempted &&
+           ops_of(executor)->was_preempted(executor);
 }
 
 int executor_hosts(struct sheaf_ctx *executor, struct sheaf_names *hosts)

@@ -15,6 +15,9 @@ bool executor_withholds(struct sheaf_ctx *executor, const char *variable);
 /* Returns how many requests the scheduler took, or -1. */
 int64_t executor_submit(struct sheaf_ctx *executor, const struct sheaf_campaign *campaign,
                         const struct sheaf_batch *batch);
+bool executor_has_standbys(const struct sheaf_ctx *executor);
+int64_t executor_submit_standbys(struct sheaf_ctx *executor, const struct sheaf_campaign *campaign,
+                                 const struct sheaf_batch *batch);
 
 /* Start from zeroes, and free `at`. */
 struct worker_list {
@@ -30,6 +33,7 @@ int executor_cancel(struct sheaf_ctx *executor, const struct sheaf_campaign *cam
 int executor_identify(struct sheaf_ctx *executor, const struct sheaf_campaign *campaign,
                       struct sheaf_self *self);
 bool executor_needs_successor(struct sheaf_ctx *executor);
+bool executor_was_preempted(struct sheaf_ctx *executor);
 /* Adds the nodes that a request may name. Returns 1, or 0 if requests name none. */
 int executor_hosts(struct sheaf_ctx *executor, struct sheaf_names *hosts);
 

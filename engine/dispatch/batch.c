@@ -27,7 +27,7 @@ static int choose_host(struct spreader *spreader, const struct requests *request
     const struct sheaf_plan *plan = requests->plan;
     struct sheaf_span hosts = sheaf_job_hosts(plan, entry->job);
     uint32_t best = SHEAF_NONE;
-    for (uint32_t i = 0; sheaf_names_count(spreader->usable) > 0 && i < hosts.count; i++) {
+    for (uint32_t i = 0; spreader->load && i < hosts.count; i++) {
         const char *name = sheaf_plan_host(plan, hosts.at[i]);
         if (sheaf_names_find(spreader->usable, name, strlen(name)) != SHEAF_NONE &&
             (best == SHEAF_NONE || spreader->load[hosts.at[i]] < spreader->load[best]))
@@ -134,8 +134,41 @@ static void add_line(struct sheaf_text *text, const char *before, const char *wo
     sheaf_text_printf(text, failure ? "%s || exit %d\n" : "%s\n", after, failure);
 }
 
+/* Adds each directory above `path` whose name has at least `shortest` bytes, as a word. */
+static int add_ancestors(struct sheaf_ctx *ctx, struct sheaf_text *text, const char *path,
+                         size_t shortest)
+{
+    SHEAF_AUTOFREE char *copy = sheaf_strdup(ctx, path);
+    for (char *slash = copy; slash && (slash = strchr(slash + 1, '/'));) {
+        *slash = '\0';
+        if (strlen(copy) >= shortest) {
+            sheaf_text_add(text, " ");
+            sheaf_text_add_word(text, copy);
+        }
+        *slash = '/';
+    }
+    return copy ? 0 : -1;
+}
+
+/* What refresh_path() does, in the shell: the node may remember a directory that was moved aside.
+ */
+static int add_refreshing(struct sheaf_text *text, const struct campaign *campaign)
+{
+    size_t shared = 0;
+    while (campaign->path[shared] && campaign->path[shared] == campaign->directory[shared])
+        shared++;
+    sheaf_text_add(text, "for sheaf_above in");
+    if (add_ancestors(campaign->ctx, text, campaign->path, 0) < 0 ||
+        add_ancestors(campaign->ctx, text, campaign->directory, shared) < 0)
+        return -1;
+    sheaf_text_add(text, "; do true <\"$sheaf_above\"; done 2>/dev/null\n");
+    return 0;
+}
+
 static int write_script(struct batch *batch, const struct campaign *campaign)
 {
+    if (add_refreshing(&batch->prologue, campaign) < 0)
+        return -1;
     add_line(&batch->prologue, "command exec >>", campaign->path, "/logs/$sheaf_worker 2>&1",
              EXIT_NO_DIRECTORY);
     add_line(&batch->prologue, "cd ", campaign->directory, "", EXIT_SETUP_FAILED);
@@ -150,23 +183,45 @@ static int write_script(struct batch *batch, const struct campaign *campaign)
     return batch->view.prologue && batch->view.epilogue ? 0 : -1;
 }
 
-int batch_build(struct batch *batch, struct campaign *campaign, const struct claims *claims,
-                const struct requests *requests, const struct shortfall *shortfall)
+static int begin_batch(struct batch *batch, const struct campaign *campaign,
+                       const struct requests *requests, uint32_t count)
 {
-    struct sheaf_ctx *ctx = campaign->ctx;
-    uint32_t count = (uint32_t)shortfall->wanted_count;
-    SHEAF_AUTOFREE uint32_t *place = sheaf_alloc(ctx, claims->count, sizeof *place);
-    batch->entries = sheaf_alloc(ctx, count, sizeof *batch->entries);
-    batch->requests = sheaf_alloc(ctx, count, sizeof *batch->requests);
+    batch->entries = sheaf_alloc(campaign->ctx, count, sizeof *batch->entries);
+    batch->requests = sheaf_alloc(campaign->ctx, count, sizeof *batch->requests);
     batch->view = (struct sheaf_batch){
         .requests = batch->requests,
         .count = count,
-        .slots = claims->plan->goal.slots,
-        .dispatch = claims->plan->goal.dispatch,
+        .slots = requests->plan->goal.slots,
+        .dispatch = requests->plan->goal.dispatch,
         .demand_hosts = requests->demand_hosts,
         .environment = campaign->environment,
     };
-    if (!place || !batch->entries || !batch->requests)
+    return batch->entries && batch->requests ? write_script(batch, campaign) : -1;
+}
+
+int batch_build_standbys(struct batch *batch, struct campaign *campaign,
+                         const struct requests *requests, uint32_t count)
+{
+    if (begin_batch(batch, campaign, requests, count) < 0)
+        return -1;
+    batch->of_standbys = true;
+    batch->view.slots = 1;
+    struct worker_size size = request_for_any(requests);
+    for (uint32_t i = 0; i < count; i++) {
+        batch->entries[i] = (struct batch_entry){
+            .requested = {SHEAF_NONE, SHEAF_NONE, size, .is_standby = true},
+            .request = {size.cores, size.gpus, size.memory, size.time, .runtime = size.time}};
+        batch->requests[i] = &batch->entries[i].request;
+    }
+    return 0;
+}
+
+int batch_build(struct batch *batch, struct campaign *campaign, const struct claims *claims,
+                const struct requests *requests, const struct shortfall *shortfall)
+{
+    uint32_t count = (uint32_t)shortfall->wanted_count;
+    SHEAF_AUTOFREE uint32_t *place = sheaf_alloc(campaign->ctx, claims->count, sizeof *place);
+    if (!place || begin_batch(batch, campaign, requests, count) < 0)
         return -1;
 
     struct spreader spreader = {0};
@@ -177,15 +232,36 @@ int batch_build(struct batch *batch, struct campaign *campaign, const struct cla
     }
     sheaf_names_free(spreader.usable);
     free(spreader.load);
-    if (result < 0 || sort_and_link(batch, claims->plan, place) < 0)
-        return -1;
-    return write_script(batch, campaign);
+    return result < 0 ? -1 : sort_and_link(batch, claims->plan, place);
 }
 
 int64_t batch_submit(struct batch *batch, struct campaign *campaign, enum patience patience)
 {
     struct sheaf_campaign view = campaign_view(campaign, patience);
-    return executor_submit(campaign->executor, &view, &batch->view);
+    return batch->of_standbys ? executor_submit_standbys(campaign->executor, &view, &batch->view)
+                              : executor_submit(campaign->executor, &view, &batch->view);
+}
+
+/* The record comes first, because a worker reads it as soon as it starts. After a failure it stays,
+ * since some may have been taken. */
+int64_t batch_enter(struct batch *batch, struct campaign *campaign, struct requested *requested,
+                    enum patience patience)
+{
+    uint32_t first = batch->view.first = (uint32_t)requested->count, count = batch->view.count;
+    if (SHEAF_RESERVE(campaign->ctx, requested->at, requested->capacity, (size_t)first + count) < 0)
+        return -1;
+    for (uint32_t i = 0; i < count; i++)
+        requested->at[requested->count++] = batch->entries[i].requested;
+    int64_t taken =
+        requested_write(campaign, requested) < 0 ? -1 : batch_submit(batch, campaign, patience);
+    if (taken < 0)
+        return -1;
+    requested->count = first + (size_t)taken;
+    if (taken < count && requested_write(campaign, requested) < 0)
+        return -1;
+    /* Whoever stopped the campaign meanwhile may have missed these. */
+    int stopped = campaign_stopped(campaign, NULL);
+    return stopped < 0 || (stopped > 0 && campaign_cancel(campaign, patience) < 0) ? -1 : taken;
 }
 
 void batch_free(struct batch *batch)

@@ -19,13 +19,19 @@ struct batch {
     const struct sheaf_request **requests;
     uint32_t *after;
     struct sheaf_text prologue, epilogue;
+    bool of_standbys;
 };
 
 /* One request for each job that `shortfall` wants. */
 int batch_build(struct batch *batch, struct campaign *campaign, const struct claims *claims,
                 const struct requests *requests, const struct shortfall *shortfall);
-/* Returns how many requests the scheduler took. */
+int batch_build_standbys(struct batch *batch, struct campaign *campaign,
+                         const struct requests *requests, uint32_t count);
+/* Both return how many requests the scheduler took. */
 int64_t batch_submit(struct batch *batch, struct campaign *campaign, enum patience patience);
+/* Also numbers the workers, and adds them to `requested` and its file. */
+int64_t batch_enter(struct batch *batch, struct campaign *campaign, struct requested *requested,
+                    enum patience patience);
 void batch_free(struct batch *batch);
 
 #endif

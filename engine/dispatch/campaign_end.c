@@ -88,7 +88,7 @@ int campaign_wind_up(struct campaign *campaign)
     for (useconds_t pause = FIRST_PAUSE / 2; result == 0 && pause < LONGEST_PAUSE; pause *= 2) {
         usleep(pause);
         result = workers_list(campaign, &workers, HURRIED);
-        if (workers.remaining == 0)
+        if (workers.remaining == workers.standing_by)
             break;
     }
     workers_free(&workers);

@@ -7,6 +7,8 @@ static bool may_take(const struct candidates *candidates, uint32_t job)
     if (!claims_is_open(candidates->claims, job) ||
         job_runtime(candidates->requests, job) > candidates->time_left)
         return false;
+    if (candidates->self.is_standby)
+        return host_suffices(candidates->requests, job, candidates->host);
     if (own != SHEAF_NONE && round == 0)
         return job == own;
     return job == own || size_suffices(candidates->requests, job, round, &candidates->self.size,

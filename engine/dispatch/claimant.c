@@ -1,4 +1,5 @@
 #include "engine/dispatch/claimant.h"
+#include "engine/rundir/survivors.h"
 #include <string.h>
 
 static bool has_ended(const struct run *run, uint32_t task)
@@ -15,6 +16,14 @@ static uint32_t count_unfinished(const struct run *run, uint32_t job)
     return count;
 }
 
+/* A worker that was killed along with its shepherds may have left tasks running here. */
+static int end_survivors_of(const struct run *run, const char *runner_name)
+{
+    uint32_t runner = run_find_runner(run, runner_name);
+    bool closed = runner != SHEAF_NONE && run->runners[runner].closed;
+    return closed ? 0 : end_survivors(run, runner_name);
+}
+
 /* Reads the journal of each round of a job, and leaves the last one's ticket. A journal is synced
  * before its round is marked, so it is whole. Returns 1, or 0 if something cannot be seen yet. */
 static int read_rounds(struct claimant *claimant, uint32_t job, struct ticket *ticket)
@@ -23,8 +32,12 @@ static int read_rounds(struct claimant *claimant, uint32_t job, struct ticket *t
     int seen = 1;
     for (uint32_t round = 0; seen > 0 && round < rounds; round++) {
         seen = ticket_read(claimant->claims, job, round, ticket);
-        if (seen > 0 && strcmp(ticket->runner, claimant->ticket.runner) != 0)
-            seen = run_read_journal(claimant->run, ticket->runner);
+        if (seen <= 0 || strcmp(ticket->runner, claimant->ticket.runner) == 0)
+            continue;
+        seen = run_read_journal(claimant->run, ticket->runner);
+        if (seen > 0 && claims_is_open(claimant->claims, job) &&
+            end_survivors_of(claimant->run, ticket->runner) < 0)
+            return -1;
     }
     return seen;
 }

@@ -1,6 +1,7 @@
 #include "engine/dispatch/forecast.h"
 #include "core/base/printable.h"
 #include "engine/dispatch/batch.h"
+#include "engine/dispatch/standby.h"
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -28,6 +29,28 @@ static int64_t show(struct forecaster *self, struct batch *batch, const struct s
     return taken;
 }
 
+static int show_standbys(struct forecaster *self)
+{
+    uint32_t count = standbys_per_chain(self->campaign);
+    if (count == 0)
+        return 0;
+    SHEAF_AUTOTEXT struct sheaf_text shown = {0};
+    struct batch batch = {0};
+    int64_t taken = batch_build_standbys(&batch, self->campaign, &self->requests, count);
+    batch.view.first = self->next_number;
+    batch.view.preview = &shown;
+    if (taken == 0)
+        taken = batch_submit(&batch, self->campaign, PATIENT);
+    batch_free(&batch);
+    if (taken <= 0 || !sheaf_text_get(self->campaign->ctx, &shown))
+        return taken == 0 ? 0 : -1;
+    self->next_number += (uint32_t)taken;
+    sheaf_text_printf(&self->forecast->text,
+                      "\n# Standby jobs, which start only if those leave work undone:\n%s",
+                      shown.data);
+    return 0;
+}
+
 static int show_first(struct forecaster *self)
 {
     struct shortfall shortfall = {0};
@@ -36,14 +59,15 @@ static int show_first(struct forecaster *self)
         shortfall_find(&shortfall, &self->claims, &self->requests, &(struct workers){0}, NULL);
     if (taken == 0)
         taken = show(self, &batch, &shortfall);
-    for (int64_t i = 0; i < taken; i++) {
+    for (int64_t i = 0; batch.entries && i < taken; i++) {
         self->requested[batch.entries[i].job] = true;
         self->forecast->core_seconds += batch.requests[i]->cores * batch.requests[i]->time;
     }
     self->forecast->workers = self->next_number;
+    bool has_room = taken == batch.view.count;
     batch_free(&batch);
     shortfall_free(&shortfall);
-    return taken < 0 ? -1 : 0;
+    return taken < 0 ? -1 : has_room ? show_standbys(self) : 0;
 }
 
 /* Jobs whose requests differ only in time, and in memory by less than a factor of two. */

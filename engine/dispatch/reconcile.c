@@ -1,5 +1,7 @@
 #include "engine/dispatch/reconcile.h"
 #include "engine/dispatch/batch.h"
+#include "engine/dispatch/standby.h"
+#include "engine/dispatch/takeover.h"
 
 int reconciler_init(struct reconciler *reconciler, struct campaign *campaign,
                     const struct sheaf_plan *plan)
@@ -15,55 +17,6 @@ void reconciler_free(struct reconciler *reconciler)
     claims_free(&reconciler->claims);
     requests_free(&reconciler->requests);
     workers_free(&reconciler->workers);
-}
-
-struct holding {
-    uint32_t job, round;
-    struct ticket ticket;
-};
-
-struct holdings {
-    struct holding *at;
-    size_t count, capacity;
-};
-
-static int read_holdings(struct claims *claims, struct holdings *holdings)
-{
-    if (claims_refresh(claims) < 0 ||
-        SHEAF_RESERVE(claims->campaign->ctx, holdings->at, holdings->capacity, claims->held) < 0)
-        return -1;
-    for (uint32_t job = 0; job < claims->count && holdings->count < claims->held; job++) {
-        if (claims->jobs[job].state != CLAIM_HELD)
-            continue;
-        struct holding *holding = &holdings->at[holdings->count];
-        *holding = (struct holding){.job = job, .round = claims->jobs[job].round};
-        int found = ticket_read(claims, job, holding->round, &holding->ticket);
-        if (found < 0)
-            return -1;
-        holdings->count += (size_t)found;
-    }
-    return 0;
-}
-
-/* The holdings were read before the workers were listed, so a holder that is missing has gone for
- * good. */
-static int release_dead(struct reconciler *reconciler, const struct holdings *holdings, bool *busy)
-{
-    struct claims *claims = &reconciler->claims;
-    if (claims_refresh(claims) < 0)
-        return -1;
-    for (size_t i = 0; i < holdings->count; i++) {
-        const struct holding *h = &holdings->at[i];
-        if (claims->jobs[h->job].state != CLAIM_HELD || claims->jobs[h->job].round != h->round)
-            continue;
-        if (!workers_include(&reconciler->workers, &h->ticket)) {
-            if (claims_mark(claims, h->job, h->round, CLAIM_LOST) < 0)
-                return -1;
-        } else if (h->ticket.worker < reconciler->workers.requested.count) {
-            busy[h->ticket.worker] = true;
-        }
-    }
-    return 0;
 }
 
 /* Workers that never claim anything must not be replaced for ever. Returns 1 to go on, 0 to wait
@@ -94,36 +47,23 @@ static int check_headway(struct reconciler *reconciler)
     return sheaf_fail_system(campaign->ctx, 0, "%s", text.data);
 }
 
-/* The record comes first, because a worker reads it as soon as it starts. */
-static int record_and_submit(struct reconciler *reconciler, struct batch *batch,
-                             enum patience patience)
+/* Only submissions that the scheduler takes count against the campaign's headway. */
+static int submit_batch(struct reconciler *reconciler, struct batch *batch, enum patience patience)
 {
     struct campaign *campaign = reconciler->campaign;
     struct requested *requested = &reconciler->workers.requested;
-    uint32_t first = (uint32_t)requested->count, count = batch->view.count;
-    if (SHEAF_RESERVE(campaign->ctx, requested->at, requested->capacity, requested->count + count) <
-        0)
+    int64_t taken = batch_enter(batch, campaign, requested, patience);
+    reconciler->was_refused = taken < 0 && sheaf_fault(campaign->ctx) == SHEAF_FAULT_INPUT;
+    if (taken < 0)
         return -1;
-    for (uint32_t i = 0; i < count; i++)
-        requested->at[requested->count++] = batch->entries[i].requested;
+    reconciler->submitted = (uint32_t)taken;
+    reconciler->deferred = batch->view.count - reconciler->submitted;
+    if (taken == 0)
+        return 0;
     requested->submissions =
         requested->progress == reconciler->claims.entries ? requested->submissions + 1 : 1;
     requested->progress = reconciler->claims.entries;
-    batch->view.first = first;
-    int64_t taken =
-        requested_write(campaign, requested) < 0 ? -1 : batch_submit(batch, campaign, patience);
-    if (taken < 0)
-        return -1;
-
-    reconciler->submitted = (uint32_t)taken;
-    reconciler->deferred = count - reconciler->submitted;
-    requested->count = first + reconciler->submitted;
-    requested->submissions -= taken == 0;
-    if (reconciler->deferred > 0 && requested_write(campaign, requested) < 0)
-        return -1;
-    /* Whoever stopped the campaign meanwhile may have missed these. */
-    int stopped = campaign_stopped(campaign, NULL);
-    return stopped > 0 ? campaign_cancel(campaign, patience) : stopped;
+    return requested_write(campaign, requested);
 }
 
 static int submit_wanted(struct reconciler *reconciler, const struct shortfall *shortfall,
@@ -131,14 +71,14 @@ static int submit_wanted(struct reconciler *reconciler, const struct shortfall *
 {
     int go_on = check_headway(reconciler);
     if (go_on > 0)
-        go_on = lease_extend(&reconciler->lease);
+        go_on = lease_is_kept(&reconciler->lease);
     if (go_on <= 0)
         return go_on;
     struct batch batch = {0};
     int result = batch_build(&batch, reconciler->campaign, &reconciler->claims,
                              &reconciler->requests, shortfall);
     if (result == 0)
-        result = record_and_submit(reconciler, &batch, patience);
+        result = submit_batch(reconciler, &batch, patience);
     batch_free(&batch);
     return result;
 }
@@ -146,35 +86,87 @@ static int submit_wanted(struct reconciler *reconciler, const struct shortfall *
 static void cancel_surplus(struct campaign *campaign, const struct shortfall *shortfall,
                            enum patience patience)
 {
+    if (shortfall->surplus_count == 0)
+        return;
     struct sheaf_campaign view = campaign_view(campaign, patience);
-    if (executor_cancel(campaign->executor, &view, shortfall->surplus, shortfall->surplus_count) ==
-        0)
+    SHEAF_AUTOFREE const char **ids =
+        sheaf_alloc(campaign->ctx, shortfall->surplus_count, sizeof *ids);
+    for (size_t i = 0; ids && i < shortfall->surplus_count; i++)
+        ids[i] = shortfall->surplus[i]->id;
+    if (ids && executor_cancel(campaign->executor, &view, ids, shortfall->surplus_count) == 0)
         return;
     sheaf_warn(campaign->ctx, "cannot cancel idle workers: %s", sheaf_error(campaign->ctx));
     sheaf_recover(campaign->ctx);
 }
 
-static int make_up_difference(struct reconciler *reconciler, const struct holdings *holdings,
+static int find_shortfall(struct reconciler *reconciler, struct holdings *holdings,
+                          struct shortfall *shortfall)
+{
+    const struct workers *workers = &reconciler->workers;
+    SHEAF_AUTOFREE bool *busy =
+        sheaf_alloc(reconciler->campaign->ctx, workers->requested.count, sizeof *busy);
+    if (!busy || holdings_release(&reconciler->claims, holdings, workers) < 0)
+        return -1;
+    for (size_t i = 0; i < holdings->count; i++)
+        if (holdings->at[i].ticket.worker < workers->requested.count)
+            busy[holdings->at[i].ticket.worker] = true;
+    return shortfall_find(shortfall, &reconciler->claims, &reconciler->requests, workers, busy);
+}
+
+/* A worker's step would die with it. And where nodes may not submit, once is enough to ask. */
+static bool may_submit(const struct reconciler *reconciler)
+{
+    return !reconciler->self || (!reconciler->campaign->allocation && !reconciler->was_refused);
+}
+
+static int make_up_difference(struct reconciler *reconciler, struct shortfall *shortfall,
                               enum patience patience)
 {
     struct campaign *campaign = reconciler->campaign;
-    SHEAF_AUTOFREE bool *busy =
-        sheaf_alloc(campaign->ctx, reconciler->workers.requested.count, sizeof *busy);
-    if (!busy || release_dead(reconciler, holdings, busy) < 0)
+    uint32_t first = (uint32_t)reconciler->workers.requested.count;
+    /* The rest is done even if the submission fails. */
+    struct isolated failure;
+    context_isolate(&failure, campaign->ctx);
+    if (shortfall->wanted_count > 0 && may_submit(reconciler) &&
+        submit_wanted(reconciler, shortfall, patience) < 0)
+        context_adopt_failure(&failure.ctx, campaign->ctx);
+    if (standbys_update(reconciler, shortfall, first, patience) < 0)
         return -1;
-    struct shortfall shortfall = {0};
-    int result = shortfall_find(&shortfall, &reconciler->claims, &reconciler->requests,
-                                &reconciler->workers, busy);
-    /* A worker's step would die with it. */
-    bool may_submit = !(reconciler->self && campaign->allocation);
-    if (result == 0 && may_submit && shortfall.wanted_count > 0)
-        result = submit_wanted(reconciler, &shortfall, patience);
-    if (result == 0 && shortfall.surplus_count > 0)
-        cancel_surplus(campaign, &shortfall, patience);
-    shortfall_free(&shortfall);
-    if (result == 0 && reconciler->claims.done == reconciler->claims.count)
-        result = campaign_close(campaign);
-    return result;
+    cancel_surplus(campaign, shortfall, patience);
+    if (sheaf_fault(&failure.ctx))
+        return context_adopt_failure(campaign->ctx, &failure.ctx);
+    return reconciler->claims.done == reconciler->claims.count ? campaign_close(campaign) : 0;
+}
+
+static int act_on_list(struct reconciler *reconciler, struct holdings *holdings,
+                       struct shortfall *shortfall, enum patience patience)
+{
+    struct campaign *campaign = reconciler->campaign;
+    const struct workers *workers = &reconciler->workers;
+    bool is_alone = reconciler->is_waking && workers_live(workers) == 0;
+    int unwanted = is_alone ? standby_is_unwanted(campaign, workers) : 0;
+    if (unwanted == 0)
+        return find_shortfall(reconciler, holdings, shortfall) < 0
+                   ? -1
+                   : make_up_difference(reconciler, shortfall, patience);
+    if (unwanted < 0 || standbys_dismiss(workers, shortfall, campaign->ctx) < 0)
+        return -1;
+    reconciler->is_unwanted = true;
+    cancel_surplus(campaign, shortfall, patience);
+    return 0;
+}
+
+/* A list that has never had this worker may be of another cluster, or late. */
+static int find_self(struct reconciler *reconciler)
+{
+    if (workers_include(&reconciler->workers, reconciler->self)) {
+        reconciler->self_was_listed = true;
+        return 0;
+    }
+    reconciler->self_is_gone =
+        reconciler->self_was_listed || workers_find(&reconciler->workers, reconciler->self);
+    return sheaf_fail_system(reconciler->campaign->ctx, 0,
+                             "the scheduler does not list this very worker");
 }
 
 static enum reconciled use_lease(struct reconciler *reconciler, struct holdings *holdings,
@@ -184,16 +176,16 @@ static enum reconciled use_lease(struct reconciler *reconciler, struct holdings 
     int stopped = campaign_stopped(campaign, NULL);
     if (stopped != STOP_NONE)
         return stopped < 0 ? RECONCILE_FAILED : RECONCILE_DONE;
-    if (read_holdings(&reconciler->claims, holdings) < 0)
+    if (holdings_read(&reconciler->claims, holdings) < 0)
         return RECONCILE_FAILED;
     if (workers_list(campaign, &reconciler->workers, patience) < 0)
         return RECONCILE_UNANSWERED;
-    if (reconciler->self && !workers_include(&reconciler->workers, reconciler->self)) {
-        sheaf_fail_system(campaign->ctx, 0, "the scheduler does not list this very worker");
+    if (reconciler->self && find_self(reconciler) < 0)
         return RECONCILE_UNANSWERED;
-    }
-    return make_up_difference(reconciler, holdings, patience) < 0 ? RECONCILE_FAILED
-                                                                  : RECONCILE_DONE;
+    struct shortfall shortfall = {0};
+    int result = act_on_list(reconciler, holdings, &shortfall, patience);
+    shortfall_free(&shortfall);
+    return result < 0 ? RECONCILE_FAILED : RECONCILE_DONE;
 }
 
 enum reconciled reconcile(struct reconciler *reconciler, enum patience patience)
@@ -201,9 +193,16 @@ enum reconciled reconcile(struct reconciler *reconciler, enum patience patience)
     int taken = lease_take(&reconciler->lease);
     if (taken <= 0)
         return taken < 0 ? RECONCILE_FAILED : RECONCILE_BUSY;
-    reconciler->submitted = reconciler->deferred = 0;
+    reconciler->submitted = reconciler->deferred = reconciler->standbys_submitted = 0;
     struct holdings holdings = {0};
+    struct heartbeat *heartbeat = heartbeat_start(&reconciler->lease);
     enum reconciled result = use_lease(reconciler, &holdings, patience);
+    heartbeat_stop(heartbeat);
     free(holdings.at);
     return lease_end(&reconciler->lease) < 0 ? RECONCILE_FAILED : result;
+}
+
+enum reconciled look_and_reconcile(struct reconciler *reconciler, enum patience patience)
+{
+    return lease_look(&reconciler->lease) < 0 ? RECONCILE_FAILED : reconcile(reconciler, patience);
 }

@@ -13,10 +13,14 @@ struct reconciler {
     struct requests requests;
     struct lease lease;
     const struct ticket *self; /* NULL outside a worker */
+    bool self_was_listed, self_is_gone;
+    bool is_waking, is_unwanted; /* of a standby; the latter if a person has removed the workers */
+    bool was_refused;            /* its last submission was */
 
     /* From the last reconciling. */
     struct workers workers;
     uint32_t submitted, deferred; /* workers that the scheduler took, and had no room for */
+    uint32_t standbys_submitted;
 };
 
 /* The campaign must be joined. Call reconciler_free() even if this fails. */
@@ -33,5 +37,6 @@ enum reconciled {
 };
 /* Takes the lease after the one last seen by lease_look(). */
 enum reconciled reconcile(struct reconciler *reconciler, enum patience patience);
+enum reconciled look_and_reconcile(struct reconciler *reconciler, enum patience patience);
 
 #endif

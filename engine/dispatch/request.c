@@ -1,6 +1,7 @@
 #include "engine/dispatch/request.h"
 #include <math.h>
 #include <sheaf/cost.h>
+#include <sys/param.h>
 
 enum {
     STARTUP_SECONDS = 60,        /* for a worker to load the plan, and to hand over at its end */
@@ -174,6 +175,21 @@ struct worker_size request_for(const struct requests *requests, uint32_t job, ui
     return size;
 }
 
+struct worker_size request_for_any(const struct requests *requests)
+{
+    struct worker_size size = {0};
+    for (const struct worker_size *own = requests->jobs;
+         own < requests->jobs + sheaf_job_count(requests->plan); own++) {
+        size.cores = MAX(size.cores, own->cores);
+        size.gpus = MAX(size.gpus, own->gpus);
+        size.memory = MAX(size.memory, own->memory);
+        size.time += own->time;
+    }
+    /* By then the estimates are in doubt. */
+    size.time = within_limit(requests, 2 * size.time);
+    return size;
+}
+
 bool job_lies_on(const struct sheaf_plan *plan, uint32_t job, uint32_t host)
 {
     struct sheaf_span hosts = sheaf_job_hosts(plan, job);
@@ -183,13 +199,18 @@ bool job_lies_on(const struct sheaf_plan *plan, uint32_t job, uint32_t host)
     return false;
 }
 
+bool host_suffices(const struct requests *requests, uint32_t job, uint32_t host)
+{
+    return !requests->demand_hosts || sheaf_job_hosts(requests->plan, job).count == 0 ||
+           job_lies_on(requests->plan, job, host);
+}
+
 bool size_suffices(const struct requests *requests, uint32_t job, uint32_t round,
                    const struct worker_size *size, uint32_t host)
 {
     if (requests->in_allocation)
         return true;
-    if (requests->demand_hosts && sheaf_job_hosts(requests->plan, job).count > 0 &&
-        !job_lies_on(requests->plan, job, host))
+    if (!host_suffices(requests, job, host))
         return false;
     /* A worker with GPUs is too dear to spend on a job that needs none. One that is already there
      * may try with the time of the round before. */

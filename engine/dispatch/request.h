@@ -32,9 +32,12 @@ void requests_free(struct requests *requests);
 double job_runtime(const struct requests *requests, uint32_t job);
 /* What to request for a worker that is to take this round of the job. */
 struct worker_size request_for(const struct requests *requests, uint32_t job, uint32_t round);
+/* The same for one that may have to take every job. */
+struct worker_size request_for_any(const struct requests *requests);
 /* Whether a worker of this size may take it. `host` is a code in the plan, or SHEAF_NONE. */
 bool size_suffices(const struct requests *requests, uint32_t job, uint32_t round,
                    const struct worker_size *size, uint32_t host);
+bool host_suffices(const struct requests *requests, uint32_t job, uint32_t host);
 bool job_lies_on(const struct sheaf_plan *plan, uint32_t job, uint32_t host);
 
 #endif

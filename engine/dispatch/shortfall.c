@@ -23,14 +23,15 @@ static int want(struct comparing *self, uint32_t job)
     return 0;
 }
 
-static int add_surplus(struct comparing *self, const struct sheaf_worker *worker)
+int shortfall_add_surplus(struct sheaf_ctx *ctx, struct shortfall *shortfall,
+                          const struct sheaf_worker *worker)
 {
-    struct shortfall *s = self->shortfall;
     if (worker->state == SHEAF_WORKER_RUNNING || !worker->id[0])
         return 0;
-    if (SHEAF_RESERVE(self->ctx, s->surplus, s->surplus_capacity, s->surplus_count + 1) < 0)
+    if (SHEAF_RESERVE(ctx, shortfall->surplus, shortfall->surplus_capacity,
+                      shortfall->surplus_count + 1) < 0)
         return -1;
-    s->surplus[s->surplus_count++] = worker->id;
+    shortfall->surplus[shortfall->surplus_count++] = worker;
     return 0;
 }
 
@@ -76,7 +77,7 @@ static int compare_fixed(struct comparing *self)
         uint32_t job = workers->requested.at[worker->number].job;
         if (job < claims->count && claims_is_open(claims, job))
             has_worker[job] = true;
-        else if (add_surplus(self, worker) < 0)
+        else if (shortfall_add_surplus(self->ctx, self->shortfall, worker) < 0)
             return -1;
     }
     /* A scheduler cannot throttle new workers together with earlier ones, so only the vacant slots
@@ -150,7 +151,7 @@ static int compare_pull(struct comparing *self, const bool *busy)
         if (claims_is_open(claims, job) && !claims_is_ready(claims, job))
             assign_spare(self, &spares, job);
     for (size_t i = 0; i < spares.count; i++)
-        if (add_surplus(self, &workers->listed.at[places[i]]) < 0)
+        if (shortfall_add_surplus(self->ctx, self->shortfall, &workers->listed.at[places[i]]) < 0)
             return -1;
     return 0;
 }

@@ -8,7 +8,7 @@
 struct shortfall {
     uint32_t *wanted; /* jobs that each need a new worker, parents first */
     size_t wanted_count, wanted_capacity;
-    const char **surplus; /* ids, in the list, of workers that wait for nothing */
+    const struct sheaf_worker **surplus; /* those in the list that wait for nothing */
     size_t surplus_count, surplus_capacity;
 };
 
@@ -16,6 +16,9 @@ struct shortfall {
 int shortfall_find(struct shortfall *shortfall, const struct claims *claims,
                    const struct requests *requests, const struct workers *workers,
                    const bool *busy);
+/* Unless it has started, or has no id to cancel it by. */
+int shortfall_add_surplus(struct sheaf_ctx *ctx, struct shortfall *shortfall,
+                          const struct sheaf_worker *worker);
 void shortfall_free(struct shortfall *shortfall);
 
 #endif

@@ -1,5 +1,7 @@
 #include "engine/dispatch/worker.h"
 #include "core/base/system.h"
+#include "engine/dispatch/fault.h"
+#include "engine/dispatch/standby.h"
 #include "engine/dispatch/worker_source.h"
 #include <errno.h>
 #include <math.h>
@@ -20,6 +22,7 @@ struct worker {
     struct arrival arrival;
     int64_t born; /* on steady_clock() */
     bool ends_with_allocation;
+    bool has_arrived, has_strays; /* the latter: tasks that it could not end */
     struct run *run;
     struct journal *journal;
     struct worker_source source;
@@ -138,7 +141,8 @@ static int run_to_end(struct worker *worker, const struct runner_setup *setup)
         else if (must_stop)
             runner_stop(runner);
     }
-    return runner_close(runner) < 0 ? -1 : state;
+    worker->has_strays = runner_close(runner) < 0;
+    return worker->has_strays ? -1 : state;
 }
 
 static int run_bundles(struct worker *worker, int stop_fd)
@@ -179,14 +183,17 @@ static enum claim_state verdict(const struct worker *worker, enum runner_state e
     bool could_have_more = had > 0 && (limit == 0 || had < limit);
     if (worker->source.finished > 0 || (end == RUNNER_OUT_OF_TIME && could_have_more))
         return CLAIM_LEFT;
-    return CLAIM_LOST;
+    bool preempted = end == RUNNER_STOPPED && executor_was_preempted(worker->campaign->executor);
+    return preempted ? CLAIM_LEFT : CLAIM_LOST;
 }
 
 /* Waits for a lease that begins after this worker's departure. Whoever has it sees the campaign
  * without this worker, so of those that leave together at least one finds what is missing. */
-static int see_to_successors(struct worker *worker, bool time_is_short)
+static int see_to_successors(struct worker *worker)
 {
     struct reconciler *reconciler = &worker->source.reconciler;
+    background_free(worker->source.background);
+    worker->source.background = NULL;
     if (lease_look(&reconciler->lease) < 0)
         return -1;
     /* While many are still at work, one lease can serve several who leave. */
@@ -197,9 +204,6 @@ static int see_to_successors(struct worker *worker, bool time_is_short)
         int another_has = lease_look(&reconciler->lease);
         if (another_has != 0)
             return another_has < 0 ? -1 : 0;
-        /* It cannot wait out the long lease of a submitter that may be dead. */
-        if (time_is_short && reconciler->lease.phase == LEASE_SUBMITTING)
-            reconciler->lease.phase = LEASE_ASKING;
         enum reconciled result = reconcile(reconciler, HURRIED);
         if (result == RECONCILE_DONE && reconciler->submitted == 0 && reconciler->deferred > 0 &&
             workers_live(&reconciler->workers) == 0)
@@ -222,11 +226,20 @@ static int depart(struct worker *worker, enum runner_state end)
     if (end == RUNNER_OUT_OF_TIME && worker->ends_with_allocation)
         return campaign_stop(campaign, STOP_FAULT,
                              "the allocation's time is up; run the same command again to go on");
+    if (worker->source.reconciler.self_is_gone) {
+        sheaf_warn(campaign->ctx, "stopping, since the scheduler has given up on this job");
+        return worker_source_depart(&worker->source, CLAIM_HELD);
+    }
+    /* Only later will the scheduler say whether it is to start again. */
+    if (end == RUNNER_STOPPED && !executor_needs_successor(campaign->executor)) {
+        if (ticket_mark_removed(campaign, &worker->source.claimant.ticket) < 0)
+            return -1;
+        return worker_source_depart(&worker->source,
+                                    worker->source.finished > 0 ? CLAIM_LEFT : CLAIM_HELD);
+    }
     if (worker_source_depart(&worker->source, verdict(worker, end)) < 0)
         return -1;
-    if (end == RUNNER_STOPPED && !executor_needs_successor(campaign->executor))
-        return 0;
-    if (see_to_successors(worker, end != RUNNER_FINISHED) == 0)
+    if (see_to_successors(worker) == 0)
         return 0;
     sheaf_warn(campaign->ctx, "cannot see to successors: %s", sheaf_error(campaign->ctx));
     sheaf_recover(campaign->ctx);
@@ -236,15 +249,33 @@ static int depart(struct worker *worker, enum runner_state end)
     return worker->source.taken > 0 && work_remains && !campaign->allocation ? SHEAF_EXIT_AGAIN : 0;
 }
 
-/* Results that cannot be recorded are of no use, so such a fault ends the whole campaign. */
+/* Hands its jobs back, with no blame on their tasks. Returns a fault_reach or -1. */
+static int give_way(struct worker *worker, const char *reason)
+{
+    enum claim_state state = worker->has_strays ? CLAIM_HELD : CLAIM_LEFT;
+    if (worker->has_arrived && worker_source_depart(&worker->source, state) < 0)
+        return -1;
+    return fault_record(worker->campaign, worker->run->plan, worker->arrival.number, reason);
+}
+
 static int report_fault(struct worker *worker)
 {
     struct sheaf_ctx *ctx = worker->campaign->ctx;
+    const struct sheaf_self *self = &worker->arrival.self;
     char reason[MESSAGE_SIZE];
-    snprintf(reason, sizeof reason, "job %s: %.2000s", worker->arrival.self.id, sheaf_error(ctx));
-    sheaf_warn(ctx, "stopping the run: %s", sheaf_error(ctx));
-    halt_campaign(worker->campaign, STOP_FAULT, reason);
-    return -1;
+    snprintf(reason, sizeof reason, "job %s%s%s: %.1500s", self->id, self->host ? " on " : "",
+             self->host ? self->host : "", sheaf_error(ctx));
+    sheaf_recover(ctx);
+    int reach = give_way(worker, reason);
+    /* If not even that could be written, the disk is full for all, or this changes nothing. */
+    if (reach < 0 || reach == FAULT_OF_ALL) {
+        sheaf_warn(ctx, "stopping the run: %s", reason);
+        halt_campaign(worker->campaign, STOP_FAULT, reason);
+    } else if (reach == FAULT_OF_ONE && worker->has_arrived && see_to_successors(worker) < 0) {
+        sheaf_warn(ctx, "cannot see to successors: %s", sheaf_error(ctx));
+    }
+    sheaf_recover(ctx);
+    return sheaf_fail_system(ctx, 0, "%s", reason);
 }
 
 static struct run *open_run_of(const struct campaign *campaign)
@@ -266,8 +297,13 @@ int worker_serve(struct worker *worker, int stop_fd)
     int stopped = campaign_stopped(campaign, NULL);
     if (stopped != STOP_NONE || campaign_closed(campaign) || !file_exists(campaign, "about"))
         return stopped < 0 ? -1 : 0;
+    int must_work =
+        worker->arrival.requested.is_standby ? standby_wake(campaign, worker->run->plan) : 1;
+    if (must_work <= 0)
+        return must_work;
 
-    int end = arrive(worker) < 0 ? -1 : run_bundles(worker, stop_fd);
+    worker->has_arrived = arrive(worker) == 0;
+    int end = worker->has_arrived ? run_bundles(worker, stop_fd) : -1;
     if (journal_close(worker->journal) < 0 || end < 0)
         return report_fault(worker);
     return depart(worker, end);

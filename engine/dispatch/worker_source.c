@@ -1,5 +1,6 @@
 #include "engine/dispatch/worker_source.h"
 #include "core/base/system.h"
+#include "engine/dispatch/takeover.h"
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -35,11 +36,14 @@ int worker_source_init(struct worker_source *source, struct campaign *campaign, 
     if (reconciler_init(&source->reconciler, campaign, run->plan) < 0)
         return -1;
     source->reconciler.self = ticket;
-    return ticket_arrive(campaign, ticket);
+    if (ticket_arrive(campaign, ticket) < 0)
+        return -1;
+    return ticket->attempt > 0 ? holdings_release_own(&source->reconciler.claims, ticket) : 0;
 }
 
 void worker_source_free(struct worker_source *source)
 {
+    background_free(source->background);
     reconciler_free(&source->reconciler);
     candidates_free(&source->candidates);
     free(source->bundler.place);
@@ -68,12 +72,13 @@ static int refresh(struct worker_source *source)
 static void try_to_reconcile(struct worker_source *source)
 {
     struct sheaf_ctx *ctx = source->reconciler.campaign->ctx;
-    if (reconcile(&source->reconciler, HURRIED) <= RECONCILE_UNANSWERED) {
+    if (!source->background)
+        source->background = background_new(&source->reconciler);
+    if (!source->background || background_start(source->background) < 0) {
         sheaf_warn(ctx, "%s", sheaf_error(ctx));
         sheaf_recover(ctx);
     }
     source->done_when_reconciled = source->reconciler.claims.done;
-    source->refreshed = 0;
 }
 
 /* Returns 1 with a job, or 0 if no candidate is left. */
@@ -102,7 +107,8 @@ static int wait_or_leave(struct worker_source *source, int *wait_ms)
     if (source->held_count > 0 || source->idle_since == 0)
         source->idle_since = now;
     int64_t patience = source->idle_since + overhead(source) - now;
-    if (patience < 0 && !source->reconciler.requests.in_allocation)
+    bool awaits_answer = background_is_busy(source->background);
+    if (patience < 0 && !awaits_answer && !source->reconciler.requests.in_allocation)
         return BUNDLE_NEVER;
 
     int64_t longest = MIN(MAX(overhead(source) / 16, 5 * FIRST_PAUSE), LONGEST_PAUSE);
@@ -140,7 +146,8 @@ static int next_bundle(void *state, struct bundle **bundle, int *wait_ms)
         return *bundle ? BUNDLE_GIVEN : -1;
     }
     bool has_own_job = source->candidates.self.job != SHEAF_NONE;
-    if (has_own_job && source->candidates.any_open && source->idle_since == 0) {
+    if (has_own_job && source->candidates.any_open && source->idle_since == 0 &&
+        !background_is_busy(source->background)) {
         /* The scheduler started us because our parents had ended, so one of them may have died. */
         if (lease_look(&source->reconciler.lease) < 0)
             return -1;
@@ -177,14 +184,24 @@ static bool graph_has_widened(const struct worker_source *source)
            claims->held < claims->plan->goal.slots && candidates_remain(&source->candidates);
 }
 
-/* A node that lost touch with the scheduler may find that its jobs were given to others. */
+/* A worker of release 1 gives no notice before it takes a job. */
 static bool was_given_up_for_dead(const struct worker_source *source)
 {
     return source->held_count > 0 &&
            claims_was_lost(&source->reconciler.claims, source->held[0].job, source->held[0].round);
 }
 
-int worker_source_tick(struct worker_source *source)
+static void watch_for_notice(struct worker_source *source)
+{
+    int64_t now = steady_clock();
+    if (source->held_count == 0 || now - source->watched < NOTICE_PERIOD)
+        return;
+    source->watched = now;
+    if (ticket_has_notice(source->reconciler.campaign, &source->claimant.ticket))
+        source->reconciler.self_is_gone = true;
+}
+
+static int take_turn(struct worker_source *source)
 {
     struct campaign *campaign = source->reconciler.campaign;
     int64_t now = steady_clock();
@@ -199,15 +216,25 @@ int worker_source_tick(struct worker_source *source)
     int stopped = campaign_stopped(campaign, NULL);
     if (stopped != STOP_NONE || was_given_up_for_dead(source))
         return stopped < 0 ? -1 : 1;
+    if (background_is_busy(source->background))
+        return 0;
     int another_has = lease_look(&source->reconciler.lease);
     if (another_has == 0 && !first)
         try_to_reconcile(source);
     return another_has < 0 ? -1 : 0;
 }
 
+int worker_source_tick(struct worker_source *source)
+{
+    if (background_collect(source->background))
+        source->refreshed = 0;
+    watch_for_notice(source);
+    return source->reconciler.self_is_gone ? 1 : take_turn(source);
+}
+
 int worker_source_depart(struct worker_source *source, enum claim_state state)
 {
-    for (; source->held_count > 0; source->held_count--) {
+    for (; state != CLAIM_HELD && source->held_count > 0; source->held_count--) {
         const struct held_claim *held = &source->held[source->held_count - 1];
         if (claims_mark(&source->reconciler.claims, held->job, held->round, state) < 0)
             return -1;

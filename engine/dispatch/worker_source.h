@@ -2,6 +2,7 @@
 #ifndef ENGINE_DISPATCH_WORKER_SOURCE_H
 #define ENGINE_DISPATCH_WORKER_SOURCE_H
 
+#include "engine/dispatch/background.h"
 #include "engine/dispatch/candidates.h"
 #include "engine/dispatch/claimant.h"
 #include "engine/dispatch/reconcile.h"
@@ -14,6 +15,7 @@ struct held_claim {
 /* Times are steady_clock()'s. */
 struct worker_source {
     struct reconciler reconciler;
+    struct background *background; /* once it has been needed */
     struct candidates candidates;
     struct claimant claimant;
     struct bundler bundler;
@@ -23,7 +25,8 @@ struct worker_source {
     size_t held_count, held_capacity;
     uint32_t taken, finished;
     int64_t refreshed, idle_since, pause;
-    int64_t looked; /* at the leases */
+    int64_t looked;  /* at the leases */
+    int64_t watched; /* for notice */
     uint32_t done_when_reconciled;
 };
 
@@ -42,9 +45,10 @@ void worker_source_free(struct worker_source *source);
 
 struct bundle_source worker_source_for_runner(struct worker_source *source);
 /* Call between the runner's steps. Reconciles if nobody has for a while. Returns 1 if the worker
- * must stop. */
+ * must stop, as it must once `reconciler.self_is_gone`. */
 int worker_source_tick(struct worker_source *source);
-/* Ends the round of every job that is still held, and says that the worker has departed. */
+/* Ends the round of every job that is still held, and says that the worker has departed. With
+ * CLAIM_HELD the rounds are ended by whoever finds its job gone, and so can learn why. */
 int worker_source_depart(struct worker_source *source, enum claim_state state);
 
 #endif

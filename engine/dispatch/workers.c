@@ -8,6 +8,7 @@
 /* The file "roster" is numbers: these two, and then these for each worker. */
 enum { HEADER_NUMBERS = 2 };
 enum { JOB, HOST, CORES, GPUS, MEMORY, MILLISECONDS, QUEUED, WORKER_NUMBERS };
+enum { STANDBY_JOB = -2 };
 
 static bool take_numbers(char **text, int64_t *numbers, size_t count)
 {
@@ -37,7 +38,8 @@ int requested_read(struct campaign *campaign, struct requested *requested)
             0)
             return -1;
         requested->at[requested->count++] = (struct requested_worker){
-            .job = (uint32_t)n[JOB],
+            .job = n[JOB] == STANDBY_JOB ? SHEAF_NONE : (uint32_t)n[JOB],
+            .is_standby = n[JOB] == STANDBY_JOB,
             .host = (uint32_t)n[HOST],
             .size = {(uint32_t)n[CORES], (uint32_t)n[GPUS], n[MEMORY],
                      (double)n[MILLISECONDS] / 1e3},
@@ -53,9 +55,10 @@ int requested_write(struct campaign *campaign, const struct requested *requested
     sheaf_text_printf(&text, "%u %u\n", requested->progress, requested->submissions);
     for (const struct requested_worker *w = requested->at; w < requested->at + requested->count;
          w++)
-        sheaf_text_printf(&text, "%d %d %u %u %" PRId64 " %.0f %" PRId64 "\n", (int32_t)w->job,
-                          (int32_t)w->host, w->size.cores, w->size.gpus, w->size.memory,
-                          ceil(w->size.time * 1e3), w->queued);
+        sheaf_text_printf(&text, "%d %d %u %u %" PRId64 " %.0f %" PRId64 "\n",
+                          w->is_standby ? STANDBY_JOB : (int32_t)w->job, (int32_t)w->host,
+                          w->size.cores, w->size.gpus, w->size.memory, ceil(w->size.time * 1e3),
+                          w->queued);
     return file_put(campaign, "roster", &text, 0666);
 }
 
@@ -101,6 +104,11 @@ int ticket_depart(struct campaign *campaign, const struct ticket *ticket)
     return file_mark(campaign, arrival_name(ticket, DEPARTED).text, "") < 0 ? -1 : 0;
 }
 
+bool ticket_has_departed(const struct campaign *campaign, const struct ticket *ticket)
+{
+    return file_exists(campaign, arrival_name(ticket, DEPARTED).text);
+}
+
 bool worker_has_departed(const struct requested *requested, const struct sheaf_worker *worker)
 {
     if (worker->number >= requested->count)
@@ -111,9 +119,18 @@ bool worker_has_departed(const struct requested *requested, const struct sheaf_w
             known->departures >= known->arrivals);
 }
 
+bool worker_is_standing_by(const struct workers *workers, const struct sheaf_worker *worker)
+{
+    if (worker->state == SHEAF_WORKER_ENDED || worker->number >= workers->requested.count)
+        return false;
+    const struct requested_worker *known = &workers->requested.at[worker->number];
+    return known->is_standby && known->arrivals == 0;
+}
+
 bool worker_is_live(const struct workers *workers, const struct sheaf_worker *worker)
 {
-    return worker->state != SHEAF_WORKER_ENDED && !worker_has_departed(&workers->requested, worker);
+    return worker->state != SHEAF_WORKER_ENDED && !worker_is_standing_by(workers, worker) &&
+           !worker_has_departed(&workers->requested, worker);
 }
 
 uint32_t workers_live(const struct workers *workers)
@@ -124,7 +141,8 @@ uint32_t workers_live(const struct workers *workers)
 int workers_list(struct campaign *campaign, struct workers *workers, enum patience patience)
 {
     struct sheaf_campaign view = campaign_view(campaign, patience);
-    workers->queued = workers->held = workers->running = workers->remaining = 0;
+    workers->queued = workers->held = workers->running = 0;
+    workers->standing_by = workers->remaining = 0;
     if (executor_list(campaign->executor, &view, &workers->listed) < 0 ||
         requested_read(campaign, &workers->requested) < 0 ||
         requested_count_arrivals(campaign, &workers->requested) < 0)
@@ -133,6 +151,7 @@ int workers_list(struct campaign *campaign, struct workers *workers, enum patien
         const struct sheaf_worker *worker = &workers->listed.at[i];
         bool live = worker_is_live(workers, worker);
         workers->remaining += worker->state != SHEAF_WORKER_ENDED;
+        workers->standing_by += worker_is_standing_by(workers, worker);
         workers->queued += live && worker->state == SHEAF_WORKER_QUEUED;
         workers->held += live && worker->state == SHEAF_WORKER_HELD;
         workers->running += live && worker->state == SHEAF_WORKER_RUNNING;
@@ -147,19 +166,46 @@ void workers_free(struct workers *workers)
     *workers = (struct workers){0};
 }
 
-bool workers_include(const struct workers *workers, const struct ticket *ticket)
+/* Where the entries with this number begin, if there are any. */
+static size_t first_listed(const struct worker_list *listed, uint32_t number)
 {
     size_t low = 0;
-    for (size_t high = workers->listed.count; low < high;) {
+    for (size_t high = listed->count; low < high;) {
         size_t middle = (low + high) / 2;
-        if (workers->listed.at[middle].number < ticket->worker)
+        if (listed->at[middle].number < number)
             low = middle + 1;
         else
             high = middle;
     }
+    return low;
+}
+
+const struct sheaf_worker *workers_latest(const struct workers *workers, uint32_t number,
+                                          const char *id)
+{
+    const struct worker_list *listed = &workers->listed;
+    const struct sheaf_worker *latest = NULL;
+    for (size_t i = first_listed(listed, number);
+         i < listed->count && listed->at[i].number == number; i++) {
+        const struct sheaf_worker *worker = &listed->at[i];
+        if ((!id || strcmp(worker->id, id) == 0) && (!latest || worker->attempt > latest->attempt))
+            latest = worker;
+    }
+    return latest;
+}
+
+const struct sheaf_worker *workers_find(const struct workers *workers, const struct ticket *ticket)
+{
+    return workers_latest(workers, ticket->worker, ticket->id);
+}
+
+bool workers_include(const struct workers *workers, const struct ticket *ticket)
+{
+    const struct worker_list *listed = &workers->listed;
     /* Queued counts too: a scheduler may start a job before it says so. */
-    for (; low < workers->listed.count && workers->listed.at[low].number == ticket->worker; low++) {
-        const struct sheaf_worker *worker = &workers->listed.at[low];
+    for (size_t i = first_listed(listed, ticket->worker);
+         i < listed->count && listed->at[i].number == ticket->worker; i++) {
+        const struct sheaf_worker *worker = &listed->at[i];
         if (worker->state != SHEAF_WORKER_ENDED && worker->attempt <= ticket->attempt &&
             strcmp(worker->id, ticket->id) == 0)
             return true;

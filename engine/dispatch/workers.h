@@ -10,6 +10,7 @@ struct requested_worker {
     uint32_t host; /* a code in the plan, or SHEAF_NONE */
     struct worker_size size;
     int64_t queued; /* when it was submitted, if it had nothing of ours to wait for; else 0 */
+    bool is_standby;
 
     /* From requested_count_arrivals(): its latest attempt to have got as far as running sheaf. */
     uint32_t attempt, arrivals, departures;
@@ -33,6 +34,7 @@ int requested_count_arrivals(struct campaign *campaign, struct requested *reques
 int ticket_arrive(struct campaign *campaign, const struct ticket *ticket);
 /* A worker's word that it will claim nothing more. */
 int ticket_depart(struct campaign *campaign, const struct ticket *ticket);
+bool ticket_has_departed(const struct campaign *campaign, const struct ticket *ticket);
 
 /* Start from zeroes. */
 struct workers {
@@ -41,7 +43,8 @@ struct workers {
 
     /* Those that may yet claim something. */
     uint32_t queued, held, running;
-    uint32_t remaining; /* all that have not ended, even if they have departed */
+    uint32_t standing_by; /* standbys, until they set to work */
+    uint32_t remaining;   /* all that have not ended, even if they have departed */
 };
 
 /* Asks the scheduler. */
@@ -49,8 +52,14 @@ int workers_list(struct campaign *campaign, struct workers *workers, enum patien
 void workers_free(struct workers *workers);
 
 bool worker_has_departed(const struct requested *requested, const struct sheaf_worker *worker);
+bool worker_is_standing_by(const struct workers *workers, const struct sheaf_worker *worker);
 bool worker_is_live(const struct workers *workers, const struct sheaf_worker *worker);
 uint32_t workers_live(const struct workers *workers);
+/* The latest attempt that is listed, or NULL: of a worker, under any id for NULL; or of a ticket's.
+ */
+const struct sheaf_worker *workers_latest(const struct workers *workers, uint32_t number,
+                                          const char *id);
+const struct sheaf_worker *workers_find(const struct workers *workers, const struct ticket *ticket);
 /* Whether the attempt may still have processes. The ticket must be older than the list. */
 bool workers_include(const struct workers *workers, const struct ticket *ticket);
 

@@ -111,6 +111,9 @@ int attempt_start(struct runner *self, struct slot *slot)
 {
     struct journal *journal = self->setup->journal;
     struct bundle_task *task = task_of(slot);
+    if ((slot->bundle->follows_others || slot->failures > 0) &&
+        refresher_prepare(&self->refresher, slot->bundle->flow, task->task) < 0)
+        return -1;
     slot->began = steady_clock();
     slot->capture.last_chunk = 0;
     slot->result = (struct result){.start = wall_clock(),

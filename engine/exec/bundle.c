@@ -5,7 +5,7 @@ static bool can_run(const struct bundler *bundler, uint32_t job, uint32_t task)
 {
     const struct run *run = bundler->run;
     struct sheaf_span parents = sheaf_task_parents(run->flow, task);
-    for (uint32_t i = 0; i < parents.count; i++) {
+    for (uint32_t i = 0; bundler->place && i < parents.count; i++) {
         uint32_t parent = parents.at[i];
         bool will_run = sheaf_job_of(run->plan, parent) == job && bundler->place[parent];
         if (run->results[parent].state != SHEAF_DONE && !will_run)
@@ -21,15 +21,19 @@ static int add_task(struct bundler *bundler, struct bundle *bundle, uint32_t tas
     uint32_t place = bundle->ready.count++;
     struct bundle_task *added = &bundle->tasks[place];
     *added = (struct bundle_task){task, task, run->results[task].attempt, 0, false};
-    if (bundler->place)
-        bundler->place[task] = place + 1;
+    bundle->follows_others |= added->attempts > 0;
+    if (!bundler->place)
+        return 0;
+    bundler->place[task] = place + 1;
     struct sheaf_span parents = sheaf_task_parents(run->flow, task);
     for (uint32_t i = 0; i < parents.count; i++) {
         const struct result *parent = &run->results[parents.at[i]];
-        if (parent->state == SHEAF_DONE)
+        if (parent->state == SHEAF_DONE) {
             added->basis += completion_hash(parent);
-        else if (pairs_add(run->ctx, edges, bundler->place[parents.at[i]] - 1, place) < 0)
+            bundle->follows_others |= !run->runners[parent->runner].is_own;
+        } else if (pairs_add(run->ctx, edges, bundler->place[parents.at[i]] - 1, place) < 0) {
             return -1;
+        }
     }
     return 0;
 }

@@ -19,7 +19,8 @@ struct bundle {
     /* These two are by place in `tasks`. Every parent outside the bundle is done. */
     struct sheaf_groups children;
     struct ready_queue ready;
-    uint32_t unsettled; /* tasks that may yet run, or are running */
+    uint32_t unsettled;  /* tasks that may yet run, or are running */
+    bool follows_others; /* another runner ran a parent of its tasks, or an earlier attempt */
 
     /* For the runner that holds it. */
     struct bundle *next, *previous;

@@ -153,7 +153,7 @@ static int ask_source(struct runner *self)
     int wait_ms = 0, offer = source->next(source->state, &bundle, &wait_ms);
     if (offer == BUNDLE_GIVEN) {
         hold(self, bundle);
-        return 1;
+        return bundle->follows_others && refresher_doubt(&self->refresher) < 0 ? -1 : 1;
     }
     self->source_exhausted = offer == BUNDLE_NEVER;
     self->ask_at = steady_clock() + (wait_ms > 0 ? wait_ms * INT64_C(1000) : TICK);
@@ -209,7 +209,7 @@ static int conclude(struct runner *self, struct slot *slot)
     if (journal_record(self->setup->journal, task->number, result) < 0)
         return -1;
     if (result->state == SHEAF_PENDING && !self->stopping)
-        return attempt_start(self, slot);
+        return refresher_doubt(&self->refresher) < 0 ? -1 : attempt_start(self, slot);
 
     resources_return(self->ctx, &self->resources, slot->shepherd.number, &slot->need);
     bundle->busy_cores -= slot->need.cores;
@@ -385,8 +385,10 @@ struct runner *runner_new(const struct runner_setup *setup)
     struct runner *self = sheaf_alloc(setup->ctx, 1, sizeof *self);
     if (!self)
         return NULL;
-    *self =
-        (struct runner){.setup = setup, .ctx = setup->ctx, .memory_kills = count_memory_kills()};
+    *self = (struct runner){.setup = setup,
+                            .ctx = setup->ctx,
+                            .refresher.ctx = setup->ctx,
+                            .memory_kills = count_memory_kills()};
     if (prepare(self) == 0)
         return self;
     runner_close(self);
@@ -413,6 +415,7 @@ int runner_close(struct runner *runner)
     while (runner->first)
         drop(runner, runner->first);
     shepherds_free(&runner->shepherds);
+    refresher_free(&runner->refresher);
     resources_free(&runner->resources);
     sheaf_text_free(&runner->strings);
     free(runner->slots);

@@ -3,6 +3,7 @@
 #define ENGINE_EXEC_STATE_H
 
 #include "engine/exec/capture.h"
+#include "engine/exec/refresher.h"
 #include "engine/exec/resources.h"
 
 struct slot {
@@ -27,6 +28,7 @@ struct runner {
     struct sheaf_ctx *ctx;
     struct resources resources;
     struct shepherds shepherds;
+    struct refresher refresher;
     struct slot *slots;
     uint32_t running, unjudged; /* slots */
 

@@ -1,4 +1,5 @@
 /* Opening a run to look at it: who still works on it, and what the scheduler says. */
+#include "engine/dispatch/fault.h"
 #include "engine/run/queue_text.h"
 #include "engine/run/state.h"
 #include <string.h>
@@ -54,6 +55,8 @@ static int describe_troubles(struct campaign *campaign, const struct workers *wo
     int stopped = campaign_stopped(campaign, &fault);
     if (stopped < 0 || (stopped == STOP_NONE && workers_explain(campaign, workers, &fault) < 0))
         return -1;
+    if (fault.length == 0 && fault_describe(campaign, &fault) < 0)
+        return -1;
     sheaf_text_clear(text);
     describe_reasons(workers, text);
     add_line(text, &fault);
@@ -72,6 +75,7 @@ int describe_workers(struct sheaf_run *self, struct campaign *campaign,
                                            .running = known->running,
                                            .queued = known->queued,
                                            .held = known->held,
+                                           .standing_by = known->standing_by,
                                            .jobs_running = self->workers.jobs_running,
                                            .troubles = "",
                                            .job_ids = ""};
@@ -155,7 +159,8 @@ static enum sheaf_outcome outcome_of(const struct sheaf_run *self)
     const struct sheaf_workers *workers = &self->workers;
     bool unfinished = self->counts.pending + self->counts.running > 0;
     bool has_workers =
-        workers->unanswered || workers->running + workers->queued + workers->held > 0;
+        workers->unanswered ||
+        workers->running + workers->queued + workers->held + workers->standing_by > 0;
     if (self->owner.state != OWNER_NONE || (unfinished && has_workers))
         return SHEAF_RUN_GOING;
     return unfinished ? SHEAF_RUN_STOPPED : SHEAF_RUN_ENDED;

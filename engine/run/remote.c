@@ -58,13 +58,6 @@ static int add_to_said(struct remote *self, const char *text)
     return code == SHEAF_NONE ? -1 : code == known;
 }
 
-static enum reconciled look_and_reconcile(struct remote *self, enum patience patience)
-{
-    if (lease_look(&self->reconciler.lease) < 0)
-        return RECONCILE_FAILED;
-    return reconcile(&self->reconciler, patience);
-}
-
 /* Submitting. */
 
 static void report_submission(const struct reconciler *reconciler)
@@ -79,6 +72,9 @@ static void report_submission(const struct reconciler *reconciler)
                plan->goal.dispatch == SHEAF_DISPATCH_PULL ? "pull" : "fixed",
                prediction ? "; predicted " : "",
                prediction ? sheaf_show_duration(prediction->makespan).text : "");
+    if (reconciler->standbys_submitted > 0)
+        sheaf_note(ctx, "also submitted %u standby job%s, to start only if those leave work undone",
+                   reconciler->standbys_submitted, plural(reconciler->standbys_submitted));
     if (reconciler->deferred > 0)
         sheaf_note(ctx, "the queue has no room for %s more; workers will submit them as it drains",
                    sheaf_show_count(reconciler->deferred).text);
@@ -145,7 +141,7 @@ static int submit_first(struct remote *self)
         if (reconciler_init(&self->reconciler, self->campaign, handle->run->plan) < 0)
             return withdraw(self);
     }
-    if (look_and_reconcile(self, PATIENT) <= RECONCILE_UNANSWERED)
+    if (look_and_reconcile(&self->reconciler, PATIENT) <= RECONCILE_UNANSWERED)
         return withdraw(self);
     if (self->reconciler.submitted == 0 && self->reconciler.deferred > 0) {
         if (first)
@@ -181,7 +177,7 @@ static int ask_scheduler(struct remote *self)
 {
     struct campaign *campaign = self->campaign;
     struct sheaf_ctx *ctx = campaign->ctx;
-    enum reconciled result = look_and_reconcile(self, HURRIED);
+    enum reconciled result = look_and_reconcile(&self->reconciler, HURRIED);
     if (result == RECONCILE_BUSY)
         return 0;
     self->ask_at =

@@ -84,10 +84,10 @@ void planning_close(struct planning *planning);
 int plan_stage(struct sheaf_run *self, bool may_sample);
 
 /* local.c and remote.c. Opening refuses what cannot work, but changes nothing in the directory. */
-int local_open(struct sheaf_run *self, const struct planner *planner);
-int remote_open(struct sheaf_run *self, const struct planner *planner);
+int local_open(struct sheaf_run *handle, const struct planner *planner);
+int remote_open(struct sheaf_run *handle, const struct planner *planner);
 /* Takes a joined campaign, even on failure. */
-int remote_attach(struct sheaf_run *self, struct campaign *campaign);
+int remote_attach(struct sheaf_run *handle, struct campaign *campaign);
 
 /* inspect.c: fills in self->workers. `workers` is NULL if the scheduler did not answer. */
 int describe_workers(struct sheaf_run *self, struct campaign *campaign,

@@ -92,6 +92,7 @@ static int start_file(struct journal *self, const struct runner_record *who)
     memcpy(record.name, self->name, sizeof record.name);
     if (!*record.host)
         gethostname(record.host, sizeof record.host - 1);
+    record.is_own = true;
     record.started = record.ended = wall_clock();
     record.consumed = self->written = JOURNAL_HEADER_SIZE;
     self->salt = journal_salt(run->plan_id, self->name);

@@ -73,6 +73,7 @@ struct runner_record {
     uint32_t cores;
     /* Microseconds since 1970. `queued` is 0 if it was not; `ended` is the last sign of life. */
     int64_t queued, started, ended;
+    bool is_own;       /* it is this process */
     bool closed;       /* it is known to have gone, so its journal will not grow */
     bool folded;       /* its journal has been read to the end since then */
     uint64_t consumed; /* bytes of its journal that have been read */

@@ -42,6 +42,8 @@ static const struct sheaf_option run_options[] = {
 };
 
 static const struct sheaf_option dispatch_options[] = {
+    {"standbys", SHEAF_INTEGER, "3",
+     "Jobs that wait for the workers, and go on if those leave work undone"},
     {"attempts", SHEAF_COUNT, "3",
      "Scheduler jobs in a row that may finish nothing before sheaf gives up"},
     {"poll", SHEAF_DURATION, "30s", "The longest wait between questions to the scheduler"},

@@ -67,6 +67,7 @@ struct dispatch_settings dispatch_settings(const struct sheaf_ctx *ctx)
     const struct sheaf_ctx *dispatch = settings(ctx, SECTION_DISPATCH);
     return (struct dispatch_settings){
         .attempts = (uint32_t)sheaf_option_integer(dispatch, "attempts"),
+        .standbys = (uint32_t)sheaf_option_integer(dispatch, "standbys"),
         .poll = sheaf_option_real(dispatch, "poll"),
         .margin = sheaf_option_real(dispatch, "margin"),
         .demand_hosts = says(settings(ctx, SECTION_PLACEMENT), "rule", "demand"),

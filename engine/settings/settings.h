@@ -41,7 +41,7 @@ struct exec_settings {
 struct exec_settings exec_settings(const struct sheaf_ctx *ctx);
 
 struct dispatch_settings {
-    uint32_t attempts;
+    uint32_t attempts, standbys;
     double poll, margin;
     bool demand_hosts;
 };

@@ -83,6 +83,14 @@ enum sheaf_worker_state {
     SHEAF_WORKER_ENDED,
 };
 
+/* Why a worker ended, where that was the scheduler's doing or a person's. */
+enum sheaf_fate {
+    SHEAF_FATE_OTHER,
+    SHEAF_FATE_REMOVED,
+    SHEAF_FATE_PREEMPTED,
+    SHEAF_FATE_NODE_LOST, /* so its processes may still exist */
+};
+
 struct sheaf_worker {
     uint32_t number;
     uint32_t attempt; /* how often the scheduler has restarted it under this id */
@@ -93,6 +101,7 @@ struct sheaf_worker {
 
     /* Since ABI 2. It is queued, but waits for more than its turn, so `reason` is worth showing. */
     bool hindered;
+    enum sheaf_fate fate; /* since ABI 2 */
 };
 
 struct sheaf_listing {
@@ -153,6 +162,14 @@ struct sheaf_executor {
      * that they start from, in place of the calling process's. It ends with NULL, and is valid
      * until the next call or until the plugin is closed. Returns NULL on failure. */
     char *const *(*prepare)(struct sheaf_ctx *ctx);
+    /* Since ABI 2, and optional. Called after `needs_successor` has said yes: whether the worker
+     * was ended only to make room for another job, so that its tasks are not to blame. */
+    bool (*was_preempted)(struct sheaf_ctx *ctx);
+    /* Since ABI 2, and optional. As `submit`, for workers that should start one at a time, once all
+     * others of the campaign have ended, however they end. With it, `list` must give each `fate`.
+     */
+    int64_t (*submit_standbys)(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign,
+                               const struct sheaf_batch *batch);
 };
 
 #define SHEAF_EXECUTOR(operations, ...) SHEAF_PLUGIN(SHEAF_KIND_EXECUTOR, operations, __VA_ARGS__)

@@ -160,6 +160,7 @@ struct sheaf_workers {
     const char *executor;
     bool unanswered;                /* the scheduler could not be asked, so the counts are 0 */
     uint32_t running, queued, held; /* workers, when it was last asked */
+    uint32_t standing_by;           /* jobs that start only if those leave work undone */
     uint32_t jobs_running;          /* of the plan; known only to a run that was started */
     double overhead;                /* the median seconds that one took to start; 0 if unknown */
     uint32_t overhead_samples;

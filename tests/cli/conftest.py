@@ -7,8 +7,9 @@ from support.slurm import StandInSlurm
 @pytest.fixture
 def scheduler(sheaf):
     """A stand-in for Slurm, which `sheaf` then uses by default."""
-    # An idle worker waits as long as the overhead.
-    sheaf.write("xdg/sheaf/sheaf.ini", "[plugins]\nexecutor = slurm\n[run]\noverhead = 100ms\n")
+    # An idle worker waits as long as the overhead. Most tests count jobs, so ask for any standbys.
+    sheaf.write("xdg/sheaf/sheaf.ini", "[plugins]\nexecutor = slurm\n[dispatch]\nstandbys = 0\n"
+                                       "[run]\noverhead = 100ms\n")
     stand_in = StandInSlurm(sheaf.env)
     yield stand_in
     sheaf.stop_all()

@@ -20,7 +20,8 @@ def dry_run(sheaf, table, *args, executor="slurm"):
 
 
 def sbatch_calls(shown):
-    lines = [shlex.split(line)[1:] for line in shown.splitlines() if line.startswith("sbatch ")]
+    lines = [shlex.split(line)[1:] for line in shown.splitlines()
+             if line.startswith("sbatch ") and "-standby" not in line]
     return [dict(word[2:].partition("=")[::2] for word in words) for words in lines]
 
 
@@ -173,3 +174,10 @@ def test_a_submission_is_whole_or_refused_whichever_allocation_fails(sheaf, exec
     expected = shown(sheaf(*args))
     for number, done in runs_with_a_failed_allocation(sheaf, *args):
         assert done.returncode != 0 or shown(done) == expected, number
+
+
+def test_standbys_could_do_any_job(sheaf):
+    shown = dry_run(sheaf, "runtime,cores,memory,gpus,command\n1m,8,1G,0,a\n2m,1,4G,2,b\n",
+                    "--clusterer", "none")
+    [line] = [line for line in shown.splitlines() if "-standby" in line]
+    assert {"--cpus-per-task=8", "--mem=4096M", "--gres=gpu:2", "--time=12"} <= {*shlex.split(line)}

@@ -74,7 +74,9 @@ def symbols(build: Path, source: Path) -> Iterator[tuple[str, bool]]:
 
 def find_uses(build: Path, paths: list[Path]) -> Uses:
     tables = {path: list(symbols(build, path)) for path in paths if path.suffix == ".c"}
-    if not all(table for path, table in tables.items() if path.parts[0] in ("core", "engine")):
+    always_built = [path for path in tables
+                    if path.parts[0] in ("core", "engine") and path.name != "relocatable.c"]
+    if not all(tables[path] for path in always_built):
         sys.exit(f"layers.py: {build} lacks objects of core/ or engine/; build it first")
     home = {name: path for path, table in tables.items() if layer_of(path) != "plugins"
             for name, defined in table if defined}

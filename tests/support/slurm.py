@@ -96,11 +96,23 @@ class StandInSlurm(Controller):
             job.state = "PENDING"
             job.restarts += 1
 
+    def restart(self, job):
+        """As `scontrol requeue`: it is told to end, and is queued again under its id."""
+        with self.lock:
+            job.end("PENDING")
+            job.restarts += 1
+        return self.wait(job)
+
+    def lose(self, job):
+        """As when its node stops answering: it is listed as ended, but its processes go on."""
+        with self.lock:
+            job.state = job.fate = "NODE_FAIL"
+
     def close(self):
         self.is_closed = True
         self.thread.join()
         self.listener.close()
-        for job in self.queue("RUNNING", "COMPLETING"):
+        for job in [job for job in self.jobs if job.process]:
             job.send(signal.SIGKILL)
             job.process.wait()
             job.reap()

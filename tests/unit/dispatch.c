@@ -164,11 +164,14 @@ START_TEST(a_lease_passes_when_it_ends_or_lapses)
     ck_assert(lease_look(&first) == 1 && lease_take(&first) == 0);
     first.since -= 30 * SHEAF_SECOND;
     ck_assert_int_eq(lease_take(&first), 1);
-    ck_assert_int_eq(lease_extend(&second), 0);
+    ck_assert_int_eq(lease_is_kept(&second), 0);
 
-    ck_assert(lease_extend(&first) == 1 && lease_look(&second) == 1);
+    ck_assert(lease_is_kept(&first) == 1 && lease_look(&second) == 1);
     second.since -= 30 * SHEAF_SECOND;
-    ck_assert_int_eq(lease_take(&second), 0);
+    lease_beat(&first);
+    ck_assert(lease_look(&second) == 0 && lease_take(&second) == 0);
+    second.since -= 30 * SHEAF_SECOND;
+    ck_assert(lease_look(&second) == 0 && lease_take(&second) == 1);
     scene_close(&s);
 }
 

@@ -4,6 +4,8 @@
 
 /* A worker leaves by itself when its time is up. It is removed only if it is this much later. */
 enum { GRACE_SECONDS = 60, NO_LIMIT = 1000000000 };
+/* One that is killed outright can see to no successor, so HTCondor starts it again. */
+enum { STARTS_IF_KILLED = 5 };
 
 enum column { WORKER, CORES, GPUS, MEMORY, SECONDS, HOST, COLUMNS };
 static const char *const columns[COLUMNS] = {"sheaf_worker", "sheaf_cores",   "sheaf_gpus",
@@ -72,9 +74,10 @@ void describe_job(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign,
                       "request_gpus = $(sheaf_gpus)\n"
                       "periodic_remove = JobStatus == 2 && "
                       "time() - EnteredCurrentStatus > $(sheaf_seconds)\n"
-                      "on_exit_remove = ExitCode =!= %d\n"
+                      "on_exit_remove = ExitCode =!= %d && "
+                      "(ExitBySignal =!= true || NumJobStarts > %d)\n"
                       "batch_name = %s\n",
-                      SHEAF_EXIT_AGAIN, campaign->name);
+                      SHEAF_EXIT_AGAIN, STARTS_IF_KILLED, campaign->name);
     add_requirements(ctx, batch, text);
     if (sheaf_option_text(ctx, "account"))
         sheaf_text_printf(text, "accounting_group = %s\n", sheaf_option_text(ctx, "account"));

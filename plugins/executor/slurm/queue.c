@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { IDS_PER_CALL = 2000 };
+enum { IDS_PER_CALL = 2000, MOST_DEPENDENCIES = 500 };
 
 enum field { NAME, ID, STATE, RESTARTS, EXIT_CODE, REASON, FIELDS };
 #define LIST_FORMAT "--Format=Name:|,JobArrayID:|,State:|,RestartCnt:|,exit_code:|,Reason:"
@@ -79,31 +79,63 @@ static int scancel(struct sheaf_ctx *ctx, const char *const *ids, size_t count, 
     return 0;
 }
 
+/* The ids of a campaign's arrays or steps that have not ended, which point into the output. */
+struct ids {
+    const char **at;
+    size_t count, capacity;
+    int64_t lines; /* that named them */
+};
+
+static int list_ids(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign,
+                    struct tool *squeue, struct ids *ids)
+{
+    if (campaign->allocation)
+        TOOL_ADD(squeue, "--steps", "--format=%j %i");
+    else
+        TOOL_ADD(squeue, "--format=%j %F", "--sort=-i");
+    if (slurm_ask(ctx, squeue) < 0)
+        return -1;
+    for (char *lines = squeue->output.data, *line; (line = strsep(&lines, "\n"));) {
+        const char *id = strrchr(line, ' ');
+        if (!id++ || strncmp(line, campaign->name, strlen(campaign->name)) != 0)
+            continue;
+        ids->lines++;
+        if (ids->count > 0 && strcmp(ids->at[ids->count - 1], id) == 0)
+            continue;
+        if (SHEAF_RESERVE(ctx, ids->at, ids->capacity, ids->count + 1) < 0)
+            return -1;
+        ids->at[ids->count++] = id;
+    }
+    return 0;
+}
+
 /* Whole arrays at once, or else one element would start as soon as another had been removed. */
 static int cancel_all(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign)
 {
     AUTOTOOL struct tool squeue = {0};
+    struct ids ids = {0};
+    int result = slurm_begin_squeue(ctx, campaign, &squeue);
+    if (result == 0)
+        result = list_ids(ctx, campaign, &squeue, &ids);
+    if (result == 0)
+        result = scancel(ctx, ids.at, ids.count, false);
+    free(ids.at);
+    return result;
+}
+
+int64_t slurm_add_dependencies(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign,
+                               struct sheaf_text *dependency)
+{
+    AUTOTOOL struct tool squeue = {0};
     if (slurm_begin_squeue(ctx, campaign, &squeue) < 0)
         return -1;
-    if (campaign->allocation)
-        TOOL_ADD(&squeue, "--steps", "--format=%j %i");
-    else
-        TOOL_ADD(&squeue, "--format=%j %F", "--sort=-i");
-    if (slurm_ask(ctx, &squeue) < 0)
-        return -1;
-
-    SHEAF_AUTOFREE const char **ids = NULL;
-    size_t count = 0, capacity = 0;
-    for (char *lines = squeue.output.data, *line; (line = strsep(&lines, "\n"));) {
-        const char *id = strrchr(line, ' ');
-        if (!id++ || strncmp(line, campaign->name, strlen(campaign->name)) != 0 ||
-            (count > 0 && strcmp(ids[count - 1], id) == 0))
-            continue;
-        if (SHEAF_RESERVE(ctx, ids, capacity, count + 1) < 0)
-            return -1;
-        ids[count++] = id;
-    }
-    return scancel(ctx, ids, count, false);
+    TOOL_ADD(&squeue, "--array");
+    struct ids ids = {0};
+    int result = list_ids(ctx, campaign, &squeue, &ids);
+    for (size_t i = 0; i < ids.count && i < MOST_DEPENDENCIES; i++)
+        sheaf_text_printf(dependency, ":%s", ids.at[i]);
+    free(ids.at);
+    return result < 0 ? -1 : ids.lines;
 }
 
 int slurm_cancel(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign,
@@ -142,16 +174,23 @@ int slurm_identify(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign,
 
 bool slurm_needs_successor(struct sheaf_ctx *ctx)
 {
+    struct slurm *slurm = sheaf_state(ctx);
     AUTOTOOL struct tool squeue = {0};
     TOOL_ADD(&squeue, "squeue", "--noheader", "--states=all",
              "--Format=State:|,PreemptTime:|,Reason:");
-    tool_addf(&squeue, "--jobs=%s", ((struct slurm *)sheaf_state(ctx))->id);
+    tool_addf(&squeue, "--jobs=%s", slurm->id);
     if (slurm_ask(ctx, &squeue) < 0) {
         sheaf_recover(ctx);
         return false;
     }
     /* A job that is being ended shows no cause but preemption and its time limit. */
     const char *line = squeue.output.data;
+    slurm->preempted = strchr(line, '|') && !strstr(line, "|N/A|") && !strstr(line, "|TimeLimit");
     return strncmp(line, "COMPLETING|N/A|", strlen("COMPLETING|N/A|")) != 0 ||
            strstr(line, "|TimeLimit");
+}
+
+bool slurm_was_preempted(struct sheaf_ctx *ctx)
+{
+    return ((struct slurm *)sheaf_state(ctx))->preempted;
 }

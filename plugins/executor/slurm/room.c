@@ -38,7 +38,7 @@ static int keep_to_cluster(struct sheaf_ctx *ctx, uint32_t wanted, double *room)
 }
 
 /* Only jobs that surely count against the limit are counted, so this never finds too little. */
-static int keep_to_user(struct sheaf_ctx *ctx, double *room)
+static int keep_to_user(struct sheaf_ctx *ctx, uint32_t previewed, double *room)
 {
     const struct survey *survey = slurm_survey(ctx);
     if (!survey || isinf(survey->allowance.queued))
@@ -52,20 +52,21 @@ static int keep_to_user(struct sheaf_ctx *ctx, double *room)
         TOOL_ADD(&squeue, "--qos", survey->qos);
     int64_t present = count_jobs(ctx, &squeue);
     /* One job is offered in any case: the limit may have changed, and a refusal gives a reason. */
-    *room = fmin(*room, fmax(1, survey->allowance.queued - (double)present));
+    *room = fmin(*room, fmax(1, survey->allowance.queued - (double)present) - previewed);
     return present < 0 ? -1 : 0;
 }
 
-int slurm_room(struct sheaf_ctx *ctx, const struct sheaf_batch *batch, struct room *room)
+int slurm_room(struct sheaf_ctx *ctx, const struct sheaf_batch *batch, uint32_t others,
+               struct room *room)
 {
     double jobs = batch->count;
     if (sheaf_option_given(ctx, "max_queued"))
-        jobs = fmin(jobs, sheaf_option_real(ctx, "max_queued"));
+        jobs = fmin(jobs, fmax(0, sheaf_option_real(ctx, "max_queued") - others));
     *room = (struct room){.array_size = 1001, .jobs = (uint32_t)jobs}; /* Slurm's default */
     if (slurm_read_settings(ctx, false) < 0 || keep_to_cluster(ctx, batch->count, &jobs) < 0)
         return -1;
     /* A node may not reach the accounting database, so a worker feels for the limit instead. */
-    if (!slurm_in_worker(ctx) && keep_to_user(ctx, &jobs) < 0)
+    if (!slurm_in_worker(ctx) && keep_to_user(ctx, batch->preview ? others : 0, &jobs) < 0)
         return -1;
 
     struct slurm_setting parameters = slurm_setting(ctx, "SchedulerParameters");

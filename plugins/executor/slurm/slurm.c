@@ -33,6 +33,8 @@ static const struct sheaf_executor operations = {
     .needs_successor = slurm_needs_successor,
     .hosts = slurm_hosts,
     .withholds = describes_enclosing_job,
+    .was_preempted = slurm_was_preempted,
+    .submit_standbys = slurm_submit_standbys,
 };
 
 SHEAF_EXECUTOR(operations, .name = "slurm", .summary = "Run on Slurm, as job arrays or job steps",

@@ -30,7 +30,8 @@ struct slurm {
     char id[48];          /* in a worker, its own */
     bool cluster_checked; /* it is the campaign's */
     bool no_room_noted;
-    pid_t srun; /* the step that this process last started, or 0 */
+    bool preempted; /* this worker, as far as needs_successor found */
+    pid_t srun;     /* the step that this process last started, or 0 */
 };
 
 /* options.c */
@@ -79,14 +80,16 @@ struct room {
     uint32_t array_size; /* at least 1 */
     uint32_t jobs;       /* of the batch */
 };
-/* After a failure it is what the options and Slurm's defaults allow. */
-int slurm_room(struct sheaf_ctx *ctx, const struct sheaf_batch *batch, struct room *room);
+/* After a failure it is what the options and Slurm's defaults allow. `others` are jobs that go with
+ * the batch, and were submitted or previewed before it. */
+int slurm_room(struct sheaf_ctx *ctx, const struct sheaf_batch *batch, uint32_t others,
+               struct room *room);
 /* sbatch has refused a single job, as one too many. Returns 1 if another's end could make room. */
 int slurm_room_will_come(struct sheaf_ctx *ctx, const struct tool *sbatch);
 
 /* states.c */
 
-/* Sets its state, its reason and whether it is hindered. */
+/* Sets its state, its reason, its fate and whether it is hindered. */
 void slurm_classify(const char *state, const char *reason, struct sheaf_worker *worker);
 /* From squeue's exit_code, which was a wait status before 23.02. */
 int slurm_exit_status(const char *exit_code);
@@ -100,11 +103,17 @@ int slurm_cancel(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign,
 int slurm_identify(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign,
                    struct sheaf_self *self);
 bool slurm_needs_successor(struct sheaf_ctx *ctx);
+bool slurm_was_preempted(struct sheaf_ctx *ctx);
+/* Adds ":ID" for the campaign's latest arrays that have not ended. Returns how many jobs it has. */
+int64_t slurm_add_dependencies(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign,
+                               struct sheaf_text *dependency);
 
 /* submit.c */
 
 int64_t slurm_submit(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign,
                      const struct sheaf_batch *batch);
+int64_t slurm_submit_standbys(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign,
+                              const struct sheaf_batch *batch);
 
 /* step.c: workers inside an allocation. */
 

@@ -52,6 +52,15 @@ static bool is_ordinary(const char *reason)
     return is_one_of(reason, patterns);
 }
 
+static enum sheaf_fate fate_of(const char *state)
+{
+    if (fnmatch("CANCELLED*", state, 0) == 0)
+        return SHEAF_FATE_REMOVED;
+    if (strcmp(state, "PREEMPTED") == 0)
+        return SHEAF_FATE_PREEMPTED;
+    return strcmp(state, "NODE_FAIL") == 0 ? SHEAF_FATE_NODE_LOST : SHEAF_FATE_OTHER;
+}
+
 void slurm_classify(const char *state, const char *reason, struct sheaf_worker *worker)
 {
     static const char *const ended[] = {"COMPLETED",     "CANCELLED*", "FAILED",   "TIMEOUT",
@@ -67,6 +76,7 @@ void slurm_classify(const char *state, const char *reason, struct sheaf_worker *
         worker->state = SHEAF_WORKER_QUEUED;
     else
         worker->state = SHEAF_WORKER_RUNNING; /* the safe guess for a state that is new to us */
+    worker->fate = fate_of(state);
     worker->hindered = worker->state == SHEAF_WORKER_QUEUED && !is_ordinary(reason);
     snprintf(worker->reason, sizeof worker->reason, "%s",
              worker->state == SHEAF_WORKER_ENDED ? state : reason);

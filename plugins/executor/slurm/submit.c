@@ -10,7 +10,8 @@ struct submission {
     struct sheaf_ctx *ctx;
     const struct sheaf_campaign *campaign;
     const struct sheaf_batch *batch;
-    struct sheaf_names *hosts; /* once a preference has needed them */
+    const char *standing_by_for; /* ":ID" for each job that standbys wait for; else NULL */
+    struct sheaf_names *hosts;   /* once a preference has needed them */
     uint32_t *idle_cpus;
     bool tried_again;
 };
@@ -152,7 +153,7 @@ static enum outcome call_sbatch(struct submission *s, struct tool *sbatch, const
         if (sbatch->status == 0)
             return learn_id(s, sbatch, name, array);
         if (tool_said(sbatch, full))
-            return array->count > 1 ? QUEUE_FULL : judge_no_room(s, sbatch);
+            return array->count > 1 || s->standing_by_for ? QUEUE_FULL : judge_no_room(s, sbatch);
         if (!slurm_failed_for_now(sbatch))
             return tool_fail(s->ctx, sbatch, SHEAF_FAULT_INPUT);
         if (!backoff_wait(s->ctx, &backoff))
@@ -170,12 +171,15 @@ static enum outcome submit_array(struct submission *s, struct arrays *arrays, ui
     SHEAF_AUTOTEXT struct sheaf_text script = {0};
     struct array *array = arrays_propose(arrays, most, &dependency);
     uint32_t first = s->batch->first + array->first;
+    if (s->standing_by_for)
+        sheaf_text_add(&dependency, s->standing_by_for);
 
     /* Slurm lists even some jobs that it refused, so no two calls share a name. */
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
     char name[128], number[64];
-    snprintf(name, sizeof name, "%s-%u-%05lx", s->campaign->name, first, now.tv_nsec >> 10);
+    snprintf(name, sizeof name, "%s-%u-%05lx%s", s->campaign->name, first, now.tv_nsec >> 10,
+             s->standing_by_for ? "-standby" : "");
     snprintf(number, sizeof number, "$((%u + SLURM_ARRAY_TASK_ID))", first);
     worker_script(s->ctx, s->batch, number, &script);
 
@@ -211,24 +215,41 @@ static int submit_arrays(struct submission *s, struct arrays *arrays, uint32_t r
     return 0;
 }
 
+static int64_t submit_batch(struct submission *s, uint32_t others)
+{
+    struct room room;
+    if (slurm_room(s->ctx, s->batch, others, &room) < 0) {
+        if (!s->batch->preview)
+            return -1;
+        sheaf_recover(s->ctx);
+    }
+    struct arrays arrays;
+    bool failed = arrays_begin(s->ctx, &arrays, s->batch, room.array_size) < 0 ||
+                  submit_arrays(s, &arrays, room.jobs) < 0;
+    int64_t taken = failed ? -1 : (int64_t)arrays.taken;
+    arrays_free(&arrays);
+    sheaf_names_free(s->hosts);
+    free(s->idle_cpus);
+    return taken;
+}
+
 int64_t slurm_submit(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign,
                      const struct sheaf_batch *batch)
 {
     if (campaign->allocation)
         return step_submit(ctx, campaign, batch);
-    struct room room;
-    if (slurm_room(ctx, batch, &room) < 0) {
-        if (!batch->preview)
-            return -1;
-        sheaf_recover(ctx);
-    }
-    struct submission s = {.ctx = ctx, .campaign = campaign, .batch = batch};
-    struct arrays arrays;
-    bool failed = arrays_begin(ctx, &arrays, batch, room.array_size) < 0 ||
-                  submit_arrays(&s, &arrays, room.jobs) < 0;
-    int64_t taken = failed ? -1 : (int64_t)arrays.taken;
-    arrays_free(&arrays);
-    sheaf_names_free(s.hosts);
-    free(s.idle_cpus);
-    return taken;
+    return submit_batch(&(struct submission){.ctx = ctx, .campaign = campaign, .batch = batch}, 0);
+}
+
+int64_t slurm_submit_standbys(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign,
+                              const struct sheaf_batch *batch)
+{
+    SHEAF_AUTOTEXT struct sheaf_text awaited = {0};
+    int64_t others = batch->first;
+    if (batch->preview)
+        sheaf_text_add(&awaited, ":THOSE");
+    else
+        others = slurm_add_dependencies(ctx, campaign, &awaited);
+    struct submission s = {ctx, campaign, batch, .standing_by_for = sheaf_text_get(ctx, &awaited)};
+    return others < 0 || !s.standing_by_for ? -1 : submit_batch(&s, (uint32_t)others);
 }

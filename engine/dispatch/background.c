@@ -1,0 +1,109 @@
+#include "engine/dispatch/background.h"
+#include "engine/rundir/process.h"
+#include <pthread.h>
+#include <stdatomic.h>
+
+struct background {
+    struct reconciler *principal;
+    pthread_t thread;
+    bool busy;
+    atomic_bool finished;
+
+    /* The thread's own, while it is busy. */
+    struct isolated context;
+    struct campaign *campaign;
+    struct sheaf_plan plan; /* the principal's arrays, with a context that the thread may fail in */
+    struct ticket self;
+    struct lease lease;
+    struct reconciler reconciler;
+    bool prepared;
+};
+
+struct background *background_new(struct reconciler *reconciler)
+{
+    struct sheaf_ctx *ctx = reconciler->campaign->ctx;
+    struct background *self = sheaf_alloc(ctx, 1, sizeof *self);
+    if (!self)
+        return NULL;
+    self->principal = reconciler;
+    self->self = *reconciler->self;
+    self->plan = *reconciler->claims.plan;
+    self->plan.ctx = context_isolate(&self->context, ctx);
+    /* Here, because only one thread may load plugins. */
+    self->campaign = campaign_open(self->plan.ctx, reconciler->campaign->path);
+    if (self->campaign && campaign_join(self->campaign) == 0)
+        return self;
+    context_adopt_failure(ctx, self->plan.ctx);
+    background_free(self);
+    return NULL;
+}
+
+void background_free(struct background *background)
+{
+    if (!background)
+        return;
+    if (background->busy)
+        pthread_join(background->thread, NULL);
+    reconciler_free(&background->reconciler);
+    campaign_free(background->campaign);
+    free(background);
+}
+
+/* The executor must know that it is in a worker, and may ask the scheduler even for that. */
+static int prepare(struct background *self)
+{
+    struct sheaf_campaign view = campaign_view(self->campaign, HURRIED);
+    struct sheaf_self unused;
+    reconciler_free(&self->reconciler);
+    if (executor_identify(self->campaign->executor, &view, &unused) < 0 ||
+        reconciler_init(&self->reconciler, self->campaign, &self->plan) < 0)
+        return -1;
+    self->reconciler.self = &self->self;
+    return 0;
+}
+
+static void *work(void *data)
+{
+    struct background *self = data;
+    self->prepared = self->prepared || prepare(self) == 0;
+    if (self->prepared) {
+        lease_copy(&self->reconciler.lease, &self->lease);
+        reconcile(&self->reconciler, HURRIED);
+        lease_copy(&self->lease, &self->reconciler.lease);
+    }
+    self->finished = true;
+    return NULL;
+}
+
+int background_start(struct background *background)
+{
+    background->finished = false;
+    lease_copy(&background->lease, &background->principal->lease);
+    int error = start_thread(&background->thread, work, background);
+    background->busy = error == 0;
+    if (error)
+        return sheaf_fail_system(background->principal->campaign->ctx, error,
+                                 "cannot start a thread to ask the scheduler");
+    return 0;
+}
+
+bool background_is_busy(const struct background *background)
+{
+    return background && background->busy;
+}
+
+bool background_collect(struct background *background)
+{
+    if (!background_is_busy(background) || !background->finished)
+        return false;
+    pthread_join(background->thread, NULL);
+    background->busy = false;
+    struct reconciler *principal = background->principal;
+    lease_copy(&principal->lease, &background->lease);
+    principal->self_is_gone |= background->reconciler.self_is_gone;
+    struct sheaf_ctx *ctx = &background->context.ctx;
+    if (sheaf_fault(ctx))
+        sheaf_warn(ctx, "%s", sheaf_error(ctx));
+    sheaf_recover(ctx);
+    return true;
+}
