@@ -358,6 +358,11 @@ struct campaign *campaign_imagine(struct sheaf_ctx *ctx, const char *run_path, c
     return NULL;
 }
 
+bool campaign_is_displaced(const struct campaign *campaign)
+{
+    return is_displaced(campaign->fd, campaign->path);
+}
+
 struct sheaf_campaign campaign_view(const struct campaign *campaign, enum patience patience)
 {
     return (struct sheaf_campaign){.name = strrchr(campaign->path, '/') + 1,

@@ -39,6 +39,8 @@ int campaign_find(struct sheaf_ctx *ctx, const char *run_path, struct campaign *
 struct campaign *campaign_open(struct sheaf_ctx *ctx, const char *path);
 /* Accepts NULL. */
 void campaign_free(struct campaign *campaign);
+/* Whether its path no longer leads to it. */
+bool campaign_is_displaced(const struct campaign *campaign);
 /* Removes the run's campaign, if it has one. */
 int campaign_erase(struct sheaf_ctx *ctx, const char *run_path);
 

@@ -1,5 +1,6 @@
 #include "engine/dispatch/reconcile.h"
 #include "engine/dispatch/batch.h"
+#include "engine/dispatch/fault.h"
 #include "engine/dispatch/standby.h"
 #include "engine/dispatch/takeover.h"
 
@@ -37,7 +38,9 @@ static int check_headway(struct reconciler *reconciler)
     int explained = workers_explain(campaign, &reconciler->workers, &text);
     if (explained == 0 && !spent)
         return 1;
-    if (explained == 0)
+    if (explained == 0 && fault_describe(campaign, &text) < 0)
+        return -1;
+    if (explained == 0 && text.length == 0)
         sheaf_text_printf(&text,
                           "workers were submitted %u times and ended without taking any work; "
                           "see logs/ and scheduler/ in %s",

@@ -265,6 +265,9 @@ static int report_fault(struct worker *worker)
     char reason[MESSAGE_SIZE];
     snprintf(reason, sizeof reason, "job %s%s%s: %.1500s", self->id, self->host ? " on " : "",
              self->host ? self->host : "", sheaf_error(ctx));
+    /* Its successors would go wherever the path now leads. */
+    if (campaign_is_displaced(worker->campaign))
+        return -1;
     sheaf_recover(ctx);
     int reach = give_way(worker, reason);
     /* If not even that could be written, the disk is full for all, or this changes nothing. */

@@ -17,6 +17,25 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+/* Not every sh has it, and then every task would fail. */
+static int check_pipefail(struct sheaf_ctx *ctx, char *shell)
+{
+    posix_spawn_file_actions_t quiet;
+    posix_spawn_file_actions_init(&quiet);
+    posix_spawn_file_actions_addopen(&quiet, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    posix_spawn_file_actions_addopen(&quiet, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
+    pid_t pid;
+    int status = 0;
+    char *const words[] = {shell, "-o", "pipefail", "-c", ":", NULL};
+    if (posix_spawn(&pid, shell, &quiet, NULL, words, (char *const[]){NULL}) == 0)
+        TEMP_FAILURE_RETRY(waitpid(pid, &status, 0));
+    posix_spawn_file_actions_destroy(&quiet);
+    if (!WIFEXITED(status) || WEXITSTATUS(status) == 0)
+        return 0;
+    return sheaf_option_fail(settings(ctx, SECTION_RUN), "pipefail",
+                             "%s has no such option; choose a shell that has, such as bash", shell);
+}
+
 static int choose_shell(struct shepherds *all, const char *setting, bool pipefail)
 {
     SHEAF_AUTOTEXT struct sheaf_text words = {0};
@@ -40,11 +59,11 @@ static int choose_shell(struct shepherds *all, const char *setting, bool pipefai
     *arguments++ = SHEPHERD_NAME;
     for (char *word = all->shell_words.data; count--; word += strlen(word) + 1)
         *arguments++ = word;
-    if (pipefail) {
-        *arguments++ = "-o";
-        *arguments++ = "pipefail";
-    }
-    return 0;
+    if (!pipefail)
+        return 0;
+    *arguments++ = "-o";
+    *arguments++ = "pipefail";
+    return check_pipefail(all->ctx, program);
 }
 
 const char *shepherds_getenv(const struct shepherds *all, const char *name)

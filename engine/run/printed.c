@@ -10,18 +10,22 @@
 /* Then the first runner whose tasks count, and how many have been printed. */
 #define MAGIC "sheaf printed "
 
-static bool is_our_file(const struct sheaf_run *self, char path[PATH_MAX])
+struct file {
+    char path[PATH_MAX];
+};
+
+static struct file file_of(const struct sheaf_run *self)
 {
-    snprintf(path, PATH_MAX, "%s/" PRINTED, self->path);
-    return file_begins_with(path, MAGIC);
+    struct file file;
+    snprintf(file.path, sizeof file.path, "%s/" PRINTED, self->path);
+    return file;
 }
 
 void forget_printed(struct sheaf_run *self)
 {
-    char path[PATH_MAX];
     close_fd(&self->printed_fd);
-    if (is_our_file(self, path))
-        unlink(path);
+    if (file_begins_with(file_of(self).path, MAGIC))
+        unlink(file_of(self).path);
 }
 
 void sheaf_run_mark_printed(struct sheaf_run *run, uint32_t tasks)
@@ -31,21 +35,23 @@ void sheaf_run_mark_printed(struct sheaf_run *run, uint32_t tasks)
             forget_printed(run);
         return;
     }
-    char text[sizeof MAGIC + 32], path[PATH_MAX];
+    char text[sizeof MAGIC + 32];
     /* Always of one length, so that it is rewritten in place. */
     size_t length =
         (size_t)snprintf(text, sizeof text, MAGIC "%10u %10u\n", run->first_reporter, tasks);
-    if (run->printed_fd >= 0)
-        (void)!pwrite(run->printed_fd, text, length, 0);
-    else if (tasks == 0 && run->backend.state && !is_our_file(run, path))
-        run->printed_fd = create_once(AT_FDCWD, path, text, length);
+    bool is_first = run->printed_fd < 0 && tasks == 0 && run->backend.state;
+    if (is_first)
+        run->printed_fd = open(file_of(run).path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (run->printed_fd >= 0 && pwrite(run->printed_fd, text, length, 0) < 0 && is_first)
+        unlink(file_of(run).path);
 }
 
 uint32_t count_unprinted(const struct sheaf_run *self)
 {
-    char path[PATH_MAX], *rest;
+    char *rest;
     SHEAF_AUTOTEXT struct sheaf_text text = {0};
-    if (!is_our_file(self, path) || read_file(path, &text) < 0 || text.length < strlen(MAGIC))
+    if (!file_begins_with(file_of(self).path, MAGIC) || read_file(file_of(self).path, &text) < 0 ||
+        text.length < strlen(MAGIC))
         return 0;
     unsigned long first_runner = strtoul(text.data + strlen(MAGIC), &rest, 10);
     unsigned long printed = strtoul(rest, NULL, 10);

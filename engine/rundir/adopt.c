@@ -1,4 +1,6 @@
 #include "engine/rundir/adopt.h"
+#include "core/base/printable.h"
+#include "engine/rundir/keys.h"
 #include "engine/rundir/retired.h"
 #include "engine/rundir/snapshot.h"
 #include "engine/rundir/traits.h"
@@ -59,6 +61,12 @@ static int carry_earlier(struct run *run, const struct match *match)
 static int carry_results(struct run *run, const struct match *match,
                          const struct sheaf_workflow *flow, struct result *results)
 {
+    if (match->renamed > 0)
+        sheaf_note(run->ctx,
+                   "%s task%s, such as \"%s\", took the result of the same command under what may "
+                   "have been another id; if the id matters to it, add --rerun",
+                   sheaf_show_count(match->renamed).text, plural(match->renamed),
+                   sheaf_task_id(flow, match->first_renamed));
     doubt_returning(run, match);
     for (uint32_t task = 0; task < flow->count; task++)
         if (match->rows[task] != SHEAF_NONE)
@@ -68,28 +76,45 @@ static int carry_results(struct run *run, const struct match *match,
 
 static int rearrange(struct run *run, const struct sheaf_workflow *flow, struct key *keys)
 {
-    SHEAF_AUTOFREE struct result *results = sheaf_alloc(run->ctx, flow->count, sizeof *results);
-    if (!results || load_old_plan(run) < 0)
+    if (load_old_plan(run) < 0)
         return -1;
     run_settle(run);
+    struct result *results = sheaf_alloc(run->ctx, flow->count, sizeof *results);
+    if (!results)
+        return -1;
     struct match match = {0};
     bool is_first = run->count == 0 && run->retired_count == 0;
     bool carried = is_first || (match_input(&match, run, flow, keys) == 0 &&
                                 carry_results(run, &match, flow, results) == 0);
     match_free(&match);
-    if (!carried)
+    if (!carried) {
+        free(results);
         return -1;
-    struct result *old = run->results;
+    }
+    free(run->results);
     run->results = results;
     run->count = flow->count;
-    results = old;
     return 0;
+}
+
+/* Whether it has identical tasks with values, which a plan of version 1 would not tell apart. */
+static bool needs_values_stored(struct sheaf_ctx *ctx, const struct sheaf_workflow *flow,
+                                const struct key *keys)
+{
+    SHEAF_AUTOTEXT struct sheaf_text scratch = {0};
+    struct key base;
+    for (uint32_t task = 0; task < flow->count; task++)
+        if (sheaf_task_list(flow, task, SHEAF_TASK_VALUES).count > 0 &&
+            task_key(ctx, flow, task, keys, 0, &scratch, &base) == 0 && base.low != keys[task].low)
+            return true;
+    return false;
 }
 
 int run_adopt(struct run *run, struct sheaf_workflow *flow, struct key *keys)
 {
     struct digests digests = workflow_digests(flow, keys);
     bool same = is_unchanged(run, digests, keys, flow->count);
+    bool lacks_values = same && !run->digests.content && needs_values_stored(run->ctx, flow, keys);
     uint64_t stored_id = 0;
     int result = same ? plan_file_identify(run, &stored_id) : rearrange(run, flow, keys);
     run_forget_plan(run);
@@ -98,7 +123,7 @@ int run_adopt(struct run *run, struct sheaf_workflow *flow, struct key *keys)
     free(same ? keys : run->keys);
     if (!same)
         run->keys = keys;
-    if (result < 0)
+    if (result < 0 || sheaf_fault(run->ctx))
         return -1;
     /* Every result is written, so that the memory which the run will need is taken now. */
     for (uint32_t task = 0; task < run->count; task++) {
@@ -106,7 +131,7 @@ int run_adopt(struct run *run, struct sheaf_workflow *flow, struct key *keys)
         *(volatile uint8_t *)state =
             *state == SHEAF_FAILED || *state == SHEAF_BLOCKED ? SHEAF_PENDING : *state;
     }
-    return !same || stored_id != run->plan_id || run->plan_epoch == 0;
+    return !same || lacks_values || stored_id != run->plan_id || run->plan_epoch == 0;
 }
 
 void run_redo(struct run *run, uint32_t task)

@@ -2,17 +2,16 @@
 #include "core/base/context.h"
 #include "engine/rundir/layout.h"
 #include "engine/rundir/prune.h"
+#include "engine/rundir/room.h"
 #include "engine/rundir/snapshot.h"
 #include <errno.h>
 #include <inttypes.h>
 #include <sys/param.h>
-#include <sys/statvfs.h>
 #include <unistd.h>
 
 enum {
     SNAPSHOTS_KEPT = 2,
     SAVE_PERIOD_PER_COST = 100, /* so that saving takes a hundredth of a run at most */
-    LITTLE_ROOM = 256 << 10,
 };
 
 bool run_is_latest(const struct run *run)
@@ -43,21 +42,15 @@ static int store_snapshot(struct run *run)
     return snapshot_write(run, SNAPSHOTS_KEPT);
 }
 
-static bool has_little_room(const struct run *run)
-{
-    struct statvfs disk;
-    return statvfs(run->path, &disk) == 0 && disk.f_blocks > 0 &&
-           (uint64_t)disk.f_bavail * disk.f_frsize < LITTLE_ROOM;
-}
-
 static int store_or_make_room(struct run *run, int (*store)(struct run *run))
 {
-    for (enum sacrifice sacrifice = 0; store(run) < 0; sacrifice++) {
-        if (!is_lack_of_room(run->ctx->diagnostics->error_number) || sacrifice == SACRIFICES)
+    while (store(run) < 0) {
+        if (!is_lack_of_room(run->ctx->diagnostics->error_number))
             return -1;
-        sheaf_recover(run->ctx);
-        if (make_room(run, sacrifice) < 0)
-            return -1;
+        struct isolated full;
+        context_adopt_failure(context_isolate(&full, run->ctx), run->ctx);
+        if (make_room(run) <= 0)
+            return context_adopt_failure(run->ctx, &full.ctx);
     }
     return 0;
 }
@@ -71,17 +64,22 @@ int run_set_plan(struct run *run, struct sheaf_plan *plan)
     run->first_runner = (uint32_t)run->runner_count;
     run->replaces_plan = run->epoch > 0;
     run_settle(run);
-    /* A plan might just fit, and leave its tasks no room. */
-    if (tally_dropped_output(run) < 0 ||
-        (has_little_room(run) && make_room(run, LARGE_UNFINISHED_OUTPUT) < 0))
-        return -1;
-    return store_or_make_room(run, store_plan);
+    return tally_dropped_output(run) < 0 ? -1 : store_or_make_room(run, store_plan);
+}
+
+static int store_and_prune(struct run *run)
+{
+    return store_or_make_room(run, store_snapshot) < 0 ? -1 : prune(run);
 }
 
 int run_confirm_plan(struct run *run)
 {
+    if (store_and_prune(run) < 0)
+        return -1;
     run->replaces_plan = false;
-    return store_or_make_room(run, store_snapshot) < 0 ? -1 : prune(run);
+    /* A plan might just fit, and leave its tasks no room. */
+    int made = has_little_room(run) ? make_room(run) : 0;
+    return made > 0 ? store_snapshot(run) : made;
 }
 
 static int remove_epoch(const struct run *run, const char *prefix, uint64_t epoch)
@@ -107,7 +105,7 @@ int run_checkpoint(struct run *run, struct byte_range *needed)
 {
     run_settle(run);
     if (tally_dropped_output(run) < 0 || store_or_make_room(run, store_snapshot) < 0 ||
-        run_confirm_plan(run) < 0)
+        store_and_prune(run) < 0)
         return -1;
     if (needed)
         *needed = (struct byte_range){0, run->snapshot_size};

@@ -19,7 +19,6 @@ int stretches_add(struct stretches *live, struct output_file *file, uint64_t las
             return -1;
         uint64_t length = CHUNK_HEADER_SIZE + chunk.stored;
         live->at[live->count++] = (struct stretch){chunk.offset, chunk.position, length};
-        live->bytes += length;
     }
     return 1;
 }

@@ -14,7 +14,6 @@ struct stretch {
 struct stretches {
     struct stretch *at;
     size_t count, capacity;
-    uint64_t bytes;
 };
 /* Adds the chunks of the attempt whose last is at `last`. */
 int stretches_add(struct stretches *live, struct output_file *file, uint64_t last);

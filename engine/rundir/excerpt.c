@@ -11,6 +11,7 @@ struct screen {
     char *text;
     size_t line, length; /* the start of the last line; the end of all */
     bool returned;       /* to the line's start, so that more text replaces it */
+    unsigned long above; /* lines that the cursor has gone up, which more text replaces too */
 };
 
 static bool continues_character(char byte)
@@ -27,10 +28,18 @@ static size_t line_start(const char *text, size_t end)
 static void go_up(struct screen *screen, unsigned long lines)
 {
     screen->returned |= screen->length == screen->line;
-    for (lines += !lines; lines > 0 && screen->line > 0; lines--) {
+    screen->above += lines ? lines : 1;
+}
+
+static void erase_to_cursor(struct screen *screen)
+{
+    for (; screen->above > 0 && screen->line > 0; screen->above--) {
         screen->length = screen->line - 1;
         screen->line = line_start(screen->text, screen->length);
     }
+    if (screen->returned)
+        screen->length = screen->line;
+    screen->above = 0;
 }
 
 static const char *skip_range(const char *at, char low, char high)
@@ -62,9 +71,11 @@ static void draw(struct screen *screen, char byte)
     } else if (byte == '\b') {
         while (screen->length > screen->line && continues_character(screen->text[--screen->length]))
             continue;
+    } else if (byte == '\n' && screen->above > 0) {
+        screen->above--;
     } else if (byte != '\a') {
-        if (screen->returned && byte != '\n')
-            screen->length = screen->line;
+        if (byte != '\n')
+            erase_to_cursor(screen);
         screen->returned = false;
         screen->text[screen->length++] = byte;
         if (byte == '\n')

@@ -13,10 +13,11 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 enum { HELD_FRAMES = 64, SYNC_PERIOD = SHEAF_SECOND * 9 / 10 };
+/* Looking for its directory costs a call for each level, and workers are many. */
+enum { WORKERS_PERIODS_PER_CHECK = 5 };
 
 struct journal {
     struct run *run;
@@ -24,6 +25,7 @@ struct journal {
     char name[RUNNER_NAME_SIZE];
     char *directory, *path, *token;
     int fd, directory_fd;
+    unsigned periods_per_check;
     uint64_t salt, written;
     unsigned char held[HELD_FRAMES * FRAME_SIZE];
     size_t held_bytes;
@@ -51,26 +53,23 @@ static void sync_files(struct journal *self)
 }
 
 /* Records that go to a directory which was removed, or moved aside, would never be found, and
- * another run may be at the same tasks. Opening it is what makes NFS ask. */
+ * another run may be at the same tasks. */
 static void check_place(struct journal *self)
 {
-    AUTOCLOSE_FD int fd = open(self->directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    struct stat there, ours;
-    if (fd < 0 || fstat(fd, &there) < 0 || fstat(self->directory_fd, &ours) < 0)
-        self->displaced |= errno == ENOENT || errno == ENOTDIR || errno == ESTALE;
-    else
-        self->displaced |= there.st_dev != ours.st_dev || there.st_ino != ours.st_ino;
+    self->displaced |= is_displaced(self->directory_fd, self->directory);
 }
 
 static void *keep_syncing(void *data)
 {
     struct journal *self = data;
+    unsigned periods = 0;
     pthread_mutex_lock(&self->lock);
     for (int64_t due = steady_clock() + SYNC_PERIOD; !self->closing;) {
         struct timespec until = {due / SHEAF_SECOND, due % SHEAF_SECOND * 1000};
         if (pthread_cond_timedwait(&self->wake, &self->lock, &until) == ETIMEDOUT) {
             due = steady_clock() + SYNC_PERIOD;
-            check_place(self);
+            if (++periods % self->periods_per_check == 0)
+                check_place(self);
             sync_files(self);
         }
     }
@@ -93,6 +92,7 @@ static int start_file(struct journal *self, const struct runner_record *who)
     if (!*record.host)
         gethostname(record.host, sizeof record.host - 1);
     record.is_own = true;
+    self->periods_per_check = *record.worker_id ? WORKERS_PERIODS_PER_CHECK : 1;
     record.started = record.ended = wall_clock();
     record.consumed = self->written = JOURNAL_HEADER_SIZE;
     self->salt = journal_salt(run->plan_id, self->name);

@@ -93,6 +93,12 @@ static void pair(struct matcher *self, uint32_t task, uint32_t row)
     self->keys[task] = self->row_keys[row];
 }
 
+static void count_renamed(struct match *match, uint32_t task)
+{
+    if (match->renamed++ == 0)
+        match->first_renamed = task;
+}
+
 static struct traits traits_of(const struct matcher *self, uint32_t task)
 {
     struct traits traits = {0};
@@ -101,9 +107,9 @@ static struct traits traits_of(const struct matcher *self, uint32_t task)
 }
 
 /* A task with no twin is known by its content, as long as it does not seem to be another row. */
-static bool is_same_alone(const struct matcher *self, uint32_t task, const struct traits *row)
+static bool is_same_alone(const struct matcher *self, uint32_t task, struct traits own,
+                          const struct traits *row)
 {
-    struct traits own = traits_of(self, task);
     if (own.parameters && row->parameters && own.parameters != row->parameters)
         return false;
     if (own.id == row->id)
@@ -111,6 +117,17 @@ static bool is_same_alone(const struct matcher *self, uint32_t task, const struc
     const char *command = sheaf_task_text(self->flow, task, SHEAF_TASK_COMMAND);
     return (row->known != KNOWN_ALL || own.cells == row->cells) &&
            !(command && strstr(command, "SHEAF_TASK_ID"));
+}
+
+static void pair_alone(struct matcher *self, uint32_t task, uint32_t row)
+{
+    struct traits own = traits_of(self, task);
+    const struct traits *old = &self->match->traits[row];
+    if (!is_same_alone(self, task, own, old))
+        return;
+    pair(self, task, row);
+    if (own.id && old->id && own.id != old->id && run_row(self->run, row)->state == SHEAF_DONE)
+        count_renamed(self->match, task);
 }
 
 static int compare_traits(const struct candidate *a, const struct candidate *b)
@@ -153,7 +170,7 @@ static void pair_by(struct matcher *self, const struct pass *pass, struct sheaf_
     }
     qsort(new->at, new->count, sizeof *new->at, compare_candidates);
     qsort(old->at, old->count, sizeof *old->at, compare_candidates);
-    for (size_t task = 0, row = 0; task < new->count &&row < old->count;) {
+    for (size_t task = 0, row = 0; row < old->count && task < new->count;) {
         int order = compare_traits(&new->at[task], &old->at[row]);
         if (order == 0)
             pair(self, new->at[task].number, old->at[row].number);
@@ -165,8 +182,7 @@ static void pair_by(struct matcher *self, const struct pass *pass, struct sheaf_
 static int pair_known(struct matcher *self, struct sheaf_span tasks, struct sheaf_span rows)
 {
     if (tasks.count == 1 && rows.count == 1) {
-        if (is_same_alone(self, *tasks.at, &self->match->traits[*rows.at]))
-            pair(self, *tasks.at, *rows.at);
+        pair_alone(self, *tasks.at, *rows.at);
         return 0;
     }
     if (SHEAF_RESERVE(self->ctx, self->tasks_left.at, self->tasks_left.capacity, tasks.count) < 0 ||
@@ -208,6 +224,8 @@ static int key_the_rest(struct matcher *self, struct sheaf_span tasks)
             return -1;
         if (is_same_by_order(self, task, row, tasks.count > 1)) {
             pair(self, task, row);
+            if (tasks.count > 1 && self->flow->has_own_ids)
+                count_renamed(self->match, task);
             continue;
         }
         do {

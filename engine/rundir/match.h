@@ -10,6 +10,9 @@ struct match {
     uint32_t *rows;        /* for each task of the input; SHEAF_NONE if it is new */
     uint32_t *tasks;       /* for each row; SHEAF_NONE if the input lacks it */
     struct traits *traits; /* of each row */
+    /* The tasks that continue a row which had another id, or whose id is not known; and the first.
+     */
+    uint32_t renamed, first_renamed;
 };
 
 /* Also fills in the input's `keys`: a row's own, or one that no row has. If run->flow is NULL, the

@@ -15,7 +15,7 @@ static int load_parts(struct run *run, unsigned parts, int64_t newest)
     if (plan == PLAN_FILE_LOST) {
         SHEAF_AUTOFREE char *cause = sheaf_strdup(run->ctx, sheaf_error(run->ctx));
         sheaf_recover(run->ctx);
-        return sheaf_fail_system(run->ctx, 0, "%s; sheaf run writes it anew, and loses nothing",
+        return sheaf_fail_system(run->ctx, 0, "%s; sheaf run writes it anew",
                                  cause ? cause : run->path);
     }
     return plan != PLAN_FILE_READ || (parts & RUN_JOURNALS && run_salvage_journals(run) < 0) ? -1

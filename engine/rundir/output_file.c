@@ -123,6 +123,17 @@ int chunk_load(struct output_file *file, const struct chunk *chunk, unsigned cha
     return check == (uint32_t)XXH3_64bits_withSeed(at, length - CHUNK_CHECK, chunk->offset);
 }
 
+int chunks_measure(struct output_file *file, uint64_t last, uint64_t *bytes)
+{
+    for (struct chunk chunk = {.previous = last}; chunk.previous;) {
+        int found = chunk_find(file, chunk.previous, &chunk);
+        if (found <= 0)
+            return found;
+        *bytes += CHUNK_HEADER_SIZE + chunk.stored;
+    }
+    return 1;
+}
+
 bool output_may_go_on(const struct run *run, const struct result *result)
 {
     return result->output && !run->runners[result->runner].folded &&

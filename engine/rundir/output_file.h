@@ -35,6 +35,8 @@ enum { LONGEST_CHUNK = CHUNK_HEADER_SIZE + OUTPUT_CHUNK };
 int chunk_find(struct output_file *file, uint64_t offset, struct chunk *chunk);
 /* Reads and checks all of it, header first. `bytes` has room for the longest. */
 int chunk_load(struct output_file *file, const struct chunk *chunk, unsigned char *bytes);
+/* Adds to *bytes the room that an attempt's chunks take, as far as they can be found. */
+int chunks_measure(struct output_file *file, uint64_t last, uint64_t *bytes);
 /* Moves *last on to the attempt's latest chunk, which its journal may not have recorded. */
 int chunk_catch_up(struct output_file *file, uint64_t *last);
 /* Whether that may find anything. */

@@ -6,10 +6,9 @@
 #include <unistd.h>
 
 /* A file is copied once a quarter of it is dead. */
-enum { ATTEMPTS_KEPT = 3, DEAD_SHARE = 4, LARGE_OUTPUT = 64 << 10 };
+enum { ATTEMPTS_KEPT = 3, DEAD_SHARE = 4 };
 
-/* The attempts that have output, by runner. */
-static int gather_attempts(const struct run *run, struct sheaf_groups *attempts)
+int gather_attempts(const struct run *run, struct sheaf_groups *attempts)
 {
     size_t count = run_attempt_count(run);
     SHEAF_AUTOFREE uint32_t *runner = sheaf_alloc(run->ctx, count, sizeof *runner);
@@ -18,15 +17,6 @@ static int gather_attempts(const struct run *run, struct sheaf_groups *attempts)
     for (size_t i = 0; i < count; i++)
         runner[i] = run_row(run, i)->output ? run_row(run, i)->runner : SHEAF_NONE;
     return sheaf_groups_build(run->ctx, attempts, runner, count, (uint32_t)run->runner_count);
-}
-
-/* The bytes that an attempt's output takes in its file, as far as they can be found; or -1. */
-static int64_t measure(struct output_file *file, const struct result *result)
-{
-    struct stretches chunks = {0};
-    int found = stretches_add(&chunks, file, result->output);
-    free(chunks.at);
-    return found < 0 ? -1 : (int64_t)chunks.bytes;
 }
 
 static int compare_runners(const void *left, const void *right)
@@ -47,10 +37,9 @@ static int tally(struct run *run, const struct sheaf_groups *attempts)
             continue;
         if (i == 0 || result[-1].runner != result->runner)
             opened = output_file_open(&file, run, result->runner);
-        int64_t bytes = opened > 0 ? measure(&file, result) : opened;
-        if (bytes < 0)
+        uint64_t *dropped = &run->runners[result->runner].dropped;
+        if (opened < 0 || (opened > 0 && chunks_measure(&file, result->output, dropped) < 0))
             return -1;
-        run->runners[result->runner].dropped += (uint64_t)bytes;
     }
     run->dropped_count = 0;
     return 0;
@@ -145,7 +134,7 @@ static void prune_output(const struct run *run, const char *name,
     }
 }
 
-static int prune_outputs(const struct run *run, bool in_place)
+int prune_outputs(const struct run *run, bool in_place)
 {
     struct sheaf_groups attempts = {0};
     struct sheaf_names *names = list_folder(run, OUTPUTS);
@@ -174,6 +163,16 @@ int prune(struct run *run)
     return prune_outputs(run, false);
 }
 
+static bool is_snapshot(const char *path)
+{
+    return is_stored_file(path, SNAPSHOT_TYPE);
+}
+
+int prune_snapshots(const struct run *run)
+{
+    return remove_numbered(run->ctx, run->path, SNAPSHOT_PREFIX, 0, UINT64_MAX, is_snapshot);
+}
+
 int discard_runner_files(struct run *run)
 {
     static const char *const folders[] = {JOURNALS, OUTPUTS};
@@ -186,53 +185,4 @@ int discard_runner_files(struct run *run)
         sheaf_names_free(names);
     }
     return sheaf_fault(run->ctx) ? -1 : 0;
-}
-
-static bool may_go(const struct run *run, size_t attempt, enum sacrifice sacrifice)
-{
-    bool is_latest = attempt < run->count + run->retired_count;
-    return !is_latest || run_row(run, attempt)->state != SHEAF_DONE ||
-           (attempt >= run->count && sacrifice == LARGE_RETIRED_OUTPUT);
-}
-
-/* Returns how many attempts lost their output, or -1. */
-static int64_t sacrifice_output(struct run *run, uint32_t runner, struct sheaf_span attempts,
-                                enum sacrifice sacrifice)
-{
-    AUTOCLOSE_OUTPUT struct output_file file = {0};
-    int opened =
-        attempts.count && run->runners[runner].folded ? output_file_open(&file, run, runner) : 0;
-    int64_t count = 0;
-    for (uint32_t i = 0; opened > 0 && i < attempts.count; i++) {
-        struct result *result = run_row(run, attempts.at[i]);
-        int64_t bytes = may_go(run, attempts.at[i], sacrifice) ? measure(&file, result) : 0;
-        if (bytes < 0)
-            return -1;
-        if (bytes <= LARGE_OUTPUT)
-            continue;
-        run->runners[runner].dropped += (uint64_t)bytes;
-        result->output = 0;
-        count++;
-    }
-    return opened < 0 ? -1 : count;
-}
-
-int make_room(struct run *run, enum sacrifice sacrifice)
-{
-    struct sheaf_groups attempts = {0};
-    int64_t total = 0, count = gather_attempts(run, &attempts);
-    for (uint32_t runner = 0; count >= 0 && runner < run->runner_count; runner++)
-        total += count =
-            sacrifice_output(run, runner, sheaf_groups_get(&attempts, runner), sacrifice);
-    sheaf_groups_free(&attempts);
-    if (count < 0)
-        return -1;
-    if (total > 0)
-        sheaf_note(
-            run->ctx, "%s has run out of room; dropped the stored output of %s %s", run->path,
-            sheaf_show_count((uint64_t)total).text,
-            sacrifice == LARGE_RETIRED_OUTPUT
-                ? (total == 1 ? "task that has left the input" : "tasks that have left the input")
-                : (total == 1 ? "failed or replaced attempt" : "failed or replaced attempts"));
-    return prune_outputs(run, true);
 }

@@ -12,9 +12,10 @@ int prune(struct run *run);
 /* Notes which files there are, so that pruning removes them. */
 int discard_runner_files(struct run *run);
 
-/* For a full disk, on which no snapshot fits: each step gives up more, and frees its room at once.
- */
-enum sacrifice { LARGE_UNFINISHED_OUTPUT, LARGE_RETIRED_OUTPUT, SACRIFICES };
-int make_room(struct run *run, enum sacrifice sacrifice);
+/* For a full disk. The second frees dead output without needing room to copy, if `in_place`. */
+int prune_snapshots(const struct run *run);
+int prune_outputs(const struct run *run, bool in_place);
+/* The rows of the attempts that have output, by runner. */
+int gather_attempts(const struct run *run, struct sheaf_groups *attempts);
 
 #endif

@@ -3,6 +3,7 @@
 #include "engine/rundir/frame.h"
 #include "engine/rundir/layout.h"
 #include "engine/rundir/output_file.h"
+#include "engine/rundir/retired.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -38,6 +39,7 @@ static int read_header(struct replay *self)
     if (plan_id != run->plan_id || (version == 0 && !self->thorough))
         return 0;
     /* Its frames may still vouch for themselves. */
+    run->lost_records |= version == 0;
     if (version == 0)
         sheaf_warn(run->ctx, "%s is damaged in its header", self->path);
     memcpy(record.name, self->name, RUNNER_NAME_SIZE);
@@ -55,6 +57,7 @@ static int take_frame(struct replay *self, const unsigned char *bytes, uint64_t 
     enum frame_type type = frame_decode(bytes, salt, offset, &attempt);
     if (type == FRAME_DAMAGED || (type == FRAME_RESULT && attempt.task >= run->count)) {
         self->damaged = self->damaged ? self->damaged : offset;
+        run->lost_records |= self->thorough;
         return self->thorough;
     }
     /* Bad frames with none good after them are only a torn tail. */
@@ -197,5 +200,7 @@ int run_finish_journals(struct run *run, bool owner)
         run_close_runner(run, runner);
     sheaf_names_free(names);
     sheaf_names_free(read);
+    if (run->lost_records)
+        doubt_retired(run);
     return result;
 }

@@ -15,6 +15,13 @@ int retired_set_id(struct run *run, struct retired *retired, const char *id)
     return *id && !retired->id ? -1 : 0;
 }
 
+void doubt_retired(struct run *run)
+{
+    for (size_t i = 0; i < run->retired_count; i++)
+        if (run->retired[i].result.state == SHEAF_DONE)
+            run->retired[i].result.state = SHEAF_PENDING;
+}
+
 void doubt_returning(struct run *run, const struct match *match)
 {
     uint32_t runners = 0; /* up to the last that started an absent task */
@@ -34,7 +41,7 @@ void doubt_returning(struct run *run, const struct match *match)
 struct newcomers {
     struct key *forms;
     struct key_index index;
-    bool *has_earlier_form;
+    uint32_t *earlier_form_left; /* when the latest did; 0 until one is found */
 };
 
 static int gather_newcomers(struct newcomers *self, const struct run *run,
@@ -44,7 +51,7 @@ static int gather_newcomers(struct newcomers *self, const struct run *run,
     for (uint32_t task = 0; task < flow->count; task++)
         count += match->rows[task] >= run->count;
     if (!(self->forms = sheaf_alloc(run->ctx, count, sizeof *self->forms)) ||
-        !(self->has_earlier_form = sheaf_alloc(run->ctx, count, sizeof(bool))))
+        !(self->earlier_form_left = sheaf_alloc(run->ctx, count, sizeof(uint32_t))))
         return -1;
     for (uint32_t task = 0, next = 0; task < flow->count; task++)
         if (match->rows[task] >= run->count)
@@ -86,9 +93,14 @@ static int retire(struct run *run, uint32_t task, const struct traits *traits,
     return retired_set_id(run, retired, sheaf_task_id(run->flow, task));
 }
 
-/* The row stays for a while, as the record that it started. */
+/* The row stays for a while, as the record that it started. A line of a plain list may as well have
+ * been another task as an earlier form, so it stays for good if it is done and has no output. */
 static int forget(struct run *run, struct retired *retired)
 {
+    const struct traits *traits = &retired->traits;
+    bool is_plain = !traits->id && !traits->parameters && !traits->cells;
+    if (is_plain && retired->result.state == SHEAF_DONE && !retired->result.output)
+        return 0;
     retired->result.state = SHEAF_PENDING;
     retired->form = retired->id = 0;
     return run_drop_output(run, &retired->result);
@@ -97,12 +109,15 @@ static int forget(struct run *run, struct retired *retired)
 static int forget_older_forms(struct run *run, struct newcomers *newcomers)
 {
     for (size_t i = run->retired_count; i-- > 0;) {
-        uint32_t newcomer = newcomer_with(newcomers, run->retired[i].form);
+        struct retired *retired = &run->retired[i];
+        uint32_t newcomer = newcomer_with(newcomers, retired->form);
         if (newcomer == SHEAF_NONE)
             continue;
-        if (newcomers->has_earlier_form[newcomer] && forget(run, &run->retired[i]) < 0)
+        uint32_t *latest = &newcomers->earlier_form_left[newcomer];
+        *latest = MAX(*latest, retired->left);
+        retired->was_edited = true;
+        if (retired->left < *latest && forget(run, retired) < 0)
             return -1;
-        newcomers->has_earlier_form[newcomer] = true;
     }
     return 0;
 }
@@ -143,6 +158,6 @@ int retire_absent(struct run *run, const struct match *match, const struct sheaf
     remove_forgotten(run);
     free(newcomers.forms);
     free(newcomers.index.slots);
-    free(newcomers.has_earlier_form);
+    free(newcomers.earlier_form_left);
     return result;
 }

@@ -4,6 +4,9 @@
 
 #include "engine/rundir/match.h"
 
+/* Makes them all pending, when it is not known what has started since they left. */
+void doubt_retired(struct run *run);
+
 /* Call both while the run still has its old tasks. */
 
 /* Makes pending each retired task that comes back, if one that the input lacks has started since it

@@ -57,9 +57,10 @@ struct digests {
 struct retired {
     struct key key;
     struct traits traits;
-    uint64_t form; /* as task_form() gives it; 0 if no later task can be an edit of it */
-    uint32_t left; /* how many runners there had been by then */
-    uint32_t id;   /* 1 + its code in `retired_ids`; 0 if unknown */
+    uint64_t form;   /* as task_form() gives it; 0 if no later task can be an edit of it */
+    uint32_t left;   /* how many runners there had been by then */
+    bool was_edited; /* into a task that has just entered the input; this is not stored */
+    uint32_t id;     /* 1 + its code in `retired_ids`; 0 if unknown */
     struct result result;
 };
 
@@ -92,6 +93,7 @@ struct run {
     uint64_t snapshot_size;         /* of the one last written */
     bool has_news;                  /* it holds more than the newest snapshot */
     bool replaces_plan; /* its plan is not confirmed, and the one before is still stored */
+    bool lost_records;  /* a journal was damaged, so more tasks may have started than it knows */
     struct sheaf_names *discarded; /* the runners that --fresh has forgotten, or NULL */
     struct digests digests;
     /* The runs of one input under several templates have the same origin. 0 if it is unknown. */

@@ -8,6 +8,7 @@
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { MOST_TRIES = 5 };
@@ -94,6 +95,16 @@ int fresh_open(int at, const char *path)
 {
     int fd = open_to_read(at, path);
     return fd < 0 && seems_absent(errno) ? open_latest(at, path) : fd;
+}
+
+bool is_displaced(int fd, const char *path)
+{
+    refresh_path(path);
+    AUTOCLOSE_FD int now = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    struct stat there, held;
+    if (now < 0 || fstat(now, &there) < 0 || fstat(fd, &held) < 0)
+        return seems_absent(errno) || errno == ENOTDIR;
+    return there.st_dev != held.st_dev || there.st_ino != held.st_ino;
 }
 
 int fresh_read(int at, const char *path, struct sheaf_text *text)

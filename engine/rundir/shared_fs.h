@@ -30,6 +30,8 @@ int fresh_read(int at, const char *path, struct sheaf_text *text);
 int fresh_exists(int at, const char *path);
 /* Opens a directory to list the names that it now holds. */
 DIR *fresh_listing(int at, const char *path);
+/* Whether `path` surely no longer leads to the directory that `fd` holds. */
+bool is_displaced(int fd, const char *path);
 
 /* Makes this host notice what others have changed in one directory, for the sake of code that
  * does not use the functions above. It costs one call to the server. */

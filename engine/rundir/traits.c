@@ -8,7 +8,7 @@ static uint64_t hash_text(const char *text, uint64_t seed)
 }
 
 /* Without the ".N" that --with adds, which is only a position. */
-static uint64_t hash_own_id(const char *id, bool swept)
+static uint64_t hash_id(const char *id, bool swept)
 {
     const char *dot = swept ? strrchr(id, '.') : NULL;
     bool numbered = dot && !dot[1 + strspn(dot + 1, "0123456789")];
@@ -33,7 +33,7 @@ void traits_describe(struct traits *traits, const struct sheaf_workflow *flow, u
 {
     *traits = (struct traits){.base = traits->base, .known = like == flow ? KNOWN_ALL : KNOWN_ID};
     if (like->has_own_ids)
-        traits->id = hash_own_id(sheaf_task_id(flow, task), like->sweeps > 0);
+        traits->id = hash_id(sheaf_task_id(flow, task), like->sweeps > 0);
     add_values(traits, flow, task);
 }
 
@@ -41,7 +41,11 @@ uint64_t task_form(const struct sheaf_workflow *flow, uint32_t task)
 {
     struct traits traits = {0};
     add_values(&traits, flow, task);
-    return hash_text(sheaf_task_id(flow, task), traits.parameters + traits.cells) | 1;
+    struct sheaf_span values = sheaf_task_list(flow, task, SHEAF_TASK_VALUES);
+    bool is_its_line = !flow->has_own_ids && values.count > 0 &&
+                       *sheaf_list_text(flow, SHEAF_TASK_VALUES, values.at[0]) == '=';
+    uint64_t id = is_its_line ? 0 : hash_id(sheaf_task_id(flow, task), flow->sweeps > 0);
+    return (id + traits.parameters + traits.cells) | 1;
 }
 
 struct digests workflow_digests(const struct sheaf_workflow *flow, const struct key *keys)

@@ -9,7 +9,7 @@
  * its ids are its own, so `like` gives the conventions: it is `flow` itself for any other. */
 void traits_describe(struct traits *traits, const struct sheaf_workflow *flow, uint32_t task,
                      const struct sheaf_workflow *like);
-/* A hash of the task's id, as it is shown, and its values. Never 0. */
+/* A hash of the task's id and values, less a line's number if the line is its value. Never 0. */
 uint64_t task_form(const struct sheaf_workflow *flow, uint32_t task);
 
 struct digests workflow_digests(const struct sheaf_workflow *flow, const struct key *keys);

@@ -142,7 +142,7 @@ def test_a_damaged_plan_is_mended_even_with_nothing_to_do(sheaf):
     write_table(sheaf, task("a"))
     sheaf(*RUN)
     next((sheaf.dir / "r").glob("plan.*")).write_bytes(b"")
-    assert "loses nothing" in sheaf.error("status", "-d", "r", status=3)
+    assert "writes it anew" in sheaf.error("status", "-d", "r", status=3)
     sheaf(*RUN)
     assert states(sheaf, "-d", "r") == {"a": "done"} and ran(sheaf) == {"a": 1}
 

@@ -1,6 +1,7 @@
 """Results outlive edits, and a task that never ran is never done."""
 
 import pytest
+from support import wait_for
 from support.runs import counts, ran, states, write_table
 from support.stored import restore_run
 
@@ -129,3 +130,30 @@ def test_nor_does_one_that_the_scheduler_refuses(sheaf, scheduler, flags):
     sweep(sheaf, "1.5", *flags, status=2)
     assert files_of(sheaf.dir / ".sheaf") == before
     assert states(sheaf) == {"1.1": "done", "1.2": "done"} and not ran(sheaf)
+
+
+def test_batches_of_a_plain_list_that_print_nothing_stay_done(sheaf):
+    for words in "a", "b", "c", "d", "abcd":
+        sheaf.write("t.txt", "".join(f"echo {word} >> ran\n" for word in words))
+        sheaf("run", "t.txt")
+    assert ran(sheaf) == dict.fromkeys("abcd", 1)
+
+
+def test_a_renamed_task_is_pointed_out(sheaf):
+    run_twins(sheaf, "bob", "true")
+    write_table(sheaf, ("ann", "true"), columns="id,command")
+    assert '1 task, such as "ann", took the result' in sheaf("run", "t.csv").stderr
+    assert "took" not in sheaf("run", "t.csv").stderr
+
+
+@pytest.mark.parametrize("kept", [0, 320])
+def test_an_undo_runs_if_the_record_of_the_edit_is_damaged(sheaf, kept):
+    run_words(sheaf, "a")
+    sheaf.write("t.txt", "echo edit >> ran; sleep 600\n")
+    run = sheaf.start("run", "t.txt")
+    wait_for(lambda: "edit" in ran(sheaf))
+    run.kill()
+    run.wait()
+    [journal] = sheaf.dir.glob(".sheaf/*/journals/*")
+    journal.write_bytes(journal.read_bytes()[:kept].ljust(journal.stat().st_size, b"\0"))
+    assert run_words(sheaf, "a") == "a"

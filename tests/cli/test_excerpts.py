@@ -32,6 +32,7 @@ def test_an_error_is_not_pushed_out(sheaf, after):
     (b"dos\r\nlines\r\n", ["dos", "lines"]),
     (b"early\n" + b"".join(b"\r%d%%" % n for n in range(20000)) + b"\r\n", ["early", "19999%"]),
     (b"a 1\nb 1\n\033[2Aa 2\nb 2\n", ["a 2", "b 2"]),
+    (b"one\nERROR: bad\n\033[2A", ["one", "ERROR: bad"]),
     (b"one\033[2K\033[1Gtwo\n", ["two"]),
     ("spin |\b/\bé\b-\n".encode(), ["spin -"]),
     (b"cut short \033[3", ["cut short "]),

@@ -169,6 +169,38 @@ def test_a_run_that_filled_its_disk_goes_on(sheaf, small_disk, slots, flags):
     assert "No space left" in sheaf(*RUN, "-j", slots, status=3).stderr
     write_tasks(sheaf, **tasks | {"flood": "head -c 1200000 /dev/urandom | tee flood"})
     said = sheaf(*RUN, *flags).stderr
-    assert ("dropped the stored output of 1 failed" in said) == (not flags)
+    assert ("dropped the stored output of" in said) == (not flags)
     assert logs(sheaf) == b"a\n" + (sheaf.dir / "flood").read_bytes() + b"c\n"
     assert ran(sheaf) == {"a": 1 + len(flags)}
+
+
+@pytest.mark.parametrize("size", [50000, 200000])
+@pytest.mark.parametrize("status", [0, 1])
+def test_so_does_one_that_filled_it_with_many_outputs(sheaf, small_disk, size, status):
+    def write(command):
+        write_tasks(sheaf, **{f"t{n}": f"{command} # {n}" for n in range(50)})
+    write(f"head -c {size} /dev/urandom; exit {status}")
+    sheaf(*RUN, status=3)
+    write("head -c 20000 /dev/urandom")
+    sheaf(*RUN)
+    assert len(logs(sheaf)) == 50 * 20000
+
+
+@pytest.mark.parametrize("flags", [[], ["--fresh"]])
+def test_a_disk_that_others_filled_leaves_no_task_done_without_its_output(sheaf, small_disk, flags):
+    write_tasks(sheaf, a="echo a")
+    sheaf(*RUN)
+    subprocess.run("cat /dev/zero > r/big", shell=True, cwd=sheaf.dir, capture_output=True)
+    write_tasks(sheaf, a="echo wrong")
+    sheaf(*RUN, *flags, status=None)
+    (sheaf.dir / "r/big").unlink()
+    write_tasks(sheaf, a="echo a")
+    assert ("nothing to do" in sheaf(*RUN).stderr) == (not flags)
+    assert logs(sheaf) == b"a\n"
+
+
+def test_earlier_forms_are_known_though_their_lines_have_moved(sheaf):
+    for version in range(5):
+        sheaf.write("in", "".join(f"{n}\n" for n in range(version)) + f"{SIZE}\n")
+        sheaf("run", "in", "-d", "r", "-q", "--command", f"head -c {{}} /dev/urandom # {version}")
+    assert 2 * SIZE < stored(sheaf) < 2.1 * SIZE

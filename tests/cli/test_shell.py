@@ -84,3 +84,9 @@ def test_tasks_inherit_the_descriptors_that_sheaf_did_and_no_others(sheaf):
     assert [sheaf.read(f"{n}.out") for n in numbers] == [f"{n}\n" for n in numbers]
     # The 6 is that of `ls` itself.
     assert sorted(map(int, done.stdout.split())) == sorted([0, 1, 2, 6, *numbers])
+
+
+def test_pipefail_is_refused_with_a_shell_that_lacks_it(sheaf):
+    sheaf.write("old", '#!/bin/sh\n[ "$1" = -c ] && exec /bin/sh "$@"\n').chmod(0o755)
+    sheaf.write("t.txt", "true | true\n")
+    assert "no such option" in sheaf.error("run", "t.txt", "--pipefail", "--shell", "./old")
