@@ -304,3 +304,27 @@ def test_the_stand_in_does_what_was_seen_of_pegasus(sheaf, text, seen):
     except stand_in.Failure as failure:
         result = str(failure)
     assert seen in result
+
+
+@each_format
+@each_clusterer
+@pytest.mark.parametrize("settings", ["pipefail = yes", "shell = /bin/sh -u",
+                                      "shell = /bin/bash -f\npipefail = yes"])
+def test_settings_of_the_run_are_carried(sheaf, format, clusterer, settings):
+    sheaf.write("xdg/sheaf/sheaf.ini", f"[run]\ncores = 2\n{settings}\n")
+    sheaf.write("t.txt", "false | true; echo $? > a.out\necho $0 $- > b.out\n"
+                         "echo $SHEAF_CORES $OMP_NUM_THREADS > c.out\n")
+    sheaf("run", "t.txt", "-j", 2)
+    expected = take_results(sheaf.dir)
+    assert expected["c.out"] == b"2 2\n"
+    run_in_pegasus(sheaf, export(sheaf, format, "t.txt", "--clusterer", clusterer))
+    results = take_results(sheaf.dir)
+    if "shell" not in settings:  # which bash is found depends on PATH
+        del results["b.out"], expected["b.out"]
+    assert results == expected
+
+
+def test_settings_that_are_not_carried_are_named(sheaf):
+    sheaf.write("t.txt", "true\n")
+    said = sheaf("plan", "t.txt", "--to", "pegasus", "--retries", 2, "--timeout", "1s").stderr
+    assert '"retries" is for sheaf run' in said and '"timeout" is for sheaf run' in said

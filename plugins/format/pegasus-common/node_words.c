@@ -23,12 +23,28 @@ static bool is_program(const char *word)
     return word[0] && word[0] != '-' && !strchr(word, '=');
 }
 
+static const char *under_run_settings(struct nodes *nodes, const char *command)
+{
+    bool pipefail = nodes->pipefail && strchr(command, '|');
+    if (!nodes->run_shell && !pipefail)
+        return command;
+    sheaf_text_clear(&nodes->script);
+    if (nodes->run_shell) {
+        sheaf_text_printf(&nodes->script, "%s%s -c ", nodes->run_shell,
+                          pipefail ? " -o pipefail" : "");
+        sheaf_text_add_word(&nodes->script, command);
+    } else {
+        sheaf_text_printf(&nodes->script, "set -o pipefail; %s", command);
+    }
+    return sheaf_text_get(nodes->ctx, &nodes->script);
+}
+
 const char *task_script(struct nodes *nodes, uint32_t task)
 {
     const char *command = sheaf_task_text(nodes->flow, task, SHEAF_TASK_COMMAND);
     const char *obstacle = sheaf_task_text(nodes->flow, task, SHEAF_TASK_OBSTACLE);
     if (command && !obstacle)
-        return command;
+        return under_run_settings(nodes, command);
 
     SHEAF_AUTOFREE char *why =
         sheaf_asprintf(nodes->ctx, "task \"%s\" cannot run: %s", sheaf_task_id(nodes->flow, task),

@@ -1,6 +1,7 @@
 #include "nodes.h"
 #include "words.h"
 #include <math.h>
+#include <sheaf/host.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -25,6 +26,22 @@ static int add_id(struct nodes *nodes, uint32_t job)
     return -1;
 }
 
+/* A written file should do what `sheaf run` would. */
+static void take_run_settings(struct nodes *nodes)
+{
+    struct sheaf_ctx *ctx = nodes->ctx;
+    const char *pipefail = sheaf_host_get(ctx, "run", "pipefail");
+    if (pipefail)
+        sheaf_parse_bool(pipefail, &nodes->pipefail);
+    if (!sheaf_option_given(ctx, "shell"))
+        nodes->run_shell = sheaf_host_get(ctx, "run", "shell");
+    for (const char *const *key = (const char *const[]){"retries", "timeout", NULL}; *key; key++) {
+        const char *value = sheaf_host_get(ctx, "run", *key);
+        if (value && strtod(value, NULL) > 0)
+            sheaf_warn(ctx, "the setting \"%s\" is for sheaf run, and is not written", *key);
+    }
+}
+
 int nodes_start(struct nodes *nodes, struct sheaf_ctx *ctx, const struct sheaf_plan *plan)
 {
     *nodes = (struct nodes){.ctx = ctx,
@@ -36,6 +53,7 @@ int nodes_start(struct nodes *nodes, struct sheaf_ctx *ctx, const struct sheaf_p
         return -1;
     if (!nodes->shell || !*nodes->shell)
         return sheaf_option_fail(ctx, "shell", "must name a program");
+    take_run_settings(nodes);
     for (uint32_t job = 0; job < sheaf_job_count(plan); job++)
         if (add_id(nodes, job) < 0)
             return -1;

@@ -33,6 +33,8 @@ struct nodes {
     const struct sheaf_plan *plan;
     const struct sheaf_workflow *flow;
     const char *shell;
+    const char *run_shell; /* that [run] names, unless the format's own option does; or NULL */
+    bool pipefail;
     struct node node; /* from nodes_get() */
 
     /* The rest is private. */

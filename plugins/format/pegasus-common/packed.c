@@ -14,6 +14,7 @@ static const char *const perl_words[] = {"perl", "-X", "-e", DECODER, "--"};
 enum { SHELL, DASH_C, SCRIPT, SHELL_AGAIN, FIRST_ID, FIRST_COMMAND, WORDS_OF_ONE_TASK };
 
 static const char *const redirections[STREAMS] = {"<", ">", "2>"};
+#define CORES "SHEAF_CORES="
 #define STDERR_TO_STDOUT "2>&1"
 
 static void add_streams(struct sheaf_text *script, const char *const *files)
@@ -37,6 +38,8 @@ void add_packed_script(struct sheaf_text *script, const struct surroundings *aro
         sheaf_text_add_word(script, around->directory);
         sheaf_text_add(script, " || exit; ");
     }
+    sheaf_text_printf(script, "export " CORES "%u OMP_NUM_THREADS=${OMP_NUM_THREADS-%u}; ",
+                      around->cores, around->cores);
     sheaf_text_add(script, "while test $# != 0; do SHEAF_TASK_ID=$1 ");
     if (around->env.length > 0)
         sheaf_text_add(script, ENV_PROGRAM " -- ");
@@ -134,6 +137,8 @@ static void read_script(struct surroundings *around, struct word_reader *reader)
     for (const char *word; (word = next_word(reader));) {
         if (strcmp(word, "cd") == 0) {
             around->directory = next_word(reader);
+        } else if (strncmp(word, CORES, strlen(CORES)) == 0) {
+            around->cores = (uint32_t)strtoul(word + strlen(CORES), NULL, 10);
         } else if (strcmp(word, STDERR_TO_STDOUT) == 0) {
             around->streams[2] = around->streams[1];
         } else if (strcmp(word, ENV_PROGRAM) == 0 && next_word(reader)) {

@@ -16,6 +16,7 @@
 /* What the script gives each command. Any may be NULL or empty. */
 struct surroundings {
     const char *directory;
+    uint32_t cores;
     struct sheaf_text env; /* NAME=value, each followed by a NUL */
     const char *streams[STREAMS];
 };

@@ -2,6 +2,7 @@
  * passes those on as they are, and otherwise its tasks, packed. */
 #include "records.h"
 #include "words.h"
+#include <math.h>
 #include <string.h>
 
 /* When its arguments and pegasus-kickstart's own pass 4,000 characters, Pegasus may put them in a
@@ -129,6 +130,8 @@ static int set_shell_words(struct records *records)
         return -1;
     if (records->changes_directory && runs_in_place(records->staging, node->job))
         records->around.directory = records->directory;
+    records->around.cores =
+        (uint32_t)fmin(fmax(ceil(node->number[SHEAF_TASK_CORES]), 1), INT32_MAX);
 
     sheaf_text_clear(&node->words);
     add_string(&node->words, nodes->shell);

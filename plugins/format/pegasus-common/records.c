@@ -70,7 +70,7 @@ static void add_selector(struct records *records)
 }
 
 /* Returns 1 the first time in this round that it is given a key, and 0 after that. */
-static int is_new_key(struct records *records, const char *key, size_t length)
+static int take_key(struct records *records, const char *key, size_t length)
 {
     uint32_t known = sheaf_names_count(records->keys);
     uint32_t code = sheaf_names_add(records->keys, key, length);
@@ -115,7 +115,7 @@ static int add_pairs(struct records *records, enum sheaf_list_field field,
         if (!is_wanted(pair))
             continue;
         size_t length = strcspn(pair, "=");
-        int is_new = is_new_key(records, pair, length);
+        int is_new = take_key(records, pair, length);
         if (is_new < 0)
             return -1;
         if (is_new) {
@@ -152,7 +152,7 @@ static int add_numbers_and_properties(struct records *records)
     records->round++;
     for (unsigned field = 0; field < sizeof keys / sizeof *keys; field++) {
         double value = node->number[field];
-        if (is_new_key(records, keys[field], strlen(keys[field])) < 0)
+        if (take_key(records, keys[field], strlen(keys[field])) < 0)
             return -1;
         if (value < 0)
             continue;
