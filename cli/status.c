@@ -73,7 +73,7 @@ static void describe_workers(const struct sheaf_run *run, struct sheaf_text *tex
             sheaf_text_printf(text, ", %u standing by", workers->standing_by);
         sheaf_text_add(text, "\n");
     }
-    sheaf_text_add(text, workers->job_ids);
+    sheaf_text_add(text, workers->worker_ids);
     sheaf_text_add(text, workers->troubles);
     if (workers->overhead > 0)
         sheaf_text_printf(text, "overhead per job: %s seen (the median of %u), %s assumed\n",

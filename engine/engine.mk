@@ -51,11 +51,11 @@ engine_sources += engine/rundir/adopt.c engine/rundir/adopt.h engine/rundir/byte
 	engine/rundir/output_read.c engine/rundir/output_write.c engine/rundir/owner.c \
 	engine/rundir/owner.h engine/rundir/plan_file.c engine/rundir/process.c \
 	engine/rundir/process.h engine/rundir/prune.c engine/rundir/prune.h engine/rundir/replay.c \
-	engine/rundir/retired.c engine/rundir/retired.h engine/rundir/run.c engine/rundir/run.h \
-	engine/rundir/settle.c engine/rundir/shared_fs.c engine/rundir/shared_fs.h \
-	engine/rundir/snapshot.c engine/rundir/snapshot.h engine/rundir/survivors.c \
-	engine/rundir/survivors.h engine/rundir/table.c engine/rundir/table.h engine/rundir/traits.c \
-	engine/rundir/traits.h
+	engine/rundir/retired.c engine/rundir/retired.h engine/rundir/room.c engine/rundir/room.h \
+	engine/rundir/run.c engine/rundir/run.h engine/rundir/settle.c engine/rundir/shared_fs.c \
+	engine/rundir/shared_fs.h engine/rundir/snapshot.c engine/rundir/snapshot.h \
+	engine/rundir/survivors.c engine/rundir/survivors.h engine/rundir/table.c \
+	engine/rundir/table.h engine/rundir/traits.c engine/rundir/traits.h
 engine_sources += engine/rundir/store/columns.c engine/rundir/store/columns.h \
 	engine/rundir/store/plan.c engine/rundir/store/stored.h engine/rundir/store/workflow.c
 engine_sources += engine/settings/choices.c engine/settings/choices.h engine/settings/host.c \

@@ -39,6 +39,7 @@ struct sheaf_workflow *workflow_overlay(const struct sheaf_workflow *base)
         return NULL;
     *overlay = *base;
     overlay->references = 1;
+    overlay->runs = 0;
     overlay->base = workflow_keep(base);
     return overlay;
 }
@@ -202,6 +203,8 @@ uint32_t sheaf_task_add_numbered(struct sheaf_workflow *flow, uint64_t line)
 int workflow_check_target(struct sheaf_workflow *flow, uint32_t task, unsigned field,
                           unsigned fields)
 {
+    if (flow->runs > 0)
+        return sheaf_fail_at(flow->ctx, flow->source, 0, "it cannot change while its run is open");
     if (flow->failed || (task < flow->count && field < fields))
         return workflow_result(flow, 0);
     return workflow_result(flow,

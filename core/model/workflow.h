@@ -50,6 +50,7 @@ struct named_edge {
 struct sheaf_workflow {
     struct sheaf_ctx *ctx;
     unsigned references;
+    unsigned runs; /* that were started with it and are open; their keys go by its content */
     struct sheaf_workflow *base; /* of an overlay; else NULL */
     bool failed, finished;
     char *name, *source;

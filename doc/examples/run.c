@@ -44,7 +44,8 @@ static void print_task(struct sheaf_log *log, uint32_t task)
         fwrite(bytes, 1, (size_t)length, stdout);
 }
 
-static void follow(void)
+/* Returns whether all is done. */
+static bool follow(void)
 {
     struct sheaf_log *log = sheaf_log_open(run);
     signal(SIGINT, interrupt);
@@ -56,6 +57,7 @@ static void follow(void)
     sheaf_log_close(log);
     const struct sheaf_counts *counts = sheaf_run_counts(run);
     printf("%u of %u done\n", counts->done, counts->total);
+    return counts->done == counts->total;
 }
 
 int main(int argc, char **argv)
@@ -64,15 +66,15 @@ int main(int argc, char **argv)
     if (!ctx)
         return EXIT_FAILURE;
     struct sheaf_workflow *flow = build(ctx);
+    bool all_done = false;
     if (flow && sheaf_workflow_finish(flow) == 0 && sheaf_host_read_defaults(ctx) == 0 &&
         (argc < 2 || sheaf_host_set(ctx, "plugins", "executor", argv[1], "the argument") == 0) &&
         (run = sheaf_run_start(ctx, flow, NULL)))
-        follow();
-    int status = (int)sheaf_fault(ctx);
-    if (status)
+        all_done = follow();
+    if (sheaf_fault(ctx))
         fprintf(stderr, "%s\n", sheaf_error(ctx));
     sheaf_run_close(run);
     sheaf_workflow_free(flow);
     sheaf_host_free(ctx);
-    return status;
+    return all_done ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -8,9 +8,9 @@ TASK_COMMAND, EVENT_TASK, EVENT_END = 0, 2, 3
 lib = CDLL("libsheaf.so.1")
 for name in "host_new", "workflow_new", "run_start", "log_open":
     getattr(lib, "sheaf_" + name).restype = c_void_p
-lib.sheaf_run_next.restype = POINTER(c_int)  # an event begins with its type and its task
-lib.sheaf_log_read.restype = c_ssize_t
-lib.sheaf_error.restype = c_char_p
+# An event begins with its type and its task, and the counts with the total and those done.
+lib.sheaf_run_next.restype = lib.sheaf_run_counts.restype = POINTER(c_int)
+lib.sheaf_log_read.restype, lib.sheaf_error.restype = c_ssize_t, c_char_p
 
 
 def checked(pointer: object) -> c_void_p:
@@ -19,8 +19,7 @@ def checked(pointer: object) -> c_void_p:
     return c_void_p(pointer)
 
 
-ctx = c_void_p(lib.sheaf_host_new(None))
-lib.sheaf_host_read_defaults(ctx)
+lib.sheaf_host_read_defaults(ctx := c_void_p(lib.sheaf_host_new(None)))
 flow = checked(lib.sheaf_workflow_new(ctx, b"from-python"))
 for number, command in enumerate(sys.argv[1:], 1):
     task = lib.sheaf_task_add(flow, None, c_uint64(number))
@@ -33,7 +32,8 @@ try:  # each call waits at most 0.2 s, so Ctrl-C works
         if event[0] == EVENT_TASK and lib.sheaf_log_seek(log, event[1]) == 0:
             while (length := lib.sheaf_log_read(log, byref(stream), byref(data))) > 0:
                 sys.stdout.buffer.write(string_at(data, length))
+    total, done = lib.sheaf_run_counts(run)[:2]
 finally:
     lib.sheaf_log_close(log)
     lib.sheaf_run_close(run)
-sys.exit(lib.sheaf_error(ctx).decode() or None)
+sys.exit(lib.sheaf_error(ctx).decode() or int(done < total))

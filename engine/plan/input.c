@@ -32,6 +32,10 @@ struct sheaf_workflow *sheaf_workflow_read_with(struct sheaf_ctx *ctx, const cha
                                                 const struct sheaf_read_options *options)
 {
     struct sheaf_read_options whole = {0};
+    if (options && options->size == 0) {
+        sheaf_fail(ctx, "the size of struct sheaf_read_options must be set");
+        return NULL;
+    }
     if (options)
         memcpy(&whole, options, MIN(options->size, sizeof whole));
     struct sheaf_workflow *flow = read_and_fill(ctx, input, &whole);

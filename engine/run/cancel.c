@@ -80,6 +80,8 @@ int sheaf_run_cancel_at(struct sheaf_ctx *ctx, const char *directory)
 
 int sheaf_run_cancel(struct sheaf_run *run)
 {
+    if (run->run->count == 0) /* so it has no directory */
+        return 0;
     bool was_going = run->backend.state;
     sheaf_run_stop(run);
     handle_run_out(run);

@@ -36,11 +36,13 @@ void sheaf_run_close(struct sheaf_run *run)
     close_backend(run);
     owner_release(run->ownership);
     run_free(run->run);
+    if (run->input)
+        run->input->runs--;
     sheaf_workflow_free(run->input);
     close_fd(&run->stop_fd);
     close_fd(&run->printed_fd);
     sheaf_text_free(&run->troubles);
-    sheaf_text_free(&run->job_ids);
+    sheaf_text_free(&run->worker_ids);
     free(run->executor_name);
     free(run->path);
     free(run);

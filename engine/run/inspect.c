@@ -78,17 +78,18 @@ int describe_workers(struct sheaf_run *self, struct campaign *campaign,
                                            .standing_by = known->standing_by,
                                            .jobs_running = self->workers.jobs_running,
                                            .troubles = "",
-                                           .job_ids = ""};
+                                           .worker_ids = ""};
     self->workers.overhead = overhead_seen(self->run, &self->workers.overhead_samples);
     SHEAF_AUTOTEXT struct sheaf_text ids = {0};
-    describe_job_ids(&known->listed, &ids);
-    sheaf_text_clear(&self->job_ids);
-    add_line(&self->job_ids, &ids);
+    describe_worker_ids(&known->listed, &ids);
+    sheaf_text_clear(&self->worker_ids);
+    add_line(&self->worker_ids, &ids);
     if (sheaf_fault(self->ctx) || describe_troubles(campaign, known, &self->troubles) < 0 ||
-        !sheaf_text_get(self->ctx, &self->troubles) || !sheaf_text_get(self->ctx, &self->job_ids))
+        !sheaf_text_get(self->ctx, &self->troubles) ||
+        !sheaf_text_get(self->ctx, &self->worker_ids))
         return -1;
     self->workers.troubles = sheaf_text_get(self->ctx, &self->troubles);
-    self->workers.job_ids = sheaf_text_get(self->ctx, &self->job_ids);
+    self->workers.worker_ids = sheaf_text_get(self->ctx, &self->worker_ids);
     return 0;
 }
 

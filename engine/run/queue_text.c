@@ -26,7 +26,7 @@ struct range {
     const char *first, *last;
 };
 
-void describe_job_ids(const struct worker_list *listed, struct sheaf_text *text)
+void describe_worker_ids(const struct worker_list *listed, struct sheaf_text *text)
 {
     struct range ranges[RANGES_SHOWN];
     size_t count = 0;

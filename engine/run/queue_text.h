@@ -5,7 +5,7 @@
 #include "engine/dispatch/workers.h"
 
 /* Adds "job ID" or "jobs ID to ID, ID" for those that have not ended; nothing if none has an id. */
-void describe_job_ids(const struct worker_list *listed, struct sheaf_text *text);
+void describe_worker_ids(const struct worker_list *listed, struct sheaf_text *text);
 /* "is held" or "waits", or NULL unless it waits for more than its turn. */
 const char *unusual_wait(const struct sheaf_worker *worker);
 const char *id_to_show(const struct sheaf_worker *worker);

@@ -81,12 +81,12 @@ static void report_submission(const struct reconciler *reconciler)
 }
 
 /* They are submitted whether or not the scheduler says more. */
-static void report_job_ids(struct campaign *campaign)
+static void report_worker_ids(struct campaign *campaign)
 {
     struct workers workers = {0};
     SHEAF_AUTOTEXT struct sheaf_text ids = {0};
     if (workers_list(campaign, &workers, HURRIED) == 0)
-        describe_job_ids(&workers.listed, &ids);
+        describe_worker_ids(&workers.listed, &ids);
     sheaf_recover(campaign->ctx);
     if (ids.length > 0 && !ids.failed)
         sheaf_note(campaign->ctx, "%s", ids.data);
@@ -151,7 +151,7 @@ static int submit_first(struct remote *self)
     if (run_confirm_plan(handle->run) < 0)
         return withdraw(self);
     report_submission(&self->reconciler);
-    report_job_ids(self->campaign);
+    report_worker_ids(self->campaign);
     return start_following(self) < 0 ? -1 : SHEAF_RUN_GOING;
 }
 

@@ -42,6 +42,8 @@ static int prepare(struct start *start, struct sheaf_ctx *ctx, const struct shea
                    const struct sheaf_run_options *options)
 {
     *start = (struct start){0};
+    if (options && options->size == 0)
+        return sheaf_fail(ctx, "the size of struct sheaf_run_options must be set");
     if (options)
         memcpy(&start->options, options, MIN(options->size, sizeof *options));
     if (check_tasks(ctx, flow, start->options.rerun) < 0 ||
@@ -52,6 +54,7 @@ static int prepare(struct start *start, struct sheaf_ctx *ctx, const struct shea
     if (!(start->handle = handle_new(ctx, path)))
         return -1;
     start->handle->input = workflow_keep(flow);
+    start->handle->input->runs++;
     start->handle->detach = start->options.detach;
     return 0;
 }

@@ -40,7 +40,7 @@ struct sheaf_run {
     struct sheaf_counts counts;
     struct owner owner;
     struct sheaf_workers workers; /* without an executor if there are none */
-    struct sheaf_text troubles, job_ids;
+    struct sheaf_text troubles, worker_ids;
     char *executor_name;
 };
 

@@ -19,7 +19,7 @@ struct sheaf_run;
 
 /* Starting. */
 
-/* Zero means the default. */
+/* Zero means the default, but `size` must be set. */
 struct sheaf_run_options {
     size_t size;           /* sizeof(struct sheaf_run_options), so that it can grow */
     const char *directory; /* by default one under .sheaf/, which goes by the workflow's source */
@@ -31,7 +31,7 @@ struct sheaf_run_options {
 
 /* Begins or resumes a run of a finished workflow under the host's settings, or attaches to one
  * whose workers are still at it. Nothing is run or submitted until sheaf_run_next(). The workflow
- * is not changed, and may be freed at once. `options` may be NULL. */
+ * may be freed at once, but cannot be changed until the run is closed. `options` may be NULL. */
 struct sheaf_run *sheaf_run_start(struct sheaf_ctx *ctx, const struct sheaf_workflow *flow,
                                   const struct sheaf_run_options *options);
 /* Writes what starting would run here or submit to a scheduler, and changes nothing. Returns 1, or
@@ -54,7 +54,7 @@ enum sheaf_outcome {
     SHEAF_RUN_ENDED,       /* all that could run has run; some may have failed */
     SHEAF_RUN_UP_TO_DATE,  /* every task was done already */
     SHEAF_RUN_DETACHED,    /* workers were submitted, and go on */
-    SHEAF_RUN_STOPPED,     /* by sheaf_run_stop() */
+    SHEAF_RUN_STOPPED,     /* by sheaf_run_stop(); or, for a run that was opened, by anything */
     SHEAF_RUN_CANCELLED,   /* by this process or another */
     SHEAF_RUN_FAILED_FAST, /* a task failed under the `fail_fast` setting */
 };
@@ -164,8 +164,8 @@ struct sheaf_workers {
     uint32_t jobs_running;          /* of the plan; known only to a run that was started */
     double overhead;                /* the median seconds that one took to start; 0 if unknown */
     uint32_t overhead_samples;
-    const char *troubles; /* lines on unusual waits and faults, safe for a terminal */
-    const char *job_ids;  /* a line that names the scheduler's jobs, or "" */
+    const char *troubles;   /* lines on unusual waits and faults, safe for a terminal */
+    const char *worker_ids; /* a line with the scheduler's ids for them, or "" */
 };
 /* NULL if the plan was not given to a scheduler. */
 const struct sheaf_workers *sheaf_run_workers(const struct sheaf_run *run);

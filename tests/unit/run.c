@@ -161,7 +161,32 @@ START_TEST(planning_heeds_history_and_leaves_its_input_alone)
     sheaf_plan_free(plan);
 }
 
-SUITE("run", events_results_and_output_agree, a_second_start_resumes_and_a_third_has_nothing_to_do,
+START_TEST(slips_of_a_program_are_refused)
+{
+    struct sheaf_workflow *flow = build(false, (const char *[]){"true", NULL});
+    ck_assert_ptr_null(sheaf_run_start(ctx, flow, &(struct sheaf_run_options){.directory = "run"}));
+    ck_failure("size of struct sheaf_run_options");
+    struct sheaf_run *run = sheaf_run_start(ctx, flow, NULL);
+    ck_assert_int_eq(sheaf_task_set_text(flow, 0, SHEAF_TASK_COMMAND, "false"), -1);
+    ck_failure("cannot change while its run is open");
+    ck_assert_int_eq(sheaf_run_wait(run), SHEAF_RUN_ENDED);
+    ck_assert_uint_eq(sheaf_run_counts(run)->done, 1);
+    sheaf_run_close(run);
+    ck_ok(sheaf_task_set_text(flow, 0, SHEAF_TASK_COMMAND, "false"));
+    sheaf_workflow_free(flow);
+}
+END_TEST
+
+START_TEST(an_empty_run_has_nothing_to_cancel)
+{
+    struct sheaf_run *run = start(build(false, (const char *[]){NULL}));
+    ck_assert_int_eq(sheaf_run_cancel(run), 0);
+    sheaf_run_close(run);
+}
+END_TEST
+
+SUITE("run", slips_of_a_program_are_refused, an_empty_run_has_nothing_to_cancel,
+      events_results_and_output_agree, a_second_start_resumes_and_a_third_has_nothing_to_do,
       another_thread_can_stop_it, cancelling_and_closing_leave_no_task,
       a_task_may_stop_reading_its_split, a_workflow_must_be_finished_and_then_stays_so,
       planning_heeds_history_and_leaves_its_input_alone);

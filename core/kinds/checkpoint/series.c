@@ -155,8 +155,11 @@ int sheaf_checkpoint_commit(struct sheaf_checkpoint *checkpoint, uint32_t keep)
         SHEAF_AUTOFREE char *path = sheaf_asprintf(file->ctx, "%s/%s", file->directory, name);
         if (!path)
             return -1;
-        if (epoch && kept != keep)
-            kept += keep && is_whole(file, epoch);
+        bool is_leftover = epoch == 0;
+        if (!is_leftover && keep == 0)
+            continue;
+        if (!is_leftover && kept < keep)
+            kept += is_whole(file, epoch);
         else if (is_stored_file(path, file->type))
             unlink(path);
     }
