@@ -69,6 +69,20 @@ def own_slurm(tmp_path):
 
 
 @pytest.fixture
+def nfs():
+    """Only for the tests in nfs/, which run inside that sandbox."""
+    directory = Path(tempfile.mkdtemp(dir="/nfs"))
+    with tidied(Slurm(directory, sandbox.Sandbox(Path("/nfs"), {}))) as cluster:
+        yield cluster
+
+
+@pytest.fixture
+def notes():
+    """There, a directory that all nodes share without NFS, so that it tells the truth at once."""
+    return Path(tempfile.mkdtemp(dir="/run"))
+
+
+@pytest.fixture
 def htcondor(htcondor_sandbox):
     # Started by root, the pool runs jobs under another account, which must be able to write here.
     umask = os.umask(0)

@@ -9,7 +9,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from cluster import PATIENCE
+from cluster import PATIENCE, UNTIL_GO
 from support import BUILD, OLD_TOOLS, ROOT
 
 TARBALL = os.environ.get("SHEAF_PACKAGE")
@@ -97,3 +97,21 @@ def test_it_runs_on_slurm_under_glibc_2_28(site, home, prefix):
     assert user != "0" and partition == "short"
     assert f"{prefix}/lib/bundled/libc.so.6" in libraries
     assert all(path.startswith((str(prefix), OLD_TOOLS)) for path in libraries)
+
+
+@pytest.mark.parametrize("clusterer", ["whole", "none"])
+def test_it_may_be_replaced_in_mid_run(slurm, home, prefix, clusterer):
+    """The worker that is running then needs a second slot, or others have yet to start."""
+    tasks = slurm.graph(("a", "", 1, f"echo a >> ran; {UNTIL_GO}"),
+                        *((name, "a", 1, f"echo {name} >> ran") for name in "bcde"))
+    command = [prefix / "bin/sheaf", "run", tasks, "--job-cores", "2", "--dispatch", "fixed",
+               "--clusterer", clusterer]
+    output(*command, "--detach", cwd=slurm.dir, env=slurm.env)
+    slurm.await_lines("ran")
+    shutil.rmtree(prefix)
+    output("tar", "-xzf", TARBALL, cwd=home, **NOBODY)
+    next(home.iterdir()).rename(prefix)
+    slurm.write("go", "")
+    slurm.await_empty_queue()
+    assert sorted(slurm.lines("ran")) == list("abcde")
+    assert slurm.counts() == {"done": 5}
