@@ -19,7 +19,7 @@ MOUNTS = {
 @pytest.mark.parametrize("version", MOUNTS)
 @pytest.mark.parametrize("tests", ["soak", "caches"])
 def test_on_nfs(version, tests):
-    inside = [sys.executable, "-m", "pytest", "-q", "-x", "-rP", "--durations=0",
+    inside = [sys.executable, "-m", "pytest", "-q", "-rP",
               "--rootdir", ROOT, SCRIPTS / f"nfs/{tests}.py"]
     environment = {name: value for name, value in os.environ.items()
                    if not name.startswith("PYTEST_")}
