@@ -20,12 +20,14 @@ def await_scheduler(condition):
 class Cluster(Sheaf):
     executor = ""
 
-    def __init__(self, directory, sandbox):
+    def __init__(self, directory, sandbox, standbys=0):
+        """Most tests count jobs, so there are no standbys unless a test asks for them."""
         super().__init__(directory)
         self.sandbox = sandbox
         self.env |= sandbox.env
-        self.write("xdg/sheaf/sheaf.ini", f"[plugins]\nexecutor = {self.executor}\n"
-                                          "[run]\noverhead = 2s\n[dispatch]\npoll = 1s\n")
+        self.write("xdg/sheaf/sheaf.ini",
+                   f"[plugins]\nexecutor = {self.executor}\n[run]\noverhead = 2s\n"
+                   f"[dispatch]\npoll = 1s\nstandbys = {standbys}\n")
 
     def tasks(self, *commands, name="tasks.txt"):
         self.write(name, "".join(f"{command}\n" for command in commands))
@@ -76,8 +78,8 @@ class Cluster(Sheaf):
 class Slurm(Cluster):
     executor = "slurm"
 
-    def __init__(self, directory, sandbox):
-        super().__init__(directory, sandbox)
+    def __init__(self, directory, sandbox, standbys=0):
+        super().__init__(directory, sandbox, standbys)
         self.earlier = set(self.sandbox("squeue", "-h", "-t", "all", "-o", "%F").split())
 
     def queue(self, states="pending,running,completing,configuring"):

@@ -72,7 +72,7 @@ def own_slurm(tmp_path):
 def nfs():
     """Only for the tests in nfs/, which run inside that sandbox."""
     directory = Path(tempfile.mkdtemp(dir="/nfs"))
-    with tidied(Slurm(directory, sandbox.Sandbox(Path("/nfs"), {}))) as cluster:
+    with tidied(Slurm(directory, sandbox.Sandbox(Path("/nfs"), {}), standbys=3)) as cluster:
         yield cluster
 
 

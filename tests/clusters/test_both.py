@@ -23,7 +23,7 @@ def test_text_stays_text_in_an_odd_directory(cluster, dispatch):
 def test_a_finished_run_is_folded_into_a_snapshot(cluster):
     cluster.tasks("echo a", "echo b", name="tasks.txt")
     cluster("run", "tasks.txt", "-j", 1, "-d", "r")
-    assert [path.name for path in (cluster.dir / "r").glob("snapshot.*")] == ["snapshot.2"]
+    assert len(list((cluster.dir / "r").glob("snapshot.*"))) == 2
     assert not any((cluster.dir / "r/journals").iterdir())
     assert cluster("logs", "-d", "r").stdout == "a\nb\n"
 

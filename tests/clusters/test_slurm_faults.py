@@ -67,6 +67,22 @@ def test_a_preempted_worker_submits_its_successor(slurm):
     assert slurm.counts() == {"done": 1}
 
 
+def test_a_standby_goes_on_after_the_last_worker_is_killed_outright(slurm):
+    tasks = slurm.tasks("echo x >> ran; test $(wc -l < ran) = 2 || kill -KILL $SLURM_TASK_PID")
+    slurm("run", tasks, "--detach", "-s", "dispatch.standbys=3")
+    slurm.await_empty_queue()
+    assert slurm.lines("ran") == ["x", "x"]
+    assert slurm.counts() == {"done": 1}
+
+
+def test_standbys_do_not_undo_a_persons_scancel(slurm):
+    slurm("run", slurm.tasks("echo x >> ran; sleep 200"), "--detach", "-s", "dispatch.standbys=3")
+    slurm.await_lines("ran")
+    slurm.sandbox("scancel", *slurm.queue("running"))
+    slurm.await_empty_queue()
+    assert slurm.lines("ran") == ["x"]
+
+
 def test_a_job_that_a_person_cancels_stays_cancelled(slurm):
     slurm("run", slurm.tasks("echo started; echo x >> ran; sleep 200"), "--detach")
     slurm.await_lines("ran")

@@ -140,7 +140,6 @@ void add_trial_table(const struct sheaf_batch *batch, struct sheaf_text *text)
 
 void describe_dag(const struct sheaf_batch *batch, const char *description, struct sheaf_text *text)
 {
-    sheaf_text_add(text, "CONFIG " DAGMAN_CONFIG "\n");
     for (uint32_t i = 0; i < batch->count; i++) {
         uint32_t node = batch->first + i;
         sheaf_text_printf(text, "JOB w%u %s\nVARS w%u", node, description, node);

@@ -7,7 +7,6 @@
 
 #define ENTRY_SCRIPT "enter.sh"
 #define SCRIPT "worker.sh"
-#define DAGMAN_CONFIG "dagman.conf"
 #define USER_LOG "workers.log"
 /* Every job of a campaign has this attribute, whose value is the campaign's name. */
 #define CAMPAIGN_ATTRIBUTE "SheafCampaign"

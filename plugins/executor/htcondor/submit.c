@@ -112,16 +112,28 @@ static int save_dag(const struct submission *s, const char *dag)
     char description[32];
     snprintf(description, sizeof description, "%u.sub", s->batch.first);
     SHEAF_AUTOTEXT struct sheaf_text job = {0};
-    SHEAF_AUTOTEXT struct sheaf_text config = {0};
     SHEAF_AUTOTEXT struct sheaf_text nodes = {0};
     describe_job(s->ctx, s->campaign, &s->batch, &job);
     sheaf_text_add(&job, "queue\n");
-    /* Or a mere warning, such as that its log is under /tmp, would end the DAG at once. */
-    sheaf_text_add(&config, "DAGMAN_USE_STRICT = 0\n");
     describe_dag(&s->batch, description, &nodes);
-    if (save(s, description, &job) < 0 || save(s, DAGMAN_CONFIG, &config) < 0)
+    if (save(s, description, &job) < 0)
         return -1;
     return save(s, dag, &nodes);
+}
+
+/* Or a mere warning, such as that its log is under /tmp, would end the DAG at once. A CONFIG line
+ * will not do, since its path is expanded as a macro. The caller frees the array. */
+static char **make_lenient(struct sheaf_ctx *ctx, char *const *environment)
+{
+    size_t count = 0;
+    while (environment[count])
+        count++;
+    char **longer = sheaf_alloc(ctx, count + 2, sizeof *longer);
+    if (longer) {
+        memcpy(longer, environment, count * sizeof *longer);
+        longer[count] = "_CONDOR_DAGMAN_USE_STRICT=0";
+    }
+    return longer;
 }
 
 static enum outcome submit_dag(struct submission *s)
@@ -130,8 +142,12 @@ static enum outcome submit_dag(struct submission *s)
     snprintf(dag, sizeof dag, "%u-%u" DAG_SUFFIX, s->batch.first, s->batch.count);
     if ((s->batch.first == 0 && try_description(s) < 0) || save_dag(s, dag) < 0)
         return FAILED;
+    SHEAF_AUTOFREE char **environment = make_lenient(s->ctx, s->batch.environment);
+    if (!environment)
+        return FAILED;
     /* -import_env spells the variables out, so DAGMan needs no getenv, which a pool may forbid. */
     struct tool *tool = new_tool(s);
+    tool->environment = environment;
     TOOL_ADD(tool, "condor_submit_dag", "-force", "-import_env", "-batch-name", s->campaign->name,
              "-maxjobs", sheaf_show_integer(s->batch.slots).text, "-append", "getenv = false",
              "-append");
