@@ -1,7 +1,7 @@
 /* sheaf config: the settings in force, and where each came from. */
 #include "cli/flags.h"
 #include "cli/json.h"
-#include "core/host/state.h"
+#include "engine/settings/named.h"
 #include "engine/settings/settings.h"
 #include <string.h>
 #include <strings.h>
@@ -84,19 +84,42 @@ static int write_plugins(struct sheaf_ctx *ctx, struct sheaf_output *out, enum s
     return sheaf_fault(ctx) ? -1 : 0;
 }
 
+static int write_named(struct sheaf_ctx *ctx, struct sheaf_output *out, const char *prefix,
+                       section_writer *write)
+{
+    size_t count;
+    SHEAF_AUTOFREE const char **names = named_sections(ctx, prefix, &count);
+    for (size_t i = 0; names && i < count && !sheaf_fault(ctx); i++) {
+        struct named_section section;
+        if (named_section_open(ctx, &section, prefix, names[i]) == 0)
+            write(out, &section.instance.options, false);
+        named_section_close(&section);
+    }
+    return sheaf_fault(ctx) ? -1 : 0;
+}
+
+static int write_sections(struct sheaf_ctx *ctx, struct sheaf_output *out, section_writer *write)
+{
+    for (size_t i = 0; i <= SECTION_KIND; i++)
+        write(out, &ctx->host->sections[i].options, i == 0);
+    if (write_named(ctx, out, KIND_PREFIX, write) < 0 ||
+        write_named(ctx, out, SITE_PREFIX, write) < 0)
+        return -1;
+    for (enum sheaf_kind kind = 1; kind_name(kind); kind++)
+        if (write_plugins(ctx, out, kind, write) < 0)
+            return -1;
+    return 0;
+}
+
 static int run(struct sheaf_ctx *ctx, const struct call *call)
 {
     section_writer *write = flag_value(call, "json") ? write_json : write_ini;
     struct sheaf_output *out = sheaf_output_open(ctx, "-");
     if (!out)
         return -1;
-    for (size_t i = 0; i < SECTION_COUNT; i++)
-        write(out, &ctx->host->sections[i].options, i == 0);
-    for (enum sheaf_kind kind = 1; kind_name(kind); kind++) {
-        if (write_plugins(ctx, out, kind, write) < 0) {
-            sheaf_output_discard(out);
-            return -1;
-        }
+    if (write_sections(ctx, out, write) < 0) {
+        sheaf_output_discard(out);
+        return -1;
     }
     sheaf_output_text(out, write == write_json ? "}\n" : "");
     return sheaf_output_close(out);

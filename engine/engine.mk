@@ -1,25 +1,32 @@
-engine_sources = engine/dispatch/background.c engine/dispatch/background.h engine/dispatch/batch.c \
-	engine/dispatch/batch.h engine/dispatch/campaign.c engine/dispatch/campaign.h \
+engine_sources = engine/dispatch/background.c engine/dispatch/background.h \
+	engine/dispatch/batch.c engine/dispatch/batch.h engine/dispatch/blame.c \
+	engine/dispatch/blame.h engine/dispatch/campaign.c engine/dispatch/campaign.h \
 	engine/dispatch/campaign_end.c engine/dispatch/candidates.c engine/dispatch/candidates.h \
-	engine/dispatch/claimant.c engine/dispatch/claimant.h engine/dispatch/claims.c \
-	engine/dispatch/claims.h engine/dispatch/fault.c engine/dispatch/fault.h \
-	engine/dispatch/files.c engine/dispatch/files.h engine/dispatch/forecast.c \
-	engine/dispatch/forecast.h engine/dispatch/lease.c engine/dispatch/lease.h \
-	engine/dispatch/reconcile.c engine/dispatch/reconcile.h engine/dispatch/request.c \
-	engine/dispatch/request.h engine/dispatch/shortfall.c engine/dispatch/shortfall.h \
-	engine/dispatch/standby.c engine/dispatch/standby.h engine/dispatch/takeover.c \
-	engine/dispatch/takeover.h engine/dispatch/worker.c engine/dispatch/worker.h \
-	engine/dispatch/worker_source.c engine/dispatch/worker_source.h engine/dispatch/workers.c \
-	engine/dispatch/workers.h
+	engine/dispatch/census.c engine/dispatch/census.h engine/dispatch/claimant.c \
+	engine/dispatch/claimant.h engine/dispatch/claims.c engine/dispatch/claims.h \
+	engine/dispatch/demand.c engine/dispatch/demand.h engine/dispatch/fault.c \
+	engine/dispatch/fault.h engine/dispatch/files.c engine/dispatch/files.h \
+	engine/dispatch/forecast.c engine/dispatch/forecast.h engine/dispatch/held_job.c \
+	engine/dispatch/held_job.h engine/dispatch/job_table.c engine/dispatch/job_table.h \
+	engine/dispatch/job_table_file.c engine/dispatch/lease.c engine/dispatch/lease.h \
+	engine/dispatch/ledger.c engine/dispatch/ledger.h engine/dispatch/reconcile.c \
+	engine/dispatch/reconcile.h engine/dispatch/request.c engine/dispatch/request.h \
+	engine/dispatch/segment_file.c engine/dispatch/segment_file.h engine/dispatch/shortfall.c \
+	engine/dispatch/shortfall.h engine/dispatch/standby.c engine/dispatch/standby.h \
+	engine/dispatch/takeover.c engine/dispatch/takeover.h engine/dispatch/worker.c \
+	engine/dispatch/worker.h engine/dispatch/worker_source.c engine/dispatch/worker_source.h \
+	engine/dispatch/workers.c engine/dispatch/workers.h
 engine_sources += engine/exec/attempt.c engine/exec/bundle.c engine/exec/bundle.h \
 	engine/exec/capture.c engine/exec/capture.h engine/exec/launch.c engine/exec/launch.h \
-	engine/exec/protocol.h engine/exec/queue.c engine/exec/ready.c engine/exec/ready.h \
-	engine/exec/refresher.c engine/exec/refresher.h engine/exec/resources.c \
+	engine/exec/order.c engine/exec/protocol.h engine/exec/queue.c engine/exec/ready.c \
+	engine/exec/ready.h engine/exec/refresher.c engine/exec/refresher.h engine/exec/resources.c \
 	engine/exec/resources.h engine/exec/runner.c engine/exec/runner.h \
 	engine/exec/shepherd_client.c engine/exec/shepherd_client.h engine/exec/state.h
-engine_sources += engine/learn/learner.c engine/learn/learner.h engine/learn/sample.c
-engine_sources += engine/plan/cluster.c engine/plan/cluster.h engine/plan/derive.c \
-	engine/plan/derive.h engine/plan/export.c engine/plan/input.c engine/plan/own_files.c \
+engine_sources += engine/learn/learner.c engine/learn/learner.h engine/learn/past.c \
+	engine/learn/past.h engine/learn/sample.c
+engine_sources += engine/plan/by_site.c engine/plan/by_site.h engine/plan/cluster.c \
+	engine/plan/cluster.h engine/plan/derive.c engine/plan/derive.h engine/plan/export.c \
+	engine/plan/input.c engine/plan/kinds.c engine/plan/kinds.h engine/plan/own_files.c \
 	engine/plan/own_files.h engine/plan/planner.c engine/plan/planner.h
 engine_sources += engine/plan/cost/bound.c engine/plan/cost/cost.h engine/plan/cost/predict.c \
 	engine/plan/cost/simulate.c
@@ -36,10 +43,15 @@ engine_sources += engine/report/advice.c engine/report/figures.c engine/report/l
 	engine/report/slot_time.c engine/report/timeline.c engine/report/timeline.h \
 	engine/report/trace.c engine/report/trace.h engine/report/trace_reader.c \
 	engine/report/trace_writer.c
-engine_sources += engine/run/cancel.c engine/run/events.c engine/run/hints.c engine/run/inspect.c \
-	engine/run/local.c engine/run/naming.c engine/run/planning.c engine/run/preview.c \
-	engine/run/preview.h engine/run/printed.c engine/run/queue_text.c engine/run/queue_text.h \
-	engine/run/remote.c engine/run/results.c engine/run/start.c engine/run/state.h
+engine_sources += engine/resources/kind.c engine/resources/kind.h engine/resources/need.c \
+	engine/resources/need.h engine/resources/offer.c engine/resources/offer.h \
+	engine/resources/poll.c engine/resources/poll.h engine/resources/sites.c \
+	engine/resources/sites.h
+engine_sources += engine/run/cancel.c engine/run/events.c engine/run/hints.c \
+	engine/run/inspect.c engine/run/local.c engine/run/misfits.c engine/run/misfits.h \
+	engine/run/naming.c engine/run/planning.c engine/run/preview.c engine/run/preview.h \
+	engine/run/printed.c engine/run/queue_text.c engine/run/queue_text.h engine/run/remote.c \
+	engine/run/results.c engine/run/start.c engine/run/state.h
 engine_sources += engine/rundir/adopt.c engine/rundir/adopt.h engine/rundir/bytes.h \
 	engine/rundir/checkpoint.c engine/rundir/checkpoint.h engine/rundir/chunk.h \
 	engine/rundir/compact.c engine/rundir/compact.h engine/rundir/describe.c engine/rundir/disk.c \
@@ -52,16 +64,17 @@ engine_sources += engine/rundir/adopt.c engine/rundir/adopt.h engine/rundir/byte
 	engine/rundir/owner.h engine/rundir/plan_file.c engine/rundir/process.c \
 	engine/rundir/process.h engine/rundir/prune.c engine/rundir/prune.h engine/rundir/replay.c \
 	engine/rundir/retired.c engine/rundir/retired.h engine/rundir/room.c engine/rundir/room.h \
-	engine/rundir/run.c engine/rundir/run.h engine/rundir/settle.c engine/rundir/shared_fs.c \
-	engine/rundir/shared_fs.h engine/rundir/snapshot.c engine/rundir/snapshot.h \
-	engine/rundir/survivors.c engine/rundir/survivors.h engine/rundir/table.c \
-	engine/rundir/table.h engine/rundir/traits.c engine/rundir/traits.h
+	engine/rundir/run.c engine/rundir/run.h engine/rundir/segment.c engine/rundir/segment.h \
+	engine/rundir/settle.c engine/rundir/shared_fs.c engine/rundir/shared_fs.h \
+	engine/rundir/snapshot.c engine/rundir/snapshot.h engine/rundir/survivors.c \
+	engine/rundir/survivors.h engine/rundir/table.c engine/rundir/table.h engine/rundir/traits.c \
+	engine/rundir/traits.h
 engine_sources += engine/rundir/store/columns.c engine/rundir/store/columns.h \
 	engine/rundir/store/plan.c engine/rundir/store/stored.h engine/rundir/store/workflow.c
 engine_sources += engine/settings/choices.c engine/settings/choices.h engine/settings/host.c \
-	engine/settings/ini.c engine/settings/installation.h engine/settings/run_names.c \
-	engine/settings/run_names.h engine/settings/sections.c engine/settings/settings.c \
-	engine/settings/settings.h
+	engine/settings/ini.c engine/settings/installation.h engine/settings/named.c \
+	engine/settings/named.h engine/settings/run_names.c engine/settings/run_names.h \
+	engine/settings/sections.c engine/settings/settings.c engine/settings/settings.h
 
 noinst_LTLIBRARIES += engine/libengine.la
 engine_libengine_la_SOURCES = $(engine_sources)

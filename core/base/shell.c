@@ -57,16 +57,28 @@ static const char *add_literal(const char *at, bool first_word, struct sheaf_tex
     return at;
 }
 
-size_t sheaf_command_words(const char *command, struct sheaf_text *words)
+static size_t split_words(const char *at, bool assignments, struct sheaf_text *words)
 {
     size_t count = 0, length_before = words->length;
-    for (const char *at = command; *(at += strspn(at, " \t")); count++) {
-        at = add_literal(at, count == 0, words);
-        if (!at) {
+    for (; *(at += strspn(at, " \t")); count++) {
+        size_t start = words->length;
+        at = add_literal(at, count == 0 && !assignments, words);
+        const char *word = words->failed || !at ? "" : words->data + start;
+        if (!at || (assignments && (*word == '=' || !strchr(word, '=')))) {
             words->length = length_before;
             sheaf_text_add(words, "");
             return 0;
         }
     }
     return count;
+}
+
+size_t sheaf_command_words(const char *command, struct sheaf_text *words)
+{
+    return split_words(command, false, words);
+}
+
+size_t sheaf_assignment_words(const char *text, struct sheaf_text *words)
+{
+    return split_words(text, true, words);
 }

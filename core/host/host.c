@@ -110,10 +110,24 @@ static int refuse_section(struct sheaf_ctx *ctx, const char *section, const char
 
 static struct instance *section_named(const struct host *host, const char *name)
 {
-    for (size_t i = 0; i < host->section_count; i++)
-        if (strcasecmp(name, host->sections[i].options.section) == 0)
+    for (size_t i = 0; i < host->section_count; i++) {
+        const char *own = host->sections[i].options.section;
+        size_t length = strcspn(own, ".") + 1;
+        if (strncasecmp(name, own, length) == 0 && (!own[length - 1] || name[length]))
             return &host->sections[i];
+    }
     return NULL;
+}
+
+static int check_option(struct sheaf_ctx *ctx, const struct sheaf_option *table,
+                        const struct setting *setting)
+{
+    struct options options;
+    int result = options_init(ctx, &options, setting->section, table);
+    if (result == 0 && setting->key)
+        result = options_set(ctx, &options, setting->key, setting->value, setting->origin);
+    options_free(&options);
+    return result;
 }
 
 const char *sheaf_host_get(const struct sheaf_ctx *ctx, const char *section, const char *key)
@@ -129,7 +143,8 @@ int sheaf_host_set(struct sheaf_ctx *ctx, const char *section, const char *key, 
     struct instance *own = section_named(host, section);
     if (!own && !section_kind(section))
         return refuse_section(ctx, section, origin);
-    if (own && key && options_set(ctx, &own->options, key, value, origin) < 0)
+    if (own && key && !strchr(section, '.') &&
+        options_set(ctx, &own->options, key, value, origin) < 0)
         return -1;
     if (SHEAF_RESERVE(ctx, host->settings, host->setting_capacity, host->setting_count + 1) < 0)
         return -1;
@@ -149,17 +164,15 @@ int sheaf_host_check(struct sheaf_ctx *ctx)
     for (size_t i = 0; i < ctx->host->setting_count; i++) {
         const struct setting *setting = &ctx->host->settings[i];
         enum sheaf_kind kind = section_kind(setting->section);
+        const struct instance *own = kind ? NULL : section_named(ctx->host, setting->section);
+        if (own && own->options.count && check_option(ctx, own->options.table, setting) < 0)
+            return -1;
         if (!kind)
             continue;
         const struct module *module = module_find(ctx, kind, strchr(setting->section, '.') + 1);
         if (!module)
             return sheaf_fail_within(ctx, "%s", setting->origin);
-        struct options options;
-        int result = options_init(ctx, &options, module->section, module->options);
-        if (result == 0 && setting->key)
-            result = options_set(ctx, &options, setting->key, setting->value, setting->origin);
-        options_free(&options);
-        if (result < 0)
+        if (check_option(ctx, module->options, setting) < 0)
             return -1;
     }
     return 0;

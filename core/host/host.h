@@ -7,7 +7,8 @@
 #include <sheaf/host.h>
 #include <sheaf/plugin.h>
 
-/* A section of settings that is not a plugin's. */
+/* A section of settings that is not a plugin's. One named "WORD.NAME" stands for all that the user
+ * names so; their settings are only kept, and if it has no options they may have any key. */
 struct section {
     const char *name;
     const struct sheaf_option *options;

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <strings.h>
 
-static bool same_key(const char *a, const char *b)
+bool same_key(const char *a, const char *b)
 {
     for (; *a && *b; a++, b++)
         if (!same_letter(*a, *b))

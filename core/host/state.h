@@ -59,6 +59,7 @@ struct host {
 };
 
 /* options.c */
+bool same_key(const char *a, const char *b);
 int options_init(struct sheaf_ctx *ctx, struct options *options, const char *section,
                  const struct sheaf_option *table);
 /* An empty value restores the default. */

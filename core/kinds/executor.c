@@ -26,7 +26,8 @@ int executor_describe(struct sheaf_ctx *executor, struct sheaf_site *site)
     if (plugin_result(executor, ops_of(executor)->describe(executor, site)) < 0)
         return -1;
     if (!is_seconds(site->overhead) || !is_seconds(site->job_time) || !(site->time_limit >= 0) ||
-        !(site->core_time_limit >= 0) || site->memory < 0)
+        !(site->core_time_limit >= 0) ||
+        (site->memory | site->job_memory | site->core_memory | site->gpu_memory) < 0)
         return plugin_invalid(executor, "its site has a time or a memory that is out of range");
     return 0;
 }

@@ -266,6 +266,7 @@ int sheaf_task_set_number(struct sheaf_workflow *flow, uint32_t task, enum sheaf
         [SHEAF_TASK_RUNTIME] = {"runtime", 1e9}, [SHEAF_TASK_CORES] = {"cores", 1e6},
         [SHEAF_TASK_MEMORY] = {"memory", 1e18},  [SHEAF_TASK_GPUS] = {"gpus", 1e6},
         [SHEAF_TASK_TRIES] = {"tries", 1e9},     [SHEAF_TASK_PEAK_MEMORY] = {"peak memory", 1e18},
+        [SHEAF_TASK_TIMEOUT] = {"timeout", 1e9},
     };
     if (workflow_check_target(flow, task, field, NUMBER_FIELDS) < 0)
         return -1;

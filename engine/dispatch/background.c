@@ -12,7 +12,7 @@ struct background {
     /* The thread's own, while it is busy. */
     struct isolated context;
     struct campaign *campaign;
-    struct sheaf_plan plan; /* the principal's arrays, with a context that the thread may fail in */
+    const struct job_table *table; /* the principal's, which nobody changes */
     struct ticket self;
     struct lease lease;
     struct reconciler reconciler;
@@ -27,13 +27,13 @@ struct background *background_new(struct reconciler *reconciler)
         return NULL;
     self->principal = reconciler;
     self->self = *reconciler->self;
-    self->plan = *reconciler->claims.plan;
-    self->plan.ctx = context_isolate(&self->context, ctx);
+    self->table = reconciler->claims.table;
+    struct sheaf_ctx *own = context_isolate(&self->context, ctx);
     /* Here, because only one thread may load plugins. */
-    self->campaign = campaign_open(self->plan.ctx, reconciler->campaign->path);
+    self->campaign = campaign_open(own, reconciler->campaign->path);
     if (self->campaign && campaign_join(self->campaign) == 0)
         return self;
-    context_adopt_failure(ctx, self->plan.ctx);
+    context_adopt_failure(ctx, own);
     background_free(self);
     return NULL;
 }
@@ -52,11 +52,10 @@ void background_free(struct background *background)
 /* The executor must know that it is in a worker, and may ask the scheduler even for that. */
 static int prepare(struct background *self)
 {
-    struct sheaf_campaign view = campaign_view(self->campaign, HURRIED);
     struct sheaf_self unused;
     reconciler_free(&self->reconciler);
-    if (executor_identify(self->campaign->executor, &view, &unused) < 0 ||
-        reconciler_init(&self->reconciler, self->campaign, &self->plan) < 0)
+    if (campaign_identify(self->campaign, &unused) < 0 ||
+        reconciler_init(&self->reconciler, self->campaign, self->table) < 0)
         return -1;
     self->reconciler.self = &self->self;
     return 0;

@@ -6,29 +6,29 @@
 /* Shares jobs out among the hosts that are tied for their data. */
 struct spreader {
     struct sheaf_names *usable; /* the scheduler's nodes */
-    double *load;               /* by the plan's code */
+    double *load;               /* by the table's code */
 };
 
 static int spreader_open(struct spreader *spreader, struct campaign *campaign,
-                         const struct sheaf_plan *plan)
+                         struct sheaf_ctx *executor, const struct job_table *table)
 {
-    if (!plan->host_names || campaign->allocation)
+    if (!table->host_names || campaign->allocation)
         return 0;
     spreader->load =
-        sheaf_alloc(campaign->ctx, sheaf_names_count(plan->host_names), sizeof(double));
+        sheaf_alloc(campaign->ctx, sheaf_names_count(table->host_names), sizeof(double));
     if (!spreader->load || !(spreader->usable = sheaf_names_new(campaign->ctx)))
         return -1;
-    return executor_hosts(campaign->executor, spreader->usable) < 0 ? -1 : 0;
+    return executor_hosts(executor, spreader->usable) < 0 ? -1 : 0;
 }
 
 static int choose_host(struct spreader *spreader, const struct requests *requests,
                        struct batch_entry *entry)
 {
-    const struct sheaf_plan *plan = requests->plan;
-    struct sheaf_span hosts = sheaf_job_hosts(plan, entry->job);
+    const struct job_table *table = requests->table;
+    struct sheaf_span hosts = job_hosts(table, entry->job);
     uint32_t best = SHEAF_NONE;
     for (uint32_t i = 0; spreader->load && i < hosts.count; i++) {
-        const char *name = sheaf_plan_host(plan, hosts.at[i]);
+        const char *name = sheaf_names_text(table->host_names, hosts.at[i]);
         if (sheaf_names_find(spreader->usable, name, strlen(name)) != SHEAF_NONE &&
             (best == SHEAF_NONE || spreader->load[hosts.at[i]] < spreader->load[best]))
             best = hosts.at[i];
@@ -36,33 +36,32 @@ static int choose_host(struct spreader *spreader, const struct requests *request
     entry->requested.host = best;
     if (best != SHEAF_NONE) {
         spreader->load[best] += 1 + entry->request.runtime;
-        entry->request.host = sheaf_plan_host(plan, best);
+        entry->request.host = sheaf_names_text(table->host_names, best);
     } else if (requests->demand_hosts && hosts.count > 0) {
-        struct sheaf_shown buffer;
-        return sheaf_fail(plan->ctx,
-                          "job %s must run on %s%s, which the scheduler does not offer; map the "
+        return sheaf_fail(requests->claims->campaign->ctx,
+                          "bundle %u must run on %s%s, which the scheduler does not offer; map the "
                           "names in [placement], or set its rule to prefer",
-                          sheaf_job_id(plan, entry->job, &buffer),
-                          sheaf_plan_host(plan, hosts.at[0]),
+                          entry->job + 1, sheaf_names_text(table->host_names, hosts.at[0]),
                           hosts.count > 1 ? " or another of its hosts" : "");
     }
     return 0;
 }
 
-static struct batch_entry entry_for(const struct claims *claims, const struct requests *requests,
-                                    uint32_t job)
+static struct batch_entry entry_for(const struct requests *requests, uint32_t job)
 {
-    struct worker_size size = request_for(requests, job, claims_next_round(claims, job));
-    bool fixed = claims->plan->goal.dispatch == SHEAF_DISPATCH_FIXED && !requests->in_allocation;
-    double runtime = fixed ? job_runtime(requests, job) : -1;
+    const struct job_table *table = requests->table;
+    struct worker_size size = request_for(requests, job);
+    bool has_grown = claims_grown_memory(requests->claims, job) > 0;
+    bool fixed = table->goal.dispatch == SHEAF_DISPATCH_FIXED && !requests->in_allocation;
+    double runtime = fixed ? job_runtime(table, job) : -1;
     return (struct batch_entry){
         .job = job,
-        .requested = {.job = fixed ? job : SHEAF_NONE, .size = size},
+        .requested = {.job = fixed || has_grown ? job : SHEAF_NONE, .size = size},
         .request = {.cores = size.cores,
                     .gpus = size.gpus,
                     .memory = size.memory,
                     .time = size.time,
-                    .runtime = runtime < 0 ? size.time : runtime + claims->plan->goal.overhead},
+                    .runtime = runtime < 0 ? size.time : runtime + table->goal.overhead},
     };
 }
 
@@ -90,12 +89,13 @@ static int by_likeness(const void *left, const void *right)
 }
 
 /* `place` gives 1 + each job's index among the entries, or 0. */
-static int sort_and_link(struct batch *batch, const struct sheaf_plan *plan, uint32_t *place)
+static int sort_and_link(struct sheaf_ctx *ctx, struct batch *batch, const struct job_table *table,
+                         uint32_t *place)
 {
     uint32_t count = batch->view.count;
     size_t links = 0;
     for (struct batch_entry *entry = batch->entries; entry < batch->entries + count; entry++) {
-        struct sheaf_span parents = sheaf_job_parents(plan, entry->job);
+        struct sheaf_span parents = job_parents(table, entry->job);
         for (uint32_t i = 0; i < parents.count; i++) {
             if (!place[parents.at[i]])
                 continue;
@@ -109,10 +109,10 @@ static int sort_and_link(struct batch *batch, const struct sheaf_plan *plan, uin
     }
     qsort(batch->entries, count, sizeof *batch->entries, by_likeness);
 
-    uint32_t *after = batch->after = sheaf_alloc(plan->ctx, links, sizeof *after);
+    uint32_t *after = batch->after = sheaf_alloc(ctx, links, sizeof *after);
     for (uint32_t o = 0; after && o < count; o++) {
         struct batch_entry *entry = &batch->entries[o];
-        struct sheaf_span parents = sheaf_job_parents(plan, entry->job);
+        struct sheaf_span parents = job_parents(table, entry->job);
         entry->request.after.at = after;
         for (uint32_t i = 0; i < parents.count; i++)
             if (place[parents.at[i]])
@@ -183,16 +183,18 @@ static int write_script(struct batch *batch, const struct campaign *campaign)
     return batch->view.prologue && batch->view.epilogue ? 0 : -1;
 }
 
-static int begin_batch(struct batch *batch, const struct campaign *campaign,
-                       const struct requests *requests, uint32_t count)
+static int begin_batch(struct batch *batch, struct campaign *campaign,
+                       const struct requests *requests, uint32_t site, uint32_t count)
 {
+    if (!(batch->executor = campaign_executor_at(campaign, site)))
+        return -1;
     batch->entries = sheaf_alloc(campaign->ctx, count, sizeof *batch->entries);
     batch->requests = sheaf_alloc(campaign->ctx, count, sizeof *batch->requests);
     batch->view = (struct sheaf_batch){
         .requests = batch->requests,
         .count = count,
-        .slots = requests->plan->goal.slots,
-        .dispatch = requests->plan->goal.dispatch,
+        .slots = requests->table->goal.slots,
+        .dispatch = requests->table->goal.dispatch,
         .demand_hosts = requests->demand_hosts,
         .environment = campaign->environment,
     };
@@ -202,11 +204,11 @@ static int begin_batch(struct batch *batch, const struct campaign *campaign,
 int batch_build_standbys(struct batch *batch, struct campaign *campaign,
                          const struct requests *requests, uint32_t count)
 {
-    if (begin_batch(batch, campaign, requests, count) < 0)
+    struct worker_size size = request_for_any(requests);
+    if (begin_batch(batch, campaign, requests, size.site, count) < 0)
         return -1;
     batch->of_standbys = true;
     batch->view.slots = 1;
-    struct worker_size size = request_for_any(requests);
     for (uint32_t i = 0; i < count; i++) {
         batch->entries[i] = (struct batch_entry){
             .requested = {SHEAF_NONE, SHEAF_NONE, size, .is_standby = true},
@@ -216,30 +218,31 @@ int batch_build_standbys(struct batch *batch, struct campaign *campaign,
     return 0;
 }
 
-int batch_build(struct batch *batch, struct campaign *campaign, const struct claims *claims,
-                const struct requests *requests, const struct shortfall *shortfall)
+int batch_build(struct batch *batch, struct campaign *campaign, const struct requests *requests,
+                struct sheaf_span jobs)
 {
-    uint32_t count = (uint32_t)shortfall->wanted_count;
-    SHEAF_AUTOFREE uint32_t *place = sheaf_alloc(campaign->ctx, claims->count, sizeof *place);
-    if (!place || begin_batch(batch, campaign, requests, count) < 0)
+    const struct job_table *table = requests->table;
+    SHEAF_AUTOFREE uint32_t *place = sheaf_alloc(campaign->ctx, table->count, sizeof *place);
+    if (!place ||
+        begin_batch(batch, campaign, requests, table->jobs[*jobs.at].site, jobs.count) < 0)
         return -1;
 
     struct spreader spreader = {0};
-    int result = spreader_open(&spreader, campaign, claims->plan);
-    for (uint32_t i = 0; result == 0 && i < count; i++) {
-        batch->entries[i] = entry_for(claims, requests, shortfall->wanted[i]);
+    int result = spreader_open(&spreader, campaign, batch->executor, table);
+    for (uint32_t i = 0; result == 0 && i < jobs.count; i++) {
+        batch->entries[i] = entry_for(requests, jobs.at[i]);
         result = choose_host(&spreader, requests, &batch->entries[i]);
     }
     sheaf_names_free(spreader.usable);
     free(spreader.load);
-    return result < 0 ? -1 : sort_and_link(batch, claims->plan, place);
+    return result < 0 ? -1 : sort_and_link(campaign->ctx, batch, table, place);
 }
 
 int64_t batch_submit(struct batch *batch, struct campaign *campaign, enum patience patience)
 {
     struct sheaf_campaign view = campaign_view(campaign, patience);
-    return batch->of_standbys ? executor_submit_standbys(campaign->executor, &view, &batch->view)
-                              : executor_submit(campaign->executor, &view, &batch->view);
+    return batch->of_standbys ? executor_submit_standbys(batch->executor, &view, &batch->view)
+                              : executor_submit(batch->executor, &view, &batch->view);
 }
 
 /* The record comes first, because a worker reads it as soon as it starts. After a failure it stays,

@@ -20,11 +20,12 @@ struct batch {
     uint32_t *after;
     struct sheaf_text prologue, epilogue;
     bool of_standbys;
+    struct sheaf_ctx *executor; /* of its site */
 };
 
-/* One request for each job that `shortfall` wants. */
-int batch_build(struct batch *batch, struct campaign *campaign, const struct claims *claims,
-                const struct requests *requests, const struct shortfall *shortfall);
+/* One request for each of these jobs, of which there is at least one. They share a site. */
+int batch_build(struct batch *batch, struct campaign *campaign, const struct requests *requests,
+                struct sheaf_span jobs);
 int batch_build_standbys(struct batch *batch, struct campaign *campaign,
                          const struct requests *requests, uint32_t count);
 /* Both return how many requests the scheduler took. */

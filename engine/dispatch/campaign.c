@@ -40,6 +40,7 @@ void campaign_free(struct campaign *campaign)
 {
     if (!campaign)
         return;
+    sites_close(&campaign->sites);
     sheaf_close(campaign->executor);
     close_fd(&campaign->fd);
     sheaf_text_free(&campaign->about);
@@ -283,7 +284,9 @@ static int take_on_settings(struct campaign *campaign)
         if (sheaf_host_set(ctx, section, key, value, campaign->path) < 0)
             return -1;
     campaign->settings = dispatch_settings(ctx);
-    return use_executor(campaign, sheaf_open_configured(ctx, SHEAF_KIND_EXECUTOR, NULL));
+    if (use_executor(campaign, sheaf_open_configured(ctx, SHEAF_KIND_EXECUTOR, NULL)) < 0)
+        return -1;
+    return sites_open(ctx, &campaign->sites, campaign->executor);
 }
 
 int campaign_join(struct campaign *campaign)
@@ -358,6 +361,14 @@ struct campaign *campaign_imagine(struct sheaf_ctx *ctx, const char *run_path, c
     return NULL;
 }
 
+char *campaign_run_path(const struct campaign *campaign)
+{
+    char *path = sheaf_strdup(campaign->ctx, campaign->path);
+    for (int levels = 0; path && levels < 2 && strrchr(path, '/') > path; levels++)
+        *strrchr(path, '/') = '\0';
+    return path;
+}
+
 bool campaign_is_displaced(const struct campaign *campaign)
 {
     return is_displaced(campaign->fd, campaign->path);
@@ -369,4 +380,22 @@ struct sheaf_campaign campaign_view(const struct campaign *campaign, enum patien
                                    .directory = campaign->executor_path,
                                    .allocation = campaign->allocation,
                                    .hurried = patience == HURRIED};
+}
+
+int campaign_identify(struct campaign *campaign, struct sheaf_self *self)
+{
+    struct sheaf_campaign view = campaign_view(campaign, HURRIED);
+    campaign->in_worker = true;
+    return executor_identify(campaign->executor, &view, self);
+}
+
+/* An executor behaves otherwise in a worker, and each instance must be told. */
+struct sheaf_ctx *campaign_executor_at(struct campaign *campaign, uint32_t site)
+{
+    struct sheaf_ctx *executor = campaign->sites.at[site].executor;
+    struct sheaf_campaign view = campaign_view(campaign, HURRIED);
+    struct sheaf_self unused;
+    if (site > 0 && campaign->in_worker && executor_identify(executor, &view, &unused) < 0)
+        return NULL;
+    return executor;
 }

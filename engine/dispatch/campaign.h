@@ -4,6 +4,7 @@
 #define ENGINE_DISPATCH_CAMPAIGN_H
 
 #include "core/kinds/executor.h"
+#include "engine/resources/sites.h"
 #include "engine/settings/settings.h"
 
 struct campaign {
@@ -23,6 +24,8 @@ struct campaign {
     /* From campaign_join(). */
     bool joined;
     struct dispatch_settings settings;
+    struct sites sites;
+    bool in_worker; /* from campaign_identify() */
     struct sheaf_text environment_text;
     char **environment;
 };
@@ -39,6 +42,8 @@ int campaign_find(struct sheaf_ctx *ctx, const char *run_path, struct campaign *
 struct campaign *campaign_open(struct sheaf_ctx *ctx, const char *path);
 /* Accepts NULL. */
 void campaign_free(struct campaign *campaign);
+/* The directory of its run. The caller frees it. */
+char *campaign_run_path(const struct campaign *campaign);
 /* Whether its path no longer leads to it. */
 bool campaign_is_displaced(const struct campaign *campaign);
 /* Removes the run's campaign, if it has one. */
@@ -53,6 +58,10 @@ int campaign_join(struct campaign *campaign);
 enum patience { PATIENT, HURRIED };
 /* What its executor is told of it. */
 struct sheaf_campaign campaign_view(const struct campaign *campaign, enum patience patience);
+/* Asks the executor which worker this process is. */
+int campaign_identify(struct campaign *campaign, struct sheaf_self *self);
+/* The executor that submits to a site. */
+struct sheaf_ctx *campaign_executor_at(struct campaign *campaign, uint32_t site);
 /* Removes all of its workers, without waiting for them to go. */
 int campaign_cancel(struct campaign *campaign, enum patience patience);
 

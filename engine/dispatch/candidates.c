@@ -3,23 +3,16 @@
 
 static bool may_take(const struct candidates *candidates, uint32_t job)
 {
-    uint32_t round = claims_next_round(candidates->claims, job), own = candidates->self.job;
-    if (!claims_is_open(candidates->claims, job) ||
-        job_runtime(candidates->requests, job) > candidates->time_left)
-        return false;
-    if (candidates->self.is_standby)
-        return host_suffices(candidates->requests, job, candidates->host);
-    if (own != SHEAF_NONE && round == 0)
-        return job == own;
-    return job == own || size_suffices(candidates->requests, job, round, &candidates->self.size,
-                                       candidates->host);
+    return claims_is_open(candidates->claims, job) &&
+           job_runtime(candidates->claims->table, job) <= candidates->time_left &&
+           worker_may_take(candidates->requests, &candidates->self, candidates->host, job);
 }
 
 static enum rank rank_of(const struct candidates *candidates, uint32_t job)
 {
     if (claims_next_round(candidates->claims, job) > 0)
         return RANK_LEFT;
-    return job_lies_on(candidates->claims->plan, job, candidates->host) ? RANK_OWN : RANK_OTHER;
+    return job_lies_on(candidates->claims->table, job, candidates->host) ? RANK_OWN : RANK_OTHER;
 }
 
 int candidates_refresh(struct candidates *candidates)
@@ -38,7 +31,7 @@ int candidates_refresh(struct candidates *candidates)
         if (!claims_is_ready(claims, job))
             continue;
         struct job_list *list = &candidates->lists[rank_of(candidates, job)];
-        if (SHEAF_RESERVE(claims->plan->ctx, list->jobs, list->capacity, list->count + 1) < 0)
+        if (SHEAF_RESERVE(claims->campaign->ctx, list->jobs, list->capacity, list->count + 1) < 0)
             return -1;
         list->jobs[list->count++] = job;
     }
@@ -47,12 +40,12 @@ int candidates_refresh(struct candidates *candidates)
 
 int candidates_add_children(struct candidates *candidates, uint32_t job)
 {
-    const struct sheaf_plan *plan = candidates->claims->plan;
-    struct sheaf_span children = sheaf_job_children(plan, job);
+    struct sheaf_ctx *ctx = candidates->claims->campaign->ctx;
+    struct sheaf_span children = job_children(candidates->claims->table, job);
     for (uint32_t i = 0; i < children.count; i++) {
         uint32_t child = children.at[i];
         if (claims_is_ready(candidates->claims, child) && may_take(candidates, child) &&
-            sheaf_heap_push(plan->ctx, &candidates->readied, rank_of(candidates, child), child) < 0)
+            sheaf_heap_push(ctx, &candidates->readied, rank_of(candidates, child), child) < 0)
             return -1;
     }
     return 0;

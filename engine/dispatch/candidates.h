@@ -20,7 +20,7 @@ struct candidates {
     const struct requests *requests;
     struct requested_worker self;
     double time_left; /* no job is offered that would take longer */
-    uint32_t host;    /* where it really runs: a code in the plan, or SHEAF_NONE */
+    uint32_t host;    /* where it really runs: a code in the table, or SHEAF_NONE */
 
     bool any_open; /* the refresh found an open job that it could take, now or later */
     struct job_list lists[RANKS];

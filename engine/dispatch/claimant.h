@@ -2,18 +2,22 @@
 #ifndef ENGINE_DISPATCH_CLAIMANT_H
 #define ENGINE_DISPATCH_CLAIMANT_H
 
-#include "engine/dispatch/claims.h"
-#include "engine/rundir/journal.h"
+#include "engine/dispatch/blame.h"
+#include "engine/dispatch/segment_file.h"
 
 struct claimant {
-    struct run *run;
-    struct journal *journal;
     struct claims *claims;
+    struct segment_file *segments;
+    struct ledger *ledger;
+    struct journal *journal;
     struct ticket ticket; /* as last written */
 };
 
-/* Claims a ready job. Returns 1, or 0 if another was first or its history cannot be seen yet.
- * If too many rounds in a row have finished nothing, the tasks that were in the way fail. */
-int claimant_take(struct claimant *claimant, uint32_t job);
+/* Claims a ready job, and says what its earlier rounds come to. Returns 1, or 0 if another was
+ * first or those rounds cannot be seen yet. */
+int claimant_take(struct claimant *claimant, uint32_t job, struct blame *blame);
+/* Puts the results of a job that is done in the ledger. Returns 1, or 0 if they cannot be seen yet.
+ */
+int claimant_learn(struct claimant *claimant, uint32_t job);
 
 #endif

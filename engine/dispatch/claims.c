@@ -1,11 +1,17 @@
 #include "engine/dispatch/claims.h"
 #include <errno.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 static const char *const suffixes[] = {
     [CLAIM_HELD] = "", [CLAIM_LOST] = "lost", [CLAIM_LEFT] = "left", [CLAIM_DONE] = "done"};
+
+static const char *const causes[] = {[ROUND_STARVED] = "starved", [ROUND_LATE] = "late"};
+#define NEEDS "needs."
+#define KIND "kind."
 
 static struct file_name claim_name(uint32_t job, uint32_t round, enum claim_state state)
 {
@@ -13,20 +19,21 @@ static struct file_name claim_name(uint32_t job, uint32_t round, enum claim_stat
                      suffixes[state]);
 }
 
-int claims_init(struct claims *claims, struct campaign *campaign, const struct sheaf_plan *plan)
+int claims_init(struct claims *claims, struct campaign *campaign, const struct job_table *table)
 {
-    *claims = (struct claims){.campaign = campaign, .plan = plan, .count = sheaf_job_count(plan)};
+    *claims = (struct claims){.campaign = campaign, .table = table, .count = table->count};
     if (!(claims->jobs = sheaf_alloc(campaign->ctx, claims->count, sizeof *claims->jobs)))
         return -1;
     for (uint32_t job = 0; job < claims->count; job++)
-        claims->jobs[job].waiting = sheaf_job_parents(plan, job).count;
+        claims->jobs[job].waiting = job_parents(table, job).count;
     return 0;
 }
 
 void claims_free(struct claims *claims)
 {
     free(claims->jobs);
-    claims->jobs = NULL;
+    free(claims->raised.at);
+    *claims = (struct claims){0};
 }
 
 /* Names come in any order. A job that is done stays so, even if it was also taken for lost: the
@@ -44,9 +51,36 @@ static void note(struct claims *claims, uint32_t job, uint32_t round, enum claim
     if (state != CLAIM_DONE)
         return;
     claims->done++;
-    struct sheaf_span children = sheaf_job_children(claims->plan, job);
+    struct sheaf_span children = job_children(claims->table, job);
     for (uint32_t i = 0; i < children.count; i++)
         claims->jobs[children.at[i]].waiting--;
+}
+
+static bool take_word(const char **name, const char *word)
+{
+    if (strncmp(*name, word, strlen(word)) != 0)
+        return false;
+    *name += strlen(word);
+    return true;
+}
+
+static void see_note(struct claims *claims, uint32_t job, uint32_t round, const char *name)
+{
+    struct claim *known = &claims->jobs[job];
+    if (strcmp(name, causes[ROUND_STARVED]) == 0) {
+        known->starved_rounds = MAX(known->starved_rounds, round + 1);
+    } else if (strcmp(name, causes[ROUND_LATE]) == 0) {
+        known->late_rounds = MAX(known->late_rounds, round + 1);
+    } else if (take_word(&name, NEEDS)) {
+        uint32_t mib = take_number(&name);
+        if (mib != SHEAF_NONE)
+            known->grown_mib = MAX(known->grown_mib, mib);
+    } else if (take_word(&name, KIND)) {
+        uint32_t hash = take_number(&name), kib = take_number(&name);
+        if (kib != SHEAF_NONE)
+            raised_kinds_add(claims->campaign->ctx, &claims->raised,
+                             (struct raised_kind){hash, kib * INT64_C(1024)});
+    }
 }
 
 static void see_claim(void *data, const char *name)
@@ -59,6 +93,7 @@ static void see_claim(void *data, const char *name)
     for (enum claim_state state = CLAIM_HELD; state <= CLAIM_DONE; state++)
         if (strcmp(name, suffixes[state]) == 0)
             note(claims, job, round, state);
+    see_note(claims, job, round, name);
 }
 
 int claims_refresh(struct claims *claims)
@@ -100,8 +135,9 @@ static struct file_name ticket_name(const struct ticket *ticket)
 int ticket_write(struct campaign *campaign, const struct ticket *ticket)
 {
     SHEAF_AUTOTEXT struct sheaf_text text = {0};
-    sheaf_text_printf(&text, "%u %u %u %u %s %s\n", ticket->worker, ticket->attempt,
-                      ticket->unfinished, ticket->stalls, ticket->runner, ticket->id);
+    sheaf_text_printf(&text, "%u %u %u %u %s %s %" PRId64 "\n", ticket->worker, ticket->attempt,
+                      ticket->unfinished, ticket->stalls, ticket->runner, ticket->id,
+                      ticket->memory);
     return file_put(campaign, ticket_name(ticket).text, &text, 0666);
 }
 
@@ -118,11 +154,13 @@ int ticket_read(struct claims *claims, uint32_t job, uint32_t round, struct tick
     ticket->attempt = take_number(&at);
     ticket->unfinished = take_number(&at);
     ticket->stalls = take_number(&at);
+    int length = 0;
     if (ticket->stalls == SHEAF_NONE ||
-        sscanf(at, "%16[^/ ] %47s", ticket->runner, ticket->id) != 2)
+        sscanf(at, "%16[^/ ] %47s%n", ticket->runner, ticket->id, &length) != 2)
         return sheaf_fail_system(campaign->ctx, 0,
                                  "%s/%s is damaged; cancel the run, and run it again",
                                  campaign->path, name.text);
+    ticket->memory = strtoll(at + length, NULL, 10); /* which release 1 did not write */
     return 1;
 }
 
@@ -159,4 +197,37 @@ int claims_mark(struct claims *claims, uint32_t job, uint32_t round, enum claim_
 bool claims_was_lost(const struct claims *claims, uint32_t job, uint32_t round)
 {
     return file_exists(claims->campaign, claim_name(job, round, CLAIM_LOST).text);
+}
+
+static int add_note(struct claims *claims, uint32_t job, uint32_t round, const char *text)
+{
+    if (file_mark(claims->campaign, file_name("claims/%u.%u.%s", job, round, text).text, "") < 0)
+        return -1;
+    see_note(claims, job, round, text);
+    return 0;
+}
+
+int claims_note_cause(struct claims *claims, uint32_t job, uint32_t round, enum round_cause cause)
+{
+    return add_note(claims, job, round, causes[cause]);
+}
+
+int claims_note_need(struct claims *claims, uint32_t job, uint32_t round, int64_t memory)
+{
+    int64_t mib = MIN((memory + (1 << 20) - 1) >> 20, INT32_MAX);
+    return add_note(claims, job, round, file_name(NEEDS "%" PRId64, mib).text);
+}
+
+int64_t claims_grown_memory(const struct claims *claims, uint32_t job)
+{
+    return (int64_t)claims->jobs[job].grown_mib << 20;
+}
+
+int claims_note_kind(struct claims *claims, uint32_t job, uint32_t round, struct raised_kind kind)
+{
+    int is_news = raised_kinds_add(claims->campaign->ctx, &claims->raised, kind);
+    if (is_news <= 0)
+        return is_news;
+    return add_note(claims, job, round,
+                    file_name(KIND "%u.%u", kind.hash, kibibytes(kind.starved)).text);
 }

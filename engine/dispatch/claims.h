@@ -5,7 +5,8 @@
 #define ENGINE_DISPATCH_CLAIMS_H
 
 #include "engine/dispatch/files.h"
-#include "engine/rundir/run.h"
+#include "engine/dispatch/job_table.h"
+#include "engine/resources/poll.h"
 
 /* Within a round, later ones override earlier ones. */
 enum claim_state {
@@ -21,15 +22,20 @@ struct claim {
     uint32_t waiting; /* parents not known to be done */
     enum claim_state state;
     bool read; /* it is done, and this process has its results */
+
+    /* From the notes beside its claims. */
+    uint32_t starved_rounds, late_rounds; /* 1 + the latest that had that cause; 0 for none */
+    uint32_t grown_mib;
 };
 
 struct claims {
     struct campaign *campaign;
-    const struct sheaf_plan *plan;
+    const struct job_table *table;
     uint32_t count;
     struct claim *jobs;
     uint32_t held, done;
     uint32_t entries; /* in the last listing */
+    struct raised_kinds raised;
 };
 
 /* What a claim says. */
@@ -39,11 +45,12 @@ struct ticket {
      * finishing one. */
     uint32_t unfinished, stalls;
     char runner[RUNNER_NAME_SIZE];
-    char id[48]; /* the scheduler's */
+    char id[48];    /* the scheduler's */
+    int64_t memory; /* that its job has; 0 if unknown */
 };
 
 /* It starts with nothing claimed. Call claims_free() even if this fails. */
-int claims_init(struct claims *claims, struct campaign *campaign, const struct sheaf_plan *plan);
+int claims_init(struct claims *claims, struct campaign *campaign, const struct job_table *table);
 void claims_free(struct claims *claims);
 int claims_refresh(struct claims *claims);
 
@@ -64,5 +71,18 @@ int claims_take(struct claims *claims, uint32_t job, const struct ticket *ticket
 /* Ends a round. */
 int claims_mark(struct claims *claims, uint32_t job, uint32_t round, enum claim_state state);
 bool claims_was_lost(const struct claims *claims, uint32_t job, uint32_t round);
+
+/* Notes on a round, which come before its mark. One that is seen late costs at most a round. */
+enum round_cause {
+    ROUND_STARVED, /* the scheduler killed its job for memory */
+    ROUND_LATE,    /* its worker ran out of time */
+};
+int claims_note_cause(struct claims *claims, uint32_t job, uint32_t round, enum round_cause cause);
+/* From now on the job needs a worker with this much memory. */
+int claims_note_need(struct claims *claims, uint32_t job, uint32_t round, int64_t memory);
+/* 0 if there has been no such note. */
+int64_t claims_grown_memory(const struct claims *claims, uint32_t job);
+/* Unless as much is known already. */
+int claims_note_kind(struct claims *claims, uint32_t job, uint32_t round, struct raised_kind kind);
 
 #endif

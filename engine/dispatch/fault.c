@@ -45,13 +45,13 @@ static int extend_streak(const struct claims *claims, const struct requested *re
     return claims->held > 0 ? FAULT_OF_SOME : FAULT_OF_ALL;
 }
 
-int fault_record(struct campaign *campaign, const struct sheaf_plan *plan, uint32_t worker,
+int fault_record(struct campaign *campaign, const struct job_table *table, uint32_t worker,
                  const char *reason)
 {
     struct claims claims;
     struct requested requested = {0};
     int reach = -1;
-    if (claims_init(&claims, campaign, plan) == 0 && claims_refresh(&claims) == 0 &&
+    if (claims_init(&claims, campaign, table) == 0 && claims_refresh(&claims) == 0 &&
         requested_read(campaign, &requested) == 0)
         reach = extend_streak(&claims, &requested, worker, reason);
     free(requested.at);

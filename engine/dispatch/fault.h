@@ -3,7 +3,7 @@
 #ifndef ENGINE_DISPATCH_FAULT_H
 #define ENGINE_DISPATCH_FAULT_H
 
-#include "engine/dispatch/campaign.h"
+#include "engine/dispatch/job_table.h"
 
 enum fault_reach {
     FAULT_OF_ONE,  /* so far: a successor is worth a try */
@@ -12,7 +12,7 @@ enum fault_reach {
 };
 
 /* Call when the worker of this number holds no claim any more. Returns a fault_reach or -1. */
-int fault_record(struct campaign *campaign, const struct sheaf_plan *plan, uint32_t worker,
+int fault_record(struct campaign *campaign, const struct job_table *table, uint32_t worker,
                  const char *reason);
 /* Adds the reason of the latest, if there was one. */
 int fault_describe(struct campaign *campaign, struct sheaf_text *text);

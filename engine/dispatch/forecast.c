@@ -18,9 +18,9 @@ struct forecaster {
 };
 
 /* Returns how many of the batch the scheduler would take. */
-static int64_t show(struct forecaster *self, struct batch *batch, const struct shortfall *wanted)
+static int64_t show(struct forecaster *self, struct batch *batch, struct sheaf_span jobs)
 {
-    if (batch_build(batch, self->campaign, &self->claims, &self->requests, wanted) < 0)
+    if (batch_build(batch, self->campaign, &self->requests, jobs) < 0)
         return -1;
     batch->view.first = self->next_number;
     batch->view.preview = &self->forecast->text;
@@ -51,23 +51,32 @@ static int show_standbys(struct forecaster *self)
     return 0;
 }
 
-static int show_first(struct forecaster *self)
+static int show_at_first(struct forecaster *self, struct sheaf_span jobs)
 {
-    struct shortfall shortfall = {0};
     struct batch batch = {0};
-    int64_t taken =
-        shortfall_find(&shortfall, &self->claims, &self->requests, &(struct workers){0}, NULL);
-    if (taken == 0)
-        taken = show(self, &batch, &shortfall);
+    int64_t taken = show(self, &batch, jobs);
     for (int64_t i = 0; batch.entries && i < taken; i++) {
         self->requested[batch.entries[i].job] = true;
         self->forecast->core_seconds += batch.requests[i]->cores * batch.requests[i]->time;
     }
-    self->forecast->workers = self->next_number;
-    bool has_room = taken == batch.view.count;
     batch_free(&batch);
+    return taken < 0 ? -1 : 0;
+}
+
+static int show_first(struct forecaster *self)
+{
+    struct shortfall shortfall = {0};
+    int result =
+        shortfall_find(&shortfall, &self->claims, &self->requests, &(struct workers){0}, NULL);
+    struct sheaf_span jobs;
+    for (size_t first = 0; result == 0 && first < shortfall.wanted_count; first += jobs.count) {
+        jobs = shortfall_at_site(&shortfall, self->claims.table, first);
+        result = show_at_first(self, jobs);
+    }
+    self->forecast->workers = self->next_number;
+    bool wants_standbys = self->next_number > 0 && self->next_number == shortfall.wanted_count;
     shortfall_free(&shortfall);
-    return taken < 0 ? -1 : has_room ? show_standbys(self) : 0;
+    return result == 0 && wants_standbys ? show_standbys(self) : result;
 }
 
 /* Jobs whose requests differ only in time, and in memory by less than a factor of two. */
@@ -81,9 +90,10 @@ struct size_group {
 static int add_to_group(const struct forecaster *self, uint32_t job, struct sheaf_names *sizes,
                         struct size_group *groups)
 {
-    struct worker_size size = request_for(&self->requests, job, 0);
+    struct worker_size size = request_for(&self->requests, job);
     char key[64];
-    snprintf(key, sizeof key, "%u %u %d", size.cores, size.gpus, ilogb((double)size.memory + 1));
+    snprintf(key, sizeof key, "%u %u %u %d", size.site, size.cores, size.gpus,
+             ilogb((double)size.memory + 1));
     uint32_t code = sheaf_names_add(sizes, key, strlen(key));
     if (code == SHEAF_NONE)
         return -1;
@@ -104,8 +114,7 @@ static int show_group(struct forecaster *self, struct size_group *group)
     sheaf_text_printf(&self->forecast->text, "\n# Later, for %s bundle%s, workers such as:\n",
                       sheaf_show_count(group->waiting).text, plural(group->waiting));
     struct batch batch = {0};
-    struct shortfall one = {.wanted = &group->longest, .wanted_count = 1};
-    int64_t taken = show(self, &batch, &one);
+    int64_t taken = show(self, &batch, (struct sheaf_span){&group->longest, 1});
     batch_free(&batch);
     return taken < 0 ? -1 : 0;
 }
@@ -114,7 +123,7 @@ static int show_group(struct forecaster *self, struct size_group *group)
 static int show_later(struct forecaster *self)
 {
     struct sheaf_ctx *ctx = self->campaign->ctx;
-    bool pull = self->claims.plan->goal.dispatch == SHEAF_DISPATCH_PULL;
+    bool pull = self->claims.table->goal.dispatch == SHEAF_DISPATCH_PULL;
     SHEAF_AUTOFREE struct size_group *groups = sheaf_alloc(ctx, self->claims.count, sizeof *groups);
     struct sheaf_names *sizes = groups ? sheaf_names_new(ctx) : NULL;
     int result = sizes ? 0 : -1;
@@ -135,16 +144,16 @@ static int show_later(struct forecaster *self)
 }
 
 int forecast_make(struct forecast *forecast, struct campaign *campaign,
-                  const struct sheaf_plan *plan)
+                  const struct job_table *table)
 {
     struct forecaster self = {
         .forecast = forecast,
         .campaign = campaign,
-        .requested = sheaf_alloc(campaign->ctx, sheaf_job_count(plan), sizeof(bool)),
+        .requested = sheaf_alloc(campaign->ctx, table->count, sizeof(bool)),
     };
     int result = -1;
-    if (self.requested && claims_init(&self.claims, campaign, plan) == 0 &&
-        requests_init(&self.requests, campaign, plan) == 0 && show_first(&self) == 0)
+    if (self.requested && claims_init(&self.claims, campaign, table) == 0 &&
+        requests_init(&self.requests, &self.claims) == 0 && show_first(&self) == 0)
         result = campaign->allocation ? 0 : show_later(&self);
     requests_free(&self.requests);
     claims_free(&self.claims);

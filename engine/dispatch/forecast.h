@@ -2,7 +2,7 @@
 #ifndef ENGINE_DISPATCH_FORECAST_H
 #define ENGINE_DISPATCH_FORECAST_H
 
-#include "engine/dispatch/campaign.h"
+#include "engine/dispatch/job_table.h"
 
 /* Start from zeroes, and free `text`. */
 struct forecast {
@@ -12,6 +12,6 @@ struct forecast {
 };
 
 int forecast_make(struct forecast *forecast, struct campaign *campaign,
-                  const struct sheaf_plan *plan);
+                  const struct job_table *table);
 
 #endif

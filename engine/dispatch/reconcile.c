@@ -5,12 +5,12 @@
 #include "engine/dispatch/takeover.h"
 
 int reconciler_init(struct reconciler *reconciler, struct campaign *campaign,
-                    const struct sheaf_plan *plan)
+                    const struct job_table *table)
 {
     *reconciler = (struct reconciler){.campaign = campaign, .lease.campaign = campaign};
-    if (claims_init(&reconciler->claims, campaign, plan) < 0)
+    if (claims_init(&reconciler->claims, campaign, table) < 0)
         return -1;
-    return requests_init(&reconciler->requests, campaign, plan);
+    return requests_init(&reconciler->requests, &reconciler->claims);
 }
 
 void reconciler_free(struct reconciler *reconciler)
@@ -50,25 +50,25 @@ static int check_headway(struct reconciler *reconciler)
     return sheaf_fail_system(campaign->ctx, 0, "%s", text.data);
 }
 
-/* Only submissions that the scheduler takes count against the campaign's headway. */
-static int submit_batch(struct reconciler *reconciler, struct batch *batch, enum patience patience)
+static int submit_batch(struct reconciler *reconciler, struct sheaf_span jobs,
+                        enum patience patience)
 {
     struct campaign *campaign = reconciler->campaign;
-    struct requested *requested = &reconciler->workers.requested;
-    int64_t taken = batch_enter(batch, campaign, requested, patience);
-    reconciler->was_refused = taken < 0 && sheaf_fault(campaign->ctx) == SHEAF_FAULT_INPUT;
+    struct batch batch = {0};
+    int64_t taken = batch_build(&batch, campaign, &reconciler->requests, jobs);
+    if (taken == 0) {
+        taken = batch_enter(&batch, campaign, &reconciler->workers.requested, patience);
+        reconciler->was_refused = taken < 0 && sheaf_fault(campaign->ctx) == SHEAF_FAULT_INPUT;
+    }
+    batch_free(&batch);
     if (taken < 0)
         return -1;
-    reconciler->submitted = (uint32_t)taken;
-    reconciler->deferred = batch->view.count - reconciler->submitted;
-    if (taken == 0)
-        return 0;
-    requested->submissions =
-        requested->progress == reconciler->claims.entries ? requested->submissions + 1 : 1;
-    requested->progress = reconciler->claims.entries;
-    return requested_write(campaign, requested);
+    reconciler->submitted += (uint32_t)taken;
+    reconciler->deferred += jobs.count - (uint32_t)taken;
+    return 0;
 }
 
+/* Only submissions that the scheduler takes count against the campaign's headway. */
 static int submit_wanted(struct reconciler *reconciler, const struct shortfall *shortfall,
                          enum patience patience)
 {
@@ -77,13 +77,19 @@ static int submit_wanted(struct reconciler *reconciler, const struct shortfall *
         go_on = lease_is_kept(&reconciler->lease);
     if (go_on <= 0)
         return go_on;
-    struct batch batch = {0};
-    int result = batch_build(&batch, reconciler->campaign, &reconciler->claims,
-                             &reconciler->requests, shortfall);
-    if (result == 0)
-        result = submit_batch(reconciler, &batch, patience);
-    batch_free(&batch);
-    return result;
+    struct sheaf_span jobs;
+    for (size_t first = 0; first < shortfall->wanted_count; first += jobs.count) {
+        jobs = shortfall_at_site(shortfall, reconciler->claims.table, first);
+        if (submit_batch(reconciler, jobs, patience) < 0)
+            return -1;
+    }
+    if (reconciler->submitted == 0)
+        return 0;
+    struct requested *requested = &reconciler->workers.requested;
+    requested->submissions =
+        requested->progress == reconciler->claims.entries ? requested->submissions + 1 : 1;
+    requested->progress = reconciler->claims.entries;
+    return requested_write(reconciler->campaign, requested);
 }
 
 static void cancel_surplus(struct campaign *campaign, const struct shortfall *shortfall,

@@ -25,7 +25,7 @@ struct reconciler {
 
 /* The campaign must be joined. Call reconciler_free() even if this fails. */
 int reconciler_init(struct reconciler *reconciler, struct campaign *campaign,
-                    const struct sheaf_plan *plan);
+                    const struct job_table *table);
 void reconciler_free(struct reconciler *reconciler);
 
 /* After the first two, a failure is recorded. */

@@ -1,152 +1,81 @@
 #include "engine/dispatch/request.h"
 #include <math.h>
-#include <sheaf/cost.h>
 #include <sys/param.h>
 
-enum {
-    STARTUP_SECONDS = 60,        /* for a worker to load the plan, and to hand over at its end */
-    WORKER_BYTES_PER_TASK = 200, /* it holds the whole workflow */
-    NOTABLE_BYTES = 128 << 20,   /* less is left to the site's default */
-};
-
-static double task_memory(const struct requests *requests, uint32_t task)
-{
-    const struct sheaf_workflow *flow = requests->plan->flow;
-    double peak = sheaf_task_number(flow, task, SHEAF_TASK_PEAK_MEMORY, 0);
-    return sheaf_task_number(flow, task, SHEAF_TASK_MEMORY,
-                             peak >= NOTABLE_BYTES ? peak * (1 + requests->margin) : 0);
-}
-
-static double task_gpus(const struct requests *requests, uint32_t task)
-{
-    return sheaf_task_number(requests->plan->flow, task, SHEAF_TASK_GPUS, 0);
-}
-
-typedef double amount_fn(const struct requests *requests, uint32_t task);
-
-/* What the hungriest tasks that fit side by side need together, or -1. The runner keeps within it,
- * so it need not be the worst case. */
-static int64_t amount_at_once(const struct requests *requests, struct sheaf_span tasks,
-                              amount_fn *amount, struct sheaf_heap *hungriest)
-{
-    const struct sheaf_plan *plan = requests->plan;
-    uint32_t cores = plan->goal.job_cores;
-    int64_t most = 0, total = 0;
-    hungriest->count = 0;
-    for (uint32_t i = 0; i < tasks.count; i++) {
-        int64_t own = (int64_t)fmin(ceil(amount(requests, tasks.at[i])), 0x1p50);
-        most = own > most ? own : most;
-        if (own > 0 && cores > 1 && sheaf_heap_push(plan->ctx, hungriest, -own, tasks.at[i]) < 0)
-            return -1;
-    }
-    for (uint32_t vacant = cores; vacant > 0 && hungriest->count > 0 && total < INT64_MAX / 2;) {
-        struct sheaf_heap_entry next = sheaf_heap_pop(hungriest);
-        uint32_t width = sheaf_task_width(plan->flow, next.item, cores);
-        if (width <= vacant) {
-            vacant -= width;
-            total -= next.key;
-        }
-    }
-    return total > most ? total : most;
-}
+enum { STARTUP_SECONDS = 60 }; /* for a worker to start, and to hand over at its end */
 
 static double with_margin(const struct requests *requests, double runtime)
 {
     return ceil(runtime * (1 + requests->margin) + STARTUP_SECONDS);
 }
 
-static double within_limit(const struct requests *requests, double seconds)
+static double within_limit(const struct requests *requests, uint32_t site, double seconds)
 {
-    double limit = requests->plan->goal.job_time;
+    double limit = time_limit_at(requests->table, site);
     return limit > 0 ? fmin(seconds, limit) : seconds;
 }
 
-double job_runtime(const struct requests *requests, uint32_t job)
+/* For something that is predicted to take this long; negative if that is unknown. */
+static double time_to_ask(const struct requests *requests, uint32_t site, double runtime)
 {
-    return sheaf_plan_prediction(requests->plan) ? sheaf_job_runtime(requests->plan, job) : -1;
+    return runtime < 0 ? time_limit_at(requests->table, site)
+                       : within_limit(requests, site, with_margin(requests, runtime));
 }
 
-static int measure_job(struct requests *requests, uint32_t job, struct sheaf_heap *scratch)
+static struct worker_size size_of(const struct requests *requests, uint32_t job)
 {
-    const struct sheaf_plan *plan = requests->plan;
-    struct sheaf_span tasks = sheaf_job_tasks(plan, job);
-    double widest = 1, total = 0, runtime = job_runtime(requests, job);
-    for (uint32_t i = 0; i < tasks.count; i++) {
-        double cores =
-            fmax(1, ceil(sheaf_task_number(plan->flow, tasks.at[i], SHEAF_TASK_CORES, 1)));
-        widest = fmax(widest, cores);
-        total += cores;
-    }
-    int64_t memory = amount_at_once(requests, tasks, task_memory, scratch);
-    int64_t gpus = amount_at_once(requests, tasks, task_gpus, scratch);
-    int64_t own = (int64_t)plan->flow->count * WORKER_BYTES_PER_TASK;
-    requests->jobs[job] = (struct worker_size){
-        .cores = (uint32_t)fmin(fmax(widest, fmin(total, plan->goal.job_cores)), INT32_MAX),
-        .gpus = (uint32_t)fmin((double)gpus, INT32_MAX),
-        .memory = own >= NOTABLE_BYTES ? own + (memory ? memory : NOTABLE_BYTES) : memory,
-        .time = runtime < 0 ? plan->goal.job_time
-                            : within_limit(requests, with_margin(requests, runtime)),
-    };
-    return memory < 0 || gpus < 0 ? -1 : 0;
+    const struct job_row *row = &requests->table->jobs[job];
+    double time = time_to_ask(requests, row->site, job_runtime(requests->table, job));
+    return (struct worker_size){row->cores, row->gpus, row->memory, time, row->site};
 }
 
 /* Jobs of a class differ in memory by less than a factor of two. */
 static struct worker_size *class_of(const struct requests *requests, uint32_t job)
 {
-    const struct worker_size *size = &requests->jobs[job];
-    uint32_t cores = (uint32_t)fmax(size->cores, requests->plan->goal.job_cores);
-    for (struct worker_size *class = requests->classes;
-         class < requests->classes + requests->class_count; class ++)
-        if (class->cores == cores && class->gpus == size->gpus &&
-            ilogb((double)class->memory + 1) == ilogb((double)size->memory + 1))
-            return class;
+    const struct job_row *row = &requests->table->jobs[job];
+    for (size_t i = 0; i < requests->class_count; i++) {
+        struct worker_size *size = &requests->classes[i];
+        if (size->site == row->site && size->cores == row->cores && size->gpus == row->gpus &&
+            ilogb((double)size->memory + 1) == ilogb((double)row->memory + 1))
+            return size;
+    }
     return NULL;
 }
 
 static int add_to_class(struct requests *requests, uint32_t job)
 {
-    const struct sheaf_plan *plan = requests->plan;
-    const struct worker_size *size = &requests->jobs[job];
-    struct worker_size *class = class_of(requests, job);
-    if (!class) {
-        if (SHEAF_RESERVE(plan->ctx, requests->classes, requests->class_capacity,
-                          requests->class_count + 1) < 0)
+    struct worker_size *size = class_of(requests, job);
+    if (!size) {
+        if (SHEAF_RESERVE(requests->claims->campaign->ctx, requests->classes,
+                          requests->class_capacity, requests->class_count + 1) < 0)
             return -1;
-        const struct sheaf_prediction *whole = sheaf_plan_prediction(plan);
-        class = &requests->classes[requests->class_count++];
-        *class = *size;
-        class->cores = (uint32_t)fmax(size->cores, plan->goal.job_cores);
-        if (whole)
-            class->time = within_limit(requests, with_margin(requests, whole->makespan));
+        size = &requests->classes[requests->class_count++];
+        *size = size_of(requests, job);
+        size->time = time_to_ask(requests, size->site, requests->table->makespan);
     }
-    class->memory = size->memory > class->memory ? size->memory : class->memory;
+    size->memory = MAX(size->memory, requests->table->jobs[job].memory);
     return 0;
 }
 
-int requests_init(struct requests *requests, const struct campaign *campaign,
-                  const struct sheaf_plan *plan)
+int requests_init(struct requests *requests, const struct claims *claims)
 {
+    const struct campaign *campaign = claims->campaign;
+    const struct job_table *table = claims->table;
     *requests = (struct requests){
-        .plan = plan,
-        .jobs = sheaf_alloc(campaign->ctx, sheaf_job_count(plan), sizeof *requests->jobs),
+        .table = table,
+        .claims = claims,
         .margin = campaign->settings.margin,
         .demand_hosts = campaign->settings.demand_hosts && !campaign->allocation,
         .in_allocation = campaign->allocation != NULL,
     };
-    struct sheaf_heap scratch = {0};
-    int result = requests->jobs ? 0 : -1;
-    for (uint32_t job = 0; result == 0 && job < sheaf_job_count(plan); job++) {
-        result = measure_job(requests, job, &scratch);
-        if (result == 0 && plan->goal.dispatch == SHEAF_DISPATCH_PULL)
-            result = add_to_class(requests, job);
-    }
-    free(scratch.entries);
-    return result;
+    for (uint32_t job = 0; table->goal.dispatch == SHEAF_DISPATCH_PULL && job < table->count; job++)
+        if (add_to_class(requests, job) < 0)
+            return -1;
+    return 0;
 }
 
 void requests_free(struct requests *requests)
 {
-    free(requests->jobs);
     free(requests->classes);
     *requests = (struct requests){0};
 }
@@ -154,10 +83,10 @@ void requests_free(struct requests *requests)
 /* A job that was left unfinished casts doubt on its estimate: it gets twice the time, then all. */
 static double time_for(const struct requests *requests, uint32_t job, uint32_t round)
 {
-    double time = requests->jobs[job].time;
+    struct worker_size size = size_of(requests, job);
     if (round < 2)
-        return within_limit(requests, time * (round + 1));
-    return requests->plan->goal.job_time;
+        return within_limit(requests, size.site, size.time * (round + 1));
+    return time_limit_at(requests->table, size.site);
 }
 
 /* With 0 for no limit. */
@@ -166,56 +95,96 @@ static bool lasts(double time, double wanted)
     return time == 0 || (wanted > 0 && time >= wanted);
 }
 
-struct worker_size request_for(const struct requests *requests, uint32_t job, uint32_t round)
+struct worker_size request_for(const struct requests *requests, uint32_t job)
 {
     const struct worker_size *class = class_of(requests, job);
-    struct worker_size size = class ? *class : requests->jobs[job];
-    if (!lasts(size.time, time_for(requests, job, round)))
-        size.time = time_for(requests, job, round);
+    struct worker_size size = class ? *class : size_of(requests, job);
+    double time = time_for(requests, job, claims_next_round(requests->claims, job));
+    if (!lasts(size.time, time))
+        size.time = time;
+    size.memory = MAX(size.memory, claims_grown_memory(requests->claims, job));
     return size;
 }
 
 struct worker_size request_for_any(const struct requests *requests)
 {
-    struct worker_size size = {0};
-    for (const struct worker_size *own = requests->jobs;
-         own < requests->jobs + sheaf_job_count(requests->plan); own++) {
-        size.cores = MAX(size.cores, own->cores);
-        size.gpus = MAX(size.gpus, own->gpus);
-        size.memory = MAX(size.memory, own->memory);
-        size.time += own->time;
+    const struct job_table *table = requests->table;
+    struct worker_size size = {.site = table->count > 0 ? UINT32_MAX : 0};
+    for (uint32_t job = 0; job < table->count; job++)
+        size.site = MIN(size.site, table->jobs[job].site);
+    bool any_by_default = false;
+    for (uint32_t job = 0; job < table->count; job++) {
+        struct worker_size own = size_of(requests, job);
+        if (own.site != size.site)
+            continue;
+        size.cores = MAX(size.cores, own.cores);
+        size.gpus = MAX(size.gpus, own.gpus);
+        size.memory = MAX(size.memory, own.memory);
+        size.time += own.time;
+        any_by_default |= own.memory == 0;
     }
+    const struct offer *offer = &table->offers.at[size.site];
+    if (any_by_default && size.memory <= default_memory(offer, size.cores, size.gpus))
+        size.memory = 0;
     /* By then the estimates are in doubt. */
-    size.time = within_limit(requests, 2 * size.time);
+    size.time = within_limit(requests, size.site, 2 * size.time);
     return size;
 }
 
-bool job_lies_on(const struct sheaf_plan *plan, uint32_t job, uint32_t host)
+bool job_lies_on(const struct job_table *table, uint32_t job, uint32_t host)
 {
-    struct sheaf_span hosts = sheaf_job_hosts(plan, job);
+    struct sheaf_span hosts = job_hosts(table, job);
     for (uint32_t i = 0; i < hosts.count; i++)
         if (hosts.at[i] == host)
             return true;
     return false;
 }
 
-bool host_suffices(const struct requests *requests, uint32_t job, uint32_t host)
+static bool host_suffices(const struct requests *requests, uint32_t job, uint32_t host)
 {
-    return !requests->demand_hosts || sheaf_job_hosts(requests->plan, job).count == 0 ||
-           job_lies_on(requests->plan, job, host);
+    return !requests->demand_hosts || job_hosts(requests->table, job).count == 0 ||
+           job_lies_on(requests->table, job, host);
 }
 
-bool size_suffices(const struct requests *requests, uint32_t job, uint32_t round,
-                   const struct worker_size *size, uint32_t host)
+/* Asking for none gets the site's default, which only a request that is known to be as great can
+ * stand in for. */
+static bool has_memory(const struct job_table *table, const struct job_row *row,
+                       const struct worker_size *size)
 {
+    if (row->memory > 0 || size->memory == 0)
+        return size->memory >= row->memory;
+    int64_t usual = default_memory(&table->offers.at[row->site], row->cores, row->gpus);
+    return usual > 0 && size->memory >= usual;
+}
+
+/* A worker with GPUs is too dear to spend on a job that needs none. One that is already there may
+ * try with the time of the round before. */
+static bool size_suffices(const struct requests *requests, uint32_t job,
+                          const struct worker_size *size)
+{
+    const struct job_row *row = &requests->table->jobs[job];
+    uint32_t round = claims_next_round(requests->claims, job);
+    return size->cores >= row->cores && has_memory(requests->table, row, size) &&
+           (row->gpus ? size->gpus >= row->gpus : size->gpus == 0) &&
+           lasts(size->time, time_for(requests, job, round ? round - 1 : 0));
+}
+
+bool worker_may_take(const struct requests *requests, const struct requested_worker *worker,
+                     uint32_t host, uint32_t job)
+{
+    const struct claims *claims = requests->claims;
+    int64_t grown = claims_grown_memory(claims, job);
     if (requests->in_allocation)
         return true;
-    if (!host_suffices(requests, job, host))
+    if (worker->size.site != requests->table->jobs[job].site || worker->size.memory < grown)
         return false;
-    /* A worker with GPUs is too dear to spend on a job that needs none. One that is already there
-     * may try with the time of the round before. */
-    const struct worker_size *own = &requests->jobs[job];
-    return size->cores >= own->cores && size->memory >= own->memory &&
-           (own->gpus ? size->gpus >= own->gpus : size->gpus == 0) &&
-           lasts(size->time, time_for(requests, job, round ? round - 1 : 0));
+    if (job == worker->job)
+        return true;
+    if (worker->is_standby)
+        return host_suffices(requests, job, host);
+    /* A first round has a worker of its own, and tasks that have not grown stay in small jobs. */
+    if (worker->job < claims->count && (claims_next_round(claims, job) == 0 ||
+                                        (grown == 0 && claims_grown_memory(claims, worker->job))))
+        return false;
+    return host_suffices(requests, job, host) && size_suffices(requests, job, &worker->size);
 }

@@ -2,19 +2,31 @@
 #ifndef ENGINE_DISPATCH_REQUEST_H
 #define ENGINE_DISPATCH_REQUEST_H
 
-#include "core/model/plan.h"
-#include "engine/dispatch/campaign.h"
+#include "engine/dispatch/claims.h"
 
 struct worker_size {
     uint32_t cores, gpus;
-    int64_t memory; /* bytes; 0 if no task says */
+    int64_t memory; /* bytes; 0 for the site's default */
     double time;    /* seconds; 0 for no limit */
+    uint32_t site;
+};
+
+struct requested_worker {
+    /* The one that it is for. Under pull that is SHEAF_NONE, unless the job's tasks have grown. */
+    uint32_t job;
+    uint32_t host; /* a code in the table, or SHEAF_NONE */
+    struct worker_size size;
+    int64_t queued; /* when it was submitted, if it had nothing of ours to wait for; else 0 */
+    bool is_standby;
+
+    /* From requested_count_arrivals(): its latest attempt to have got as far as running sheaf. */
+    uint32_t attempt, arrivals, departures;
 };
 
 /* The sizes of worker that a plan's jobs need. */
 struct requests {
-    const struct sheaf_plan *plan;
-    struct worker_size *jobs;
+    const struct job_table *table;
+    const struct claims *claims;
     double margin;
     bool demand_hosts;
     bool in_allocation; /* where there is nothing to choose */
@@ -23,21 +35,17 @@ struct requests {
     size_t class_count, class_capacity;
 };
 
-/* Call requests_free() even if this fails. */
-int requests_init(struct requests *requests, const struct campaign *campaign,
-                  const struct sheaf_plan *plan);
+/* Borrows the claims. Call requests_free() even if this fails. */
+int requests_init(struct requests *requests, const struct claims *claims);
 void requests_free(struct requests *requests);
 
-/* The job's predicted seconds; negative if any runtime in the plan is unknown. */
-double job_runtime(const struct requests *requests, uint32_t job);
-/* What to request for a worker that is to take this round of the job. */
-struct worker_size request_for(const struct requests *requests, uint32_t job, uint32_t round);
-/* The same for one that may have to take every job. */
+/* What to request for a worker that is to take the next round of the job. */
+struct worker_size request_for(const struct requests *requests, uint32_t job);
+/* The same for one that may have to take every job of the first site. */
 struct worker_size request_for_any(const struct requests *requests);
-/* Whether a worker of this size may take it. `host` is a code in the plan, or SHEAF_NONE. */
-bool size_suffices(const struct requests *requests, uint32_t job, uint32_t round,
-                   const struct worker_size *size, uint32_t host);
-bool host_suffices(const struct requests *requests, uint32_t job, uint32_t host);
-bool job_lies_on(const struct sheaf_plan *plan, uint32_t job, uint32_t host);
+/* Whether a worker on this host may take that round. */
+bool worker_may_take(const struct requests *requests, const struct requested_worker *worker,
+                     uint32_t host, uint32_t job);
+bool job_lies_on(const struct job_table *table, uint32_t job, uint32_t host);
 
 #endif

@@ -48,7 +48,7 @@ static int want_all(struct comparing *self)
             result = sheaf_heap_push(self->ctx, &ready, 0, job);
     while (result == 0 && ready.count > 0 && self->shortfall->wanted_count < LARGEST_BATCH) {
         uint32_t job = sheaf_heap_pop(&ready).item;
-        struct sheaf_span children = sheaf_job_children(claims->plan, job);
+        struct sheaf_span children = job_children(claims->table, job);
         result = want(self, job);
         for (uint32_t i = 0; result == 0 && i < children.count; i++) {
             uint32_t child = children.at[i];
@@ -64,7 +64,9 @@ static int compare_fixed(struct comparing *self)
 {
     const struct claims *claims = self->claims;
     const struct workers *workers = self->workers;
-    if (workers_live(workers) == 0)
+    /* Neither dependencies nor throttles reach from one site's batch to another's. */
+    bool can_batch = !claims->table->mixes_sites;
+    if (can_batch && workers_live(workers) == 0)
         return want_all(self);
 
     SHEAF_AUTOFREE bool *has_worker = sheaf_alloc(self->ctx, claims->count, sizeof *has_worker);
@@ -89,7 +91,7 @@ static int compare_fixed(struct comparing *self)
         if (backlog++ < self->vacant && want(self, job) < 0)
             return -1;
     }
-    if (backlog > (uint64_t)BACKLOG_PER_SLOT * claims->plan->goal.slots)
+    if (can_batch && backlog > (uint64_t)BACKLOG_PER_SLOT * claims->table->goal.slots)
         self->shortfall->wanted_count = 0;
     return 0;
 }
@@ -114,11 +116,10 @@ static void add_spares(struct spares *spares, const struct workers *workers, con
 static bool assign_spare(const struct comparing *self, struct spares *spares, uint32_t job)
 {
     const struct workers *workers = self->workers;
-    uint32_t round = claims_next_round(self->claims, job);
     for (size_t i = spares->count; i-- > 0;) {
         const struct requested_worker *spare =
             &workers->requested.at[workers->listed.at[spares->at[i]].number];
-        if (size_suffices(self->requests, job, round, &spare->size, spare->host)) {
+        if (worker_may_take(self->requests, spare, spare->host, job)) {
             spares->at[i] = spares->at[--spares->count];
             return true;
         }
@@ -170,17 +171,44 @@ static int compare_allocation(struct comparing *self)
     return 0;
 }
 
+static int by_site(const void *left, const void *right, void *rows)
+{
+    uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
+    const struct job_row *jobs = rows;
+    if (jobs[a].site != jobs[b].site)
+        return jobs[a].site < jobs[b].site ? -1 : 1;
+    return (a > b) - (a < b);
+}
+
 int shortfall_find(struct shortfall *shortfall, const struct claims *claims,
                    const struct requests *requests, const struct workers *workers, const bool *busy)
 {
-    const struct sheaf_goal *goal = &claims->plan->goal;
+    const struct sheaf_goal *goal = &claims->table->goal;
     uint32_t live = workers_live(workers), vacant = goal->slots > live ? goal->slots - live : 0;
-    struct comparing self = {
-        claims->plan->ctx, shortfall, claims,
-        requests,          workers,   vacant < LARGEST_BATCH ? vacant : LARGEST_BATCH};
+    struct comparing self = {claims->campaign->ctx,
+                             shortfall,
+                             claims,
+                             requests,
+                             workers,
+                             vacant < LARGEST_BATCH ? vacant : LARGEST_BATCH};
     if (requests->in_allocation)
         return compare_allocation(&self);
-    return goal->dispatch == SHEAF_DISPATCH_PULL ? compare_pull(&self, busy) : compare_fixed(&self);
+    int result =
+        goal->dispatch == SHEAF_DISPATCH_PULL ? compare_pull(&self, busy) : compare_fixed(&self);
+    if (claims->table->mixes_sites && shortfall->wanted_count > 0)
+        qsort_r(shortfall->wanted, shortfall->wanted_count, sizeof *shortfall->wanted, by_site,
+                claims->table->jobs);
+    return result;
+}
+
+struct sheaf_span shortfall_at_site(const struct shortfall *shortfall,
+                                    const struct job_table *table, size_t first)
+{
+    size_t end = first;
+    while (end < shortfall->wanted_count &&
+           table->jobs[shortfall->wanted[end]].site == table->jobs[shortfall->wanted[first]].site)
+        end++;
+    return (struct sheaf_span){shortfall->wanted + first, (uint32_t)(end - first)};
 }
 
 void shortfall_free(struct shortfall *shortfall)

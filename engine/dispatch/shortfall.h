@@ -6,7 +6,7 @@
 
 /* Start from zeroes. */
 struct shortfall {
-    uint32_t *wanted; /* jobs that each need a new worker, parents first */
+    uint32_t *wanted; /* jobs that each need a new worker: by site, and parents first */
     size_t wanted_count, wanted_capacity;
     const struct sheaf_worker **surplus; /* those in the list that wait for nothing */
     size_t surplus_count, surplus_capacity;
@@ -16,6 +16,9 @@ struct shortfall {
 int shortfall_find(struct shortfall *shortfall, const struct claims *claims,
                    const struct requests *requests, const struct workers *workers,
                    const bool *busy);
+/* The wanted jobs from the `first` on that share a site, and so a batch. */
+struct sheaf_span shortfall_at_site(const struct shortfall *shortfall,
+                                    const struct job_table *table, size_t first);
 /* Unless it has started, or has no id to cancel it by. */
 int shortfall_add_surplus(struct sheaf_ctx *ctx, struct shortfall *shortfall,
                           const struct sheaf_worker *worker);

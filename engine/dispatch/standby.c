@@ -163,10 +163,10 @@ static int is_needed_to_work(struct reconciler *reconciler, enum reconciled resu
     return unwanted < 0 ? -1 : !unwanted;
 }
 
-int standby_wake(struct campaign *campaign, const struct sheaf_plan *plan)
+int standby_wake(struct campaign *campaign, const struct job_table *table)
 {
     struct reconciler reconciler;
-    int needed = reconciler_init(&reconciler, campaign, plan);
+    int needed = reconciler_init(&reconciler, campaign, table);
     reconciler.is_waking = true;
     enum reconciled result = RECONCILE_BUSY;
     for (useconds_t pause = 0; needed == 0 && result == RECONCILE_BUSY; pause = LEASE_PAUSE) {

@@ -26,6 +26,6 @@ int standby_is_unwanted(struct campaign *campaign, const struct workers *workers
 int ticket_mark_removed(struct campaign *campaign, const struct ticket *ticket);
 
 /* What a standby does when it starts. Returns 1 if it must do the work itself, else 0. */
-int standby_wake(struct campaign *campaign, const struct sheaf_plan *plan);
+int standby_wake(struct campaign *campaign, const struct job_table *table);
 
 #endif

@@ -93,6 +93,17 @@ static enum claim_state verdict_on(const struct ticket *ticket, const struct wor
     return restarted || (job && job->fate == SHEAF_FATE_PREEMPTED) ? CLAIM_LEFT : CLAIM_LOST;
 }
 
+static int release(struct claims *claims, const struct holding *holding,
+                   const struct workers *workers)
+{
+    const struct sheaf_worker *job = workers_find(workers, &holding->ticket);
+    /* Workers of release 1 would take a job that has grown, so their campaigns have none. */
+    if (job && job->fate == SHEAF_FATE_OUT_OF_MEMORY && claims->table->is_stored &&
+        claims_note_cause(claims, holding->job, holding->round, ROUND_STARVED) < 0)
+        return -1;
+    return claims_mark(claims, holding->job, holding->round, verdict_on(&holding->ticket, workers));
+}
+
 int holdings_release(struct claims *claims, struct holdings *holdings,
                      const struct workers *workers)
 {
@@ -105,7 +116,7 @@ int holdings_release(struct claims *claims, struct holdings *holdings,
             continue;
         if (workers_include(workers, &h->ticket))
             holdings->at[standing++] = *h;
-        else if (claims_mark(claims, h->job, h->round, verdict_on(&h->ticket, workers)) < 0)
+        else if (release(claims, h, workers) < 0)
             return -1;
     }
     holdings->count = standing;

@@ -23,7 +23,9 @@ struct worker {
     int64_t born; /* on steady_clock() */
     bool ends_with_allocation;
     bool has_arrived, has_strays; /* the latter: tasks that it could not end */
-    struct run *run;
+    struct job_table *table;
+    struct segment_file *segments;
+    struct ledger ledger;
     struct journal *journal;
     struct worker_source source;
 };
@@ -36,11 +38,9 @@ struct worker *worker_open(struct sheaf_ctx *ctx, const char *path, uint32_t num
     worker->born = steady_clock();
     worker->arrival.number = number;
     struct campaign *campaign = worker->campaign = campaign_open(ctx, path);
-    if (campaign && campaign_join(campaign) == 0) {
-        struct sheaf_campaign view = campaign_view(campaign, HURRIED);
-        if (executor_identify(campaign->executor, &view, &worker->arrival.self) == 0)
-            return worker;
-    }
+    if (campaign && campaign_join(campaign) == 0 &&
+        campaign_identify(campaign, &worker->arrival.self) == 0)
+        return worker;
     worker_free(worker);
     return NULL;
 }
@@ -55,7 +55,9 @@ void worker_free(struct worker *worker)
     if (!worker)
         return;
     worker_source_free(&worker->source);
-    run_free(worker->run);
+    ledger_free(&worker->ledger);
+    segment_file_close(worker->segments);
+    job_table_free(worker->table);
     campaign_free(worker->campaign);
     free(worker);
 }
@@ -71,7 +73,8 @@ static int read_own_request(struct worker *worker)
         sleep(1);
         result = requested_read(campaign, &requested);
     }
-    if (result == 0 && number >= requested.count)
+    if (result == 0 &&
+        (number >= requested.count || requested.at[number].size.site >= campaign->sites.count))
         result = sheaf_fail(campaign->ctx, "%s has no worker %u", campaign->path, number);
     if (result == 0)
         worker->arrival.requested = requested.at[number];
@@ -100,7 +103,7 @@ static void choose_deadline(struct worker *worker)
     if (granted <= 0 && !worker->campaign->allocation)
         granted = worker->arrival.requested.size.time;
     double seconds = granted > 0 ? granted - fmin(granted / 20, 60) : INFINITY;
-    double limit = worker->run->plan->goal.job_time;
+    double limit = time_limit_at(worker->table, worker->arrival.requested.size.site);
     if (limit > 0 && limit < seconds)
         seconds = limit;
     else
@@ -113,19 +116,39 @@ static uint32_t cores_of(const struct arrival *arrival)
     return arrival->self.cores ? arrival->self.cores : arrival->requested.size.cores;
 }
 
-static int arrive(struct worker *worker)
+static const struct offer *offer_of(const struct worker *worker)
+{
+    return &worker->table->offers.at[worker->arrival.requested.size.site];
+}
+
+/* As far as the scheduler or the request says; 0 if neither does. */
+static int64_t memory_of(const struct worker *worker)
 {
     const struct arrival *arrival = &worker->arrival;
+    if (arrival->self.memory > 0 || worker->campaign->allocation)
+        return arrival->self.memory;
+    return arrival->requested.size.memory;
+}
+
+static int arrive(struct worker *worker)
+{
+    struct arrival *arrival = &worker->arrival;
+    const struct worker_size *asked = &arrival->requested.size;
+    arrival->memory = memory_of(worker)
+                          ? memory_of(worker)
+                          : default_memory(offer_of(worker), asked->cores, asked->gpus);
     struct runner_record who = {.cores = cores_of(arrival),
                                 .queued = arrival->self.attempt ? 0 : arrival->requested.queued};
     snprintf(who.host, sizeof who.host, "%s", arrival->self.host ? arrival->self.host : "");
     snprintf(who.worker_id, sizeof who.worker_id, "%s", arrival->self.id);
     choose_deadline(worker);
     if (restore_environment(worker->campaign) < 0 ||
-        !(worker->journal = journal_create(worker->run, &who)))
+        ledger_init(&worker->ledger, worker->campaign, worker->table) < 0 ||
+        !(worker->journal = journal_create(worker->ledger.run, &who)))
         return -1;
-    return worker_source_init(&worker->source, worker->campaign, worker->run, worker->journal,
-                              arrival);
+    struct workplace place = {worker->campaign, worker->table, worker->segments, &worker->ledger,
+                              worker->journal};
+    return worker_source_init(&worker->source, &place, arrival);
 }
 
 /* Returns a runner_state or -1. */
@@ -152,6 +175,8 @@ static int run_bundles(struct worker *worker, int stop_fd)
     const struct worker_size *asked = &worker->arrival.requested.size;
     bool in_allocation = worker->campaign->allocation;
     uint32_t cores = cores_of(&worker->arrival);
+    bool has_spare_cores = cores > asked->cores || in_allocation ||
+                           whole_node_for(offer_of(worker), asked->cores, asked->gpus, 0);
     /* Where GPUs go unnamed, the worker sees only its own, numbered from 0. */
     SHEAF_AUTOTEXT struct sheaf_text gpus = {0};
     for (uint32_t i = 0; i < asked->gpus; i++)
@@ -161,25 +186,34 @@ static int run_bundles(struct worker *worker, int stop_fd)
         .settings = exec_settings(ctx),
         .journal = worker->journal,
         .source = worker_source_for_runner(&worker->source),
-        .environment = environ,
-        .most_tasks = worker->run->count,
+        .environment = executor_prepare(worker->campaign->executor),
+        .core_variables = self->core_variables,
+        .most_tasks = worker->table->task_count,
         .cores = cores,
-        .job_cores =
-            cores > asked->cores || in_allocation ? cores : worker->run->plan->goal.job_cores,
-        .memory = in_allocation ? self->memory : MAX(self->memory, asked->memory),
+        .job_cores = has_spare_cores ? cores : worker->table->goal.job_cores,
+        .memory = memory_of(worker),
+        .grows = worker->table->is_stored,
+        .offer = *offer_of(worker),
+        .raised = &worker->source.reconciler.claims.raised,
+        .may_leave = worker->table->is_stored && !in_allocation,
+        .asked_memory = asked->memory,
         .gpus = self->gpus ? self->gpus : sheaf_text_get(ctx, &gpus),
         .deadline = worker->arrival.deadline,
         .stop_fd = stop_fd,
         .shares_signals = true,
         .warning_signal = self->warning_signal,
     };
-    return setup.gpus ? run_to_end(worker, &setup) : -1;
+    /* Tasks that state no memory share what there is, even if that is less than usual. */
+    if (setup.memory > 0)
+        setup.offer.core_memory = MIN(setup.offer.core_memory, setup.memory / cores);
+    return setup.gpus && setup.environment ? run_to_end(worker, &setup) : -1;
 }
 
 /* A round counts against its job only if more time could not have been given. */
 static enum claim_state verdict(const struct worker *worker, enum runner_state end)
 {
-    double limit = worker->run->plan->goal.job_time, had = worker->arrival.requested.size.time;
+    const struct worker_size *asked = &worker->arrival.requested.size;
+    double limit = time_limit_at(worker->table, asked->site), had = asked->time;
     bool could_have_more = had > 0 && (limit == 0 || had < limit);
     if (worker->source.finished > 0 || (end == RUNNER_OUT_OF_TIME && could_have_more))
         return CLAIM_LEFT;
@@ -237,7 +271,11 @@ static int depart(struct worker *worker, enum runner_state end)
         return worker_source_depart(&worker->source,
                                     worker->source.finished > 0 ? CLAIM_LEFT : CLAIM_HELD);
     }
-    if (worker_source_depart(&worker->source, verdict(worker, end)) < 0)
+    enum claim_state state = verdict(worker, end);
+    if (state == CLAIM_LOST && end == RUNNER_OUT_OF_TIME &&
+        worker_source_note_late(&worker->source) < 0)
+        return -1;
+    if (worker_source_depart(&worker->source, state) < 0)
         return -1;
     if (see_to_successors(worker) == 0)
         return 0;
@@ -255,7 +293,7 @@ static int give_way(struct worker *worker, const char *reason)
     enum claim_state state = worker->has_strays ? CLAIM_HELD : CLAIM_LEFT;
     if (worker->has_arrived && worker_source_depart(&worker->source, state) < 0)
         return -1;
-    return fault_record(worker->campaign, worker->run->plan, worker->arrival.number, reason);
+    return fault_record(worker->campaign, worker->table, worker->arrival.number, reason);
 }
 
 static int report_fault(struct worker *worker)
@@ -281,27 +319,38 @@ static int report_fault(struct worker *worker)
     return sheaf_fail_system(ctx, 0, "%s", reason);
 }
 
-static struct run *open_run_of(const struct campaign *campaign)
+/* A campaign of release 1 has only the run's own plan. */
+static int load_whole_plan(struct worker *worker)
 {
-    SHEAF_AUTOFREE char *path = sheaf_strdup(campaign->ctx, campaign->path);
-    if (!path)
-        return NULL;
-    for (int levels = 0; levels < 2 && strrchr(path, '/') > path; levels++)
-        *strrchr(path, '/') = '\0';
-    return run_open(campaign->ctx, path, RUN_PLAN);
+    struct campaign *campaign = worker->campaign;
+    SHEAF_AUTOFREE char *path = campaign_run_path(campaign);
+    struct run *run = path ? run_open(campaign->ctx, path, RUN_PLAN) : NULL;
+    if (run && (worker->table = job_table_make(campaign, run->plan, NULL)))
+        worker->segments = segment_file_open(campaign, worker->table, run);
+    run_free(run);
+    return worker->segments ? 0 : -1;
+}
+
+static int load_jobs(struct worker *worker)
+{
+    int found = job_table_read(worker->campaign, &worker->table);
+    if (found <= 0)
+        return found < 0 ? -1 : load_whole_plan(worker);
+    worker->segments = segment_file_open(worker->campaign, worker->table, NULL);
+    return worker->segments ? 0 : -1;
 }
 
 int worker_serve(struct worker *worker, int stop_fd)
 {
     struct campaign *campaign = worker->campaign;
-    if (!(worker->run = open_run_of(campaign)) || read_own_request(worker) < 0)
+    if (load_jobs(worker) < 0 || read_own_request(worker) < 0)
         return -1;
     /* Only now: a campaign is over before its plan is replaced, so the one we have read is ours. */
     int stopped = campaign_stopped(campaign, NULL);
     if (stopped != STOP_NONE || campaign_closed(campaign) || !file_exists(campaign, "about"))
         return stopped < 0 ? -1 : 0;
     int must_work =
-        worker->arrival.requested.is_standby ? standby_wake(campaign, worker->run->plan) : 1;
+        worker->arrival.requested.is_standby ? standby_wake(campaign, worker->table) : 1;
     if (must_work <= 0)
         return must_work;
 

@@ -1,5 +1,6 @@
 #include "engine/dispatch/worker_source.h"
 #include "core/base/system.h"
+#include "engine/dispatch/census.h"
 #include "engine/dispatch/takeover.h"
 #include <math.h>
 #include <stdio.h>
@@ -13,27 +14,30 @@ enum {
     LONGEST_PAUSE = 10 * SHEAF_SECOND,
 };
 
-int worker_source_init(struct worker_source *source, struct campaign *campaign, struct run *run,
-                       struct journal *journal, const struct arrival *arrival)
+int worker_source_init(struct worker_source *source, const struct workplace *place,
+                       const struct arrival *arrival)
 {
-    struct sheaf_names *hosts = run->plan->host_names;
+    struct campaign *campaign = place->campaign;
+    struct sheaf_names *hosts = place->table->host_names;
     const char *host = arrival->self.host ? arrival->self.host : "";
     *source = (struct worker_source){
         .candidates = {.claims = &source->reconciler.claims,
                        .requests = &source->reconciler.requests,
                        .self = arrival->requested,
                        .host = hosts ? sheaf_names_find(hosts, host, strlen(host)) : SHEAF_NONE},
-        .claimant = {.run = run,
-                     .journal = journal,
+        .claimant = {.segments = place->segments,
+                     .ledger = place->ledger,
+                     .journal = place->journal,
                      .claims = &source->reconciler.claims,
-                     .ticket = {.worker = arrival->number, .attempt = arrival->self.attempt}},
-        .bundler = {.run = run},
+                     .ticket = {.worker = arrival->number,
+                                .attempt = arrival->self.attempt,
+                                .memory = arrival->memory}},
         .deadline = arrival->deadline,
     };
     struct ticket *ticket = &source->claimant.ticket;
-    snprintf(ticket->runner, sizeof ticket->runner, "%s", journal_name(journal));
+    snprintf(ticket->runner, sizeof ticket->runner, "%s", journal_name(place->journal));
     snprintf(ticket->id, sizeof ticket->id, "%s", arrival->self.id);
-    if (reconciler_init(&source->reconciler, campaign, run->plan) < 0)
+    if (reconciler_init(&source->reconciler, campaign, place->table) < 0)
         return -1;
     source->reconciler.self = ticket;
     if (ticket_arrive(campaign, ticket) < 0)
@@ -46,19 +50,18 @@ void worker_source_free(struct worker_source *source)
     background_free(source->background);
     reconciler_free(&source->reconciler);
     candidates_free(&source->candidates);
-    free(source->bundler.place);
     free(source->held);
 }
 
 static int64_t overhead(const struct worker_source *source)
 {
-    return sheaf_microseconds(source->reconciler.claims.plan->goal.overhead);
+    return sheaf_microseconds(source->reconciler.claims.table->goal.overhead);
 }
 
 static int64_t refresh_period(const struct worker_source *source)
 {
     const struct claims *claims = &source->reconciler.claims;
-    return sheaf_microseconds((double)claims->plan->goal.slots * claims->count * 2 /
+    return sheaf_microseconds((double)claims->table->goal.slots * claims->count * 2 /
                               NAMES_PER_SECOND);
 }
 
@@ -81,18 +84,21 @@ static void try_to_reconcile(struct worker_source *source)
     source->done_when_reconciled = source->reconciler.claims.done;
 }
 
-/* Returns 1 with a job, or 0 if no candidate is left. */
-static int claim_next(struct worker_source *source, uint32_t *job)
+/* Returns 1 if it now holds one more job, or 0 if no candidate is left. */
+static int claim_next(struct worker_source *source)
 {
     struct claims *claims = &source->reconciler.claims;
     if (SHEAF_RESERVE(claims->campaign->ctx, source->held, source->held_capacity,
                       source->held_count + 1) < 0)
         return -1;
     int taken = 0;
-    while (taken == 0 && (*job = candidates_next(&source->candidates)) != SHEAF_NONE)
-        taken = claimant_take(&source->claimant, *job);
+    uint32_t job;
+    struct blame blame;
+    while (taken == 0 && (job = candidates_next(&source->candidates)) != SHEAF_NONE)
+        taken = claimant_take(&source->claimant, job, &blame);
     if (taken > 0) {
-        source->held[source->held_count++] = (struct held_claim){*job, claims->jobs[*job].round};
+        source->held[source->held_count++] =
+            (struct held_job){.job = job, .round = claims->jobs[job].round, .blame = blame};
         source->taken++;
     }
     return taken;
@@ -118,7 +124,7 @@ static int wait_or_leave(struct worker_source *source, int *wait_ms)
 }
 
 /* Tries the candidates at hand, unless they are old, and then fresh ones. */
-static int claim_any(struct worker_source *source, uint32_t *job)
+static int claim_any(struct worker_source *source)
 {
     int64_t now = steady_clock();
     /* The first job is taken even if it cannot fit, so that its attempts are counted. */
@@ -126,25 +132,48 @@ static int claim_any(struct worker_source *source, uint32_t *job)
     source->candidates.time_left =
         must_fit ? (double)(source->deadline - now) / SHEAF_SECOND : INFINITY;
     if (source->refreshed && now - source->refreshed <= MAX(refresh_period(source), SHEAF_SECOND)) {
-        int taken = claim_next(source, job);
+        int taken = claim_next(source);
         if (taken != 0)
             return taken;
     }
-    return refresh(source) < 0 ? -1 : claim_next(source, job);
+    return refresh(source) < 0 ? -1 : claim_next(source);
+}
+
+/* After a kill for memory, and ever more rarely as they mount up. */
+static int take_census_if_due(struct worker_source *source)
+{
+    uint32_t kills = source->claimant.ledger->own_kills;
+    if (source->held_count == 0 || kills <= source->kills_polled + source->kills_polled / 4)
+        return 0;
+    source->kills_polled = kills;
+    return census_take(&source->claimant, source->held->job, source->held->round);
+}
+
+/* Returns a piece_offer or -1. */
+static int next_piece(struct worker_source *source, struct bundle **bundle)
+{
+    int offer = PIECE_NONE;
+    for (size_t i = 0; offer == PIECE_NONE && i < source->held_count; i++)
+        offer = held_job_next(&source->held[i], &source->claimant, bundle);
+    if (offer != PIECE_GIVEN || take_census_if_due(source) == 0)
+        return offer;
+    bundle_free(*bundle);
+    return -1;
 }
 
 static int next_bundle(void *state, struct bundle **bundle, int *wait_ms)
 {
     struct worker_source *source = state;
-    uint32_t job;
-    int taken = claim_any(source, &job);
-    if (taken < 0)
-        return -1;
+    int offer = next_piece(source, bundle);
+    int taken = offer == PIECE_NONE ? claim_any(source) : 0;
     if (taken > 0) {
         source->idle_since = source->pause = 0;
-        *bundle = bundle_make(&source->bundler, job);
-        return *bundle ? BUNDLE_GIVEN : -1;
+        offer = next_piece(source, bundle);
     }
+    if (offer < 0 || taken < 0)
+        return -1;
+    if (offer != PIECE_NONE)
+        return offer == PIECE_GIVEN ? BUNDLE_GIVEN : BUNDLE_LATER;
     bool has_own_job = source->candidates.self.job != SHEAF_NONE;
     if (has_own_job && source->candidates.any_open && source->idle_since == 0 &&
         !background_is_busy(source->background)) {
@@ -156,15 +185,18 @@ static int next_bundle(void *state, struct bundle **bundle, int *wait_ms)
     return wait_or_leave(source, wait_ms);
 }
 
-static int job_finished(void *state, uint32_t job)
+static int bundle_finished(void *state, const struct bundle *bundle)
 {
     struct worker_source *source = state;
+    uint32_t job = bundle->job;
     size_t at = 0;
     while (source->held[at].job != job)
         at++;
-    if (journal_sync(source->claimant.journal, NULL) < 0 ||
-        claims_mark(&source->reconciler.claims, job, source->held[at].round, CLAIM_DONE) < 0)
+    if (take_census_if_due(source) < 0)
         return -1;
+    int is_over = held_job_finish(&source->held[at], &source->claimant, bundle);
+    if (is_over <= 0)
+        return is_over;
     source->held[at] = source->held[--source->held_count];
     source->finished++;
     source->idle_since = source->pause = 0;
@@ -173,15 +205,16 @@ static int job_finished(void *state, uint32_t job)
 
 struct bundle_source worker_source_for_runner(struct worker_source *source)
 {
-    return (struct bundle_source){.next = next_bundle, .finished = job_finished, .state = source};
+    return (struct bundle_source){
+        .next = next_bundle, .finished = bundle_finished, .state = source};
 }
 
 /* Whether jobs that became ready are waiting while slots stand empty. */
 static bool graph_has_widened(const struct worker_source *source)
 {
     const struct claims *claims = &source->reconciler.claims;
-    return claims->plan->graph.edges > 0 && claims->done != source->done_when_reconciled &&
-           claims->held < claims->plan->goal.slots && candidates_remain(&source->candidates);
+    return claims->table->graph.edges > 0 && claims->done != source->done_when_reconciled &&
+           claims->held < claims->table->goal.slots && candidates_remain(&source->candidates);
 }
 
 /* A worker of release 1 gives no notice before it takes a job. */
@@ -229,15 +262,26 @@ int worker_source_tick(struct worker_source *source)
     if (background_collect(source->background))
         source->refreshed = 0;
     watch_for_notice(source);
+    if (take_census_if_due(source) < 0)
+        return -1;
     return source->reconciler.self_is_gone ? 1 : take_turn(source);
 }
 
 int worker_source_depart(struct worker_source *source, enum claim_state state)
 {
     for (; state != CLAIM_HELD && source->held_count > 0; source->held_count--) {
-        const struct held_claim *held = &source->held[source->held_count - 1];
+        const struct held_job *held = &source->held[source->held_count - 1];
         if (claims_mark(&source->reconciler.claims, held->job, held->round, state) < 0)
             return -1;
     }
     return ticket_depart(source->reconciler.campaign, &source->claimant.ticket);
+}
+
+int worker_source_note_late(struct worker_source *source)
+{
+    for (const struct held_job *held = source->held; held < source->held + source->held_count;
+         held++)
+        if (claims_note_cause(&source->reconciler.claims, held->job, held->round, ROUND_LATE) < 0)
+            return -1;
+    return 0;
 }

@@ -4,13 +4,9 @@
 
 #include "engine/dispatch/background.h"
 #include "engine/dispatch/candidates.h"
-#include "engine/dispatch/claimant.h"
+#include "engine/dispatch/held_job.h"
 #include "engine/dispatch/reconcile.h"
 #include "engine/exec/runner.h"
-
-struct held_claim {
-    uint32_t job, round;
-};
 
 /* Times are steady_clock()'s. */
 struct worker_source {
@@ -18,16 +14,16 @@ struct worker_source {
     struct background *background; /* once it has been needed */
     struct candidates candidates;
     struct claimant claimant;
-    struct bundler bundler;
     int64_t deadline; /* 0 for none */
 
-    struct held_claim *held;
+    struct held_job *held;
     size_t held_count, held_capacity;
     uint32_t taken, finished;
     int64_t refreshed, idle_since, pause;
     int64_t looked;  /* at the leases */
     int64_t watched; /* for notice */
     uint32_t done_when_reconciled;
+    uint32_t kills_polled; /* of its own, as of the last census */
 };
 
 /* What a worker knows when it arrives. */
@@ -36,11 +32,21 @@ struct arrival {
     struct sheaf_self self;
     struct requested_worker requested;
     int64_t deadline;
+    int64_t memory; /* that its job has; 0 if unknown */
+};
+
+/* What it works from. All is borrowed. */
+struct workplace {
+    struct campaign *campaign;
+    struct job_table *table;
+    struct segment_file *segments;
+    struct ledger *ledger;
+    struct journal *journal;
 };
 
 /* Says that the worker has arrived. The source must not move; free it even if this fails. */
-int worker_source_init(struct worker_source *source, struct campaign *campaign, struct run *run,
-                       struct journal *journal, const struct arrival *arrival);
+int worker_source_init(struct worker_source *source, const struct workplace *place,
+                       const struct arrival *arrival);
 void worker_source_free(struct worker_source *source);
 
 struct bundle_source worker_source_for_runner(struct worker_source *source);
@@ -50,5 +56,7 @@ int worker_source_tick(struct worker_source *source);
 /* Ends the round of every job that is still held, and says that the worker has departed. With
  * CLAIM_HELD the rounds are ended by whoever finds its job gone, and so can learn why. */
 int worker_source_depart(struct worker_source *source, enum claim_state state);
+/* Call before that, if its time ran out. */
+int worker_source_note_late(struct worker_source *source);
 
 #endif

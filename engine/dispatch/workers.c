@@ -5,7 +5,8 @@
 
 #define DEPARTED ".gone"
 
-/* The file "roster" is numbers: these two, and then these for each worker. */
+/* The file "roster" is numbers: these two, and then these for each worker. After them on its
+ * line comes its site, unless that is the first. */
 enum { HEADER_NUMBERS = 2 };
 enum { JOB, HOST, CORES, GPUS, MEMORY, MILLISECONDS, QUEUED, WORKER_NUMBERS };
 enum { STANDBY_JOB = -2 };
@@ -42,9 +43,11 @@ int requested_read(struct campaign *campaign, struct requested *requested)
             .is_standby = n[JOB] == STANDBY_JOB,
             .host = (uint32_t)n[HOST],
             .size = {(uint32_t)n[CORES], (uint32_t)n[GPUS], n[MEMORY],
-                     (double)n[MILLISECONDS] / 1e3},
+                     (double)n[MILLISECONDS] / 1e3, 0},
             .queued = n[QUEUED],
         };
+        if (*at == ' ')
+            requested->at[requested->count - 1].size.site = (uint32_t)strtoul(at, &at, 10);
     }
     return 0;
 }
@@ -54,11 +57,15 @@ int requested_write(struct campaign *campaign, const struct requested *requested
     SHEAF_AUTOTEXT struct sheaf_text text = {0};
     sheaf_text_printf(&text, "%u %u\n", requested->progress, requested->submissions);
     for (const struct requested_worker *w = requested->at; w < requested->at + requested->count;
-         w++)
-        sheaf_text_printf(&text, "%d %d %u %u %" PRId64 " %.0f %" PRId64 "\n",
+         w++) {
+        sheaf_text_printf(&text, "%d %d %u %u %" PRId64 " %.0f %" PRId64,
                           w->is_standby ? STANDBY_JOB : (int32_t)w->job, (int32_t)w->host,
                           w->size.cores, w->size.gpus, w->size.memory, ceil(w->size.time * 1e3),
                           w->queued);
+        if (w->size.site > 0)
+            sheaf_text_printf(&text, " %u", w->size.site);
+        sheaf_text_add(&text, "\n");
+    }
     return file_put(campaign, "roster", &text, 0666);
 }
 

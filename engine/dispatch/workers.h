@@ -2,19 +2,7 @@
 #ifndef ENGINE_DISPATCH_WORKERS_H
 #define ENGINE_DISPATCH_WORKERS_H
 
-#include "engine/dispatch/claims.h"
 #include "engine/dispatch/request.h"
-
-struct requested_worker {
-    uint32_t job;  /* the one that it is for; SHEAF_NONE under pull */
-    uint32_t host; /* a code in the plan, or SHEAF_NONE */
-    struct worker_size size;
-    int64_t queued; /* when it was submitted, if it had nothing of ours to wait for; else 0 */
-    bool is_standby;
-
-    /* From requested_count_arrivals(): its latest attempt to have got as far as running sheaf. */
-    uint32_t attempt, arrivals, departures;
-};
 
 /* Start from zeroes, and free `at`. Only the holder of the lease writes it. */
 struct requested {

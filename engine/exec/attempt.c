@@ -1,4 +1,4 @@
-/* One attempt at a task: what it is started with, and what its end means. */
+/* One attempt at a task: starting it, and what its end means. */
 #include "core/kinds/split/split.h"
 #include "engine/exec/state.h"
 #include "engine/rundir/disk.h"
@@ -8,6 +8,7 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -24,40 +25,6 @@ struct feeder {
 static struct bundle_task *task_of(const struct slot *slot)
 {
     return &slot->bundle->tasks[slot->place];
-}
-
-static void add_string(struct sheaf_text *strings, const char *prefix, const char *text)
-{
-    sheaf_text_add(strings, prefix);
-    sheaf_text_add_bytes(strings, text ? text : "", text ? strlen(text) + 1 : 1);
-}
-
-static int compose_order(struct runner *self, const struct slot *slot)
-{
-    static const enum sheaf_text_field fields[] = {SHEAF_TASK_STDIN, SHEAF_TASK_STDOUT,
-                                                   SHEAF_TASK_STDERR, SHEAF_TASK_COMMAND};
-    const struct sheaf_workflow *flow = slot->bundle->flow;
-    uint32_t task = task_of(slot)->task, number = slot->shepherd.number;
-    struct sheaf_text *strings = &self->strings;
-    struct sheaf_shown cores = sheaf_show_integer(slot->need.cores);
-    sheaf_text_clear(strings);
-    for (size_t i = 0; i < SHEAF_COUNT_OF(fields); i++)
-        add_string(strings, "", sheaf_task_text(flow, task, fields[i]));
-    add_string(strings, "SHEAF_TASK_ID=", sheaf_task_id(flow, task));
-    add_string(strings, "SHEAF_SLOT=", sheaf_show_integer(number).text);
-    add_string(strings, "SHEAF_CORES=", cores.text);
-    if (!shepherds_getenv(&self->shepherds, "OMP_NUM_THREADS"))
-        add_string(strings, "OMP_NUM_THREADS=", cores.text);
-    /* Once any task states its GPUs, the others must keep off them. */
-    if (flow->number[SHEAF_TASK_GPUS]) {
-        sheaf_text_add(strings, "CUDA_VISIBLE_DEVICES=");
-        resources_list_gpus(&self->resources, number, strings);
-        add_string(strings, "", NULL);
-    }
-    struct sheaf_span variables = sheaf_task_list(flow, task, SHEAF_TASK_ENV);
-    for (uint32_t i = 0; i < variables.count; i++)
-        add_string(strings, "", sheaf_list_text(flow, SHEAF_TASK_ENV, variables.at[i]));
-    return sheaf_text_get(self->ctx, strings) ? 0 : -1;
 }
 
 static void *feed(void *data)
@@ -123,15 +90,16 @@ int attempt_start(struct runner *self, struct slot *slot)
                                    .state = SHEAF_RUNNING};
     self->has_started = true;
     /* This flush also puts the parents' ends on record before their child starts. */
-    if (compose_order(self, slot) < 0 || journal_record(journal, task->number, &slot->result) < 0 ||
+    if (order_compose(self, slot) < 0 || journal_record(journal, task->number, &slot->result) < 0 ||
         journal_flush(journal) < 0)
         return -1;
     const struct sheaf_split *split = sheaf_task_split(slot->bundle->flow, task->task);
     AUTOCLOSE_FD int input = -1;
     if (split && split_feeds(split) && start_feeder(self, slot, split, &input) < 0)
         return -1;
-    return shepherd_start_task(&slot->shepherd, &self->strings, self->setup->settings.timeout,
-                               input);
+    double own = sheaf_task_number(slot->bundle->flow, task->task, SHEAF_TASK_TIMEOUT, -1);
+    int64_t timeout = own < 0 ? self->setup->settings.timeout : sheaf_microseconds(own);
+    return shepherd_start_task(&slot->shepherd, &self->strings, timeout, input);
 }
 
 /* A reader finds chunks that closely follow the one recorded. Ever rarer records in between keep
@@ -191,6 +159,11 @@ bool attempt_was_terminated(const struct slot *slot)
     return slot->outcome.stopped || died_of(&slot->outcome, SIGTERM);
 }
 
+bool attempt_was_killed(const struct slot *slot)
+{
+    return died_of(&slot->outcome, SIGKILL);
+}
+
 bool attempt_was_interrupted(const struct runner *self, const struct slot *slot)
 {
     if (slot->outcome.timed_out)
@@ -210,7 +183,7 @@ static void explain_kill(struct runner *self, struct slot *slot)
         return;
     }
     /* A scheduler that polls for memory does its own killing. */
-    int64_t allowed = slot->need.memory ? slot->need.memory : self->setup->memory;
+    int64_t allowed = slot->need.by_default ? self->setup->memory : slot->need.memory;
     if (allowed && slot->outcome.peak_kib * 1024 >= allowed / 10 * 9)
         slot->result.ending = SHEAF_ENDING_MEMORY;
 }
@@ -242,8 +215,31 @@ int attempt_judge(struct runner *self, struct slot *slot)
         result->status = SIGTERM;
     } else if (outcome->status == 0) {
         result->state = SHEAF_DONE;
-    } else if (died_of(outcome, SIGKILL)) {
+    } else if (attempt_was_killed(slot)) {
         explain_kill(self, slot);
     }
     return starved < 0 ? -1 : 0;
+}
+
+int attempt_may_grow(struct runner *self, struct slot *slot)
+{
+    const struct runner_setup *setup = self->setup;
+    struct bundle_task *task = task_of(slot);
+    struct result *result = &slot->result;
+    if (!setup->grows || result->ending != SHEAF_ENDING_MEMORY)
+        return 0;
+    /* The peak is of one process only, so all that is sure is that what it had was too little. */
+    result->peak_kib = MAX(result->peak_kib, kibibytes(slot->need.memory));
+    task->kills += task->kills < UINT8_MAX;
+    int64_t starved = result->peak_kib * INT64_C(1024);
+    int64_t grown = grown_memory(&setup->settings.need, &setup->offer, slot->bundle->flow,
+                                 task->task, starved, task->kills);
+    if (grown > 0)
+        task->starved_kib = result->peak_kib;
+    SHEAF_AUTOTEXT struct sheaf_text remark = {0};
+    explain_growth(starved, grown, &remark);
+    if (!sheaf_text_get(self->ctx, &remark) ||
+        journal_add_remark(setup->journal, remark.data, &result->output) < 0)
+        return -1;
+    return grown > 0;
 }

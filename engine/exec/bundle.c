@@ -1,4 +1,14 @@
 #include "engine/exec/bundle.h"
+#include <sys/param.h>
+
+void oversized_add(struct oversized *all, struct oversized more)
+{
+    if (more.count == 0)
+        return;
+    all->cores = all->count > 0 ? MIN(all->cores, more.cores) : more.cores;
+    all->count += more.count;
+    all->memory = MAX(all->memory, more.memory);
+}
 
 /* A job lists parents before their children, so those that will run have a place by now. */
 static bool can_run(const struct bundler *bundler, uint32_t job, uint32_t task)
@@ -20,7 +30,8 @@ static int add_task(struct bundler *bundler, struct bundle *bundle, uint32_t tas
     const struct run *run = bundler->run;
     uint32_t place = bundle->ready.count++;
     struct bundle_task *added = &bundle->tasks[place];
-    *added = (struct bundle_task){task, task, run->results[task].attempt, 0, false};
+    *added =
+        (struct bundle_task){.task = task, .number = task, .attempts = run->results[task].attempt};
     bundle->follows_others |= added->attempts > 0;
     if (!bundler->place)
         return 0;
@@ -38,9 +49,21 @@ static int add_task(struct bundler *bundler, struct bundle *bundle, uint32_t tas
     return 0;
 }
 
-static int link_tasks(struct sheaf_ctx *ctx, struct bundle *bundle, struct pairs *edges)
+struct bundle *bundle_new(struct sheaf_ctx *ctx, uint32_t job, const struct sheaf_workflow *flow,
+                          uint32_t most)
+{
+    struct bundle *bundle = sheaf_alloc(ctx, 1, sizeof *bundle + most * sizeof *bundle->tasks);
+    if (bundle) {
+        bundle->job = job;
+        bundle->flow = workflow_keep(flow);
+    }
+    return bundle;
+}
+
+int bundle_link(struct sheaf_ctx *ctx, struct bundle *bundle, struct pairs *edges)
 {
     struct ready_queue *ready = &bundle->ready;
+    bundle->unsettled = ready->count;
     if (edges->count == 0)
         return 0;
     if (!(ready->waiting = sheaf_alloc(ctx, ready->count, sizeof *ready->waiting)))
@@ -58,12 +81,9 @@ struct bundle *bundle_make(struct bundler *bundler, uint32_t job)
             return NULL;
     }
     struct sheaf_span tasks = sheaf_job_tasks(run->plan, job);
-    struct bundle *bundle =
-        sheaf_alloc(run->ctx, 1, sizeof *bundle + tasks.count * sizeof *bundle->tasks);
+    struct bundle *bundle = bundle_new(run->ctx, job, run->flow, tasks.count);
     if (!bundle)
         return NULL;
-    bundle->job = job;
-    bundle->flow = run->flow;
     struct pairs edges = {0};
     int result = 0;
     for (uint32_t i = 0; result == 0 && i < tasks.count; i++) {
@@ -72,9 +92,8 @@ struct bundle *bundle_make(struct bundler *bundler, uint32_t job)
         else if (bundler->place)
             bundler->place[tasks.at[i]] = 0;
     }
-    bundle->unsettled = bundle->ready.count;
     if (result == 0)
-        result = link_tasks(run->ctx, bundle, &edges);
+        result = bundle_link(run->ctx, bundle, &edges);
     free(edges.at);
     if (result == 0)
         return bundle;
@@ -86,6 +105,7 @@ void bundle_free(struct bundle *bundle)
 {
     sheaf_groups_free(&bundle->children);
     ready_free(&bundle->ready);
+    sheaf_workflow_free(bundle->flow);
     free(bundle);
 }
 

@@ -11,11 +11,25 @@ struct bundle_task {
     uint32_t attempts; /* so far */
     uint32_t basis;    /* as far as its parents are done */
     bool blocked;      /* a parent in the bundle has failed, or is blocked */
+
+    /* Its kills for memory under this plan, and the most that it had at one. */
+    uint8_t kills;
+    /* Above 0 if it may be what has got whole jobs killed. The higher, the fewer run beside it. */
+    uint8_t suspicion;
+    uint32_t starved_kib;
 };
+
+/* The tasks that a runner had to leave, since they need more memory than it has. */
+struct oversized {
+    uint32_t count;
+    uint32_t cores; /* the fewest of any */
+    int64_t memory; /* the most */
+};
+void oversized_add(struct oversized *all, struct oversized more);
 
 struct bundle {
     uint32_t job;
-    const struct sheaf_workflow *flow;
+    struct sheaf_workflow *flow; /* it holds a reference */
     /* These two are by place in `tasks`. Every parent outside the bundle is done. */
     struct sheaf_groups children;
     struct ready_queue ready;
@@ -25,9 +39,16 @@ struct bundle {
     /* For the runner that holds it. */
     struct bundle *next, *previous;
     uint32_t busy_cores;
+    struct oversized oversized;
 
     struct bundle_task tasks[];
 };
+
+/* Has room for `most` tasks. Add them, parents first, while raising `ready.count`; then link it. */
+struct bundle *bundle_new(struct sheaf_ctx *ctx, uint32_t job, const struct sheaf_workflow *flow,
+                          uint32_t most);
+/* The edges lead from the place of a parent to that of its child. The caller frees `edges->at`. */
+int bundle_link(struct sheaf_ctx *ctx, struct bundle *bundle, struct pairs *edges);
 
 /* Set `run`, zero the rest, and free `place` at the end. */
 struct bundler {
@@ -40,7 +61,7 @@ struct bundler {
 struct bundle *bundle_make(struct bundler *bundler, uint32_t job);
 void bundle_free(struct bundle *bundle);
 
-/* Call once for each task that was taken from `ready`. `result` is NULL if it was blocked. */
+/* Call once for each task that was taken from `ready`. `result` is NULL if it did not end here. */
 int bundle_settle(struct sheaf_ctx *ctx, struct bundle *bundle, uint32_t place,
                   const struct result *result);
 

@@ -77,10 +77,12 @@ static void push(struct launcher *self, const char *pointer)
 /* Among the first `count` pointers, the variable whose name is that of `assignment`. */
 static char **find_variable(const struct launcher *self, size_t count, const char *assignment)
 {
-    for (size_t i = 0; i < count; i++)
-        if (self->pointers[i][0] == *assignment &&
-            strncmp(self->pointers[i], assignment, strcspn(assignment, "=") + 1) == 0)
+    for (size_t i = 0; i < count; i++) {
+        const char *variable = self->pointers[i];
+        size_t length = *variable == *assignment ? strcspn(assignment, "=") : 0;
+        if (length && strcspn(variable, "=") == length && !memcmp(variable, assignment, length))
             return &self->pointers[i];
+    }
     return NULL;
 }
 
@@ -98,6 +100,9 @@ static size_t push_environment(struct launcher *self, char *at, const char *end)
     for (char **variable = environ; *variable; variable++)
         if (!find_variable(self, own, *variable))
             push(self, *variable);
+    for (size_t i = own; i-- > 0;)
+        if (!strchr(self->pointers[i], '='))
+            self->pointers[i] = self->pointers[--self->count];
     size_t count = self->count;
     push(self, NULL);
     return count;
@@ -122,7 +127,7 @@ static bool find_directly(struct launcher *self, size_t variables, char *program
 }
 
 struct start {
-    const char *files[3];
+    const char *files[3], *directory, *wrapper;
     int input;
     const char *program; /* NULL to go straight to the shell */
     char **environment, **direct, **through_shell;
@@ -159,6 +164,8 @@ static _Noreturn void become_task(const struct start *start)
     if (start->input >= 0)
         dup2(start->input, STDIN_FILENO);
     redirect(start);
+    if (*start->directory && chdir(start->directory) < 0)
+        give_up("enter", start->directory, 1);
     if (start->program)
         execve(start->program, start->direct, start->environment);
     execve(start->through_shell[0], start->through_shell, start->environment);
@@ -183,20 +190,40 @@ static pid_t spawn(const struct start *start)
     return pid;
 }
 
+/* A wrapper is shell text, and the task's shell follows it. That goes by its bare name if the PATH
+ * leads to it, since in a container it may lie elsewhere. */
+static void push_wrapped_shell(struct launcher *self, size_t variables, const char *wrapper)
+{
+    char found[PATH_MAX], *name = basename(self->shell[0]);
+    char **path = find_variable(self, variables, "PATH=");
+    bool by_name = path && find_program(name, *path + strlen("PATH="), found) &&
+                   strcmp(found, self->shell[0]) == 0;
+    sheaf_text_clear(&self->words);
+    sheaf_text_printf(&self->words, "%s \"$@\"", wrapper);
+    push(self, self->plain_shell ? self->shell[0] : "/bin/sh");
+    push(self, "-c");
+    push(self, sheaf_text_get(self->ctx, &self->words));
+    push(self, "wrapper");
+    push(self, by_name ? name : self->shell[0]);
+}
+
 pid_t launch(struct launcher *self, char *strings, size_t size, int input)
 {
     struct start start = {.input = input};
     char *at = strings, program[PATH_MAX], script_path[32];
     for (size_t i = 0; i < SHEAF_COUNT_OF(start.files); i++, at += strlen(at) + 1)
         start.files[i] = at;
-    const char *command = at;
+    start.directory = at;
+    start.wrapper = at += strlen(at) + 1;
+    const char *command = at += strlen(at) + 1;
     size_t length = strlen(command);
     self->count = 0;
     size_t variables = push_environment(self, at + length + 1, strings + size);
 
     sheaf_text_clear(&self->words);
     size_t words = sheaf_command_words(command, &self->words), direct = self->count;
-    if (words && !self->words.failed && find_directly(self, variables, program)) {
+    bool is_bare = !*start.directory && !*start.wrapper;
+    if (is_bare && words && !self->words.failed && find_directly(self, variables, program)) {
         start.program = program;
         for (at = self->words.data; words--; at += strlen(at) + 1)
             push(self, at);
@@ -204,7 +231,11 @@ pid_t launch(struct launcher *self, char *strings, size_t size, int input)
     push(self, NULL);
 
     size_t through_shell = self->count;
-    for (char **word = self->shell; *word; word++)
+    if (*start.wrapper)
+        push_wrapped_shell(self, variables, start.wrapper);
+    else
+        push(self, self->shell[0]);
+    for (char **word = self->shell + 1; *word; word++)
         push(self, *word);
     AUTOCLOSE_FD int script = -1;
     if (length > LONGEST_ARGUMENT) {

@@ -18,7 +18,8 @@ enum order_type { ORDER_START = 1, ORDER_STOP };
 enum { SENDS_OUTPUT = 1, SENDS_INPUT = 2 }; /* new stdout and stderr, to keep; this task's stdin */
 
 /* A START is followed by `size` bytes of strings: the files for stdin, stdout and stderr ("" for
- * none), the command, and then NAME=value for each variable to set. */
+ * none), the directory and the wrapper (likewise), the command, and then NAME=value for each
+ * variable to set, or NAME to unset. */
 struct order {
     uint32_t type, sends;
     uint64_t size;

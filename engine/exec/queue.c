@@ -20,11 +20,11 @@ static int next_bundle(void *state, struct bundle **bundle, int *wait_ms)
     return *bundle ? BUNDLE_GIVEN : -1;
 }
 
-static int finish_job(void *state, uint32_t job)
+static int finish_job(void *state, const struct bundle *bundle)
 {
     struct queue *queue = state;
     const struct run *run = queue->bundler.run;
-    struct sheaf_span children = sheaf_job_children(run->plan, job);
+    struct sheaf_span children = sheaf_job_children(run->plan, bundle->job);
     for (uint32_t i = 0; i < children.count; i++)
         if (ready_release(run->ctx, &queue->ready, children.at[i]) < 0)
             return -1;

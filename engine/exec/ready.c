@@ -21,6 +21,11 @@ int ready_release(struct sheaf_ctx *ctx, struct ready_queue *queue, uint32_t ite
 {
     if (--queue->waiting[item] > 0 || item >= queue->cursor)
         return 0;
+    return ready_return(ctx, queue, item);
+}
+
+int ready_return(struct sheaf_ctx *ctx, struct ready_queue *queue, uint32_t item)
+{
     return sheaf_heap_push(ctx, &queue->released, item, item);
 }
 

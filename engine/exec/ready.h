@@ -18,6 +18,8 @@ uint32_t ready_peek(struct ready_queue *queue);
 void ready_take(struct ready_queue *queue);
 /* The item waits for one fewer. */
 int ready_release(struct sheaf_ctx *ctx, struct ready_queue *queue, uint32_t item);
+/* Makes an item that was taken ready again. */
+int ready_return(struct sheaf_ctx *ctx, struct ready_queue *queue, uint32_t item);
 void ready_free(struct ready_queue *queue);
 
 #endif

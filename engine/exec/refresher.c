@@ -28,6 +28,7 @@ void refresher_free(struct refresher *refresher)
 {
     sheaf_names_free(refresher->fresh);
     sheaf_text_free(&refresher->word);
+    sheaf_text_free(&refresher->path);
 }
 
 static bool is_fresh(const struct refresher *self, const char *path, size_t length)
@@ -59,6 +60,17 @@ static void refresh_towards(struct refresher *self, const char *path)
         self->guesses--;
         refresh_once(self, path, length);
     }
+}
+
+/* For a path as the task itself would take it. */
+static void refresh_within(struct refresher *self, const char *path)
+{
+    if (self->directory && path && *path != '/') {
+        sheaf_text_clear(&self->path);
+        sheaf_text_printf(&self->path, "%s/%s", self->directory, path);
+        path = sheaf_text_get(self->ctx, &self->path);
+    }
+    refresh_towards(self, path);
 }
 
 /* Adds the value of the $NAME or ${NAME} at `at`, and returns what follows it. */
@@ -104,7 +116,7 @@ static void refresh_words(struct refresher *self, const char *command, const cha
     for (const char *at = command; at && *(at += strspn(at, breaks));) {
         sheaf_text_clear(&self->word);
         at = read_word(&self->word, at, breaks);
-        refresh_towards(self, sheaf_text_get(self->ctx, &self->word));
+        refresh_within(self, sheaf_text_get(self->ctx, &self->word));
     }
 }
 
@@ -113,7 +125,7 @@ static void refresh_list(struct refresher *self, const struct sheaf_workflow *fl
 {
     struct sheaf_span paths = sheaf_task_list(flow, task, field);
     for (uint32_t i = 0; i < paths.count; i++)
-        refresh_towards(self, sheaf_list_text(flow, field, paths.at[i]));
+        refresh_within(self, sheaf_list_text(flow, field, paths.at[i]));
 }
 
 int refresher_prepare(struct refresher *refresher, const struct sheaf_workflow *flow, uint32_t task)
@@ -123,7 +135,9 @@ int refresher_prepare(struct refresher *refresher, const struct sheaf_workflow *
     if (sheaf_names_count(refresher->fresh) > MOST_REMEMBERED && refresher_doubt(refresher) < 0)
         return -1;
     const char *command = sheaf_task_text(flow, task, SHEAF_TASK_COMMAND);
+    refresher->directory = sheaf_task_text(flow, task, SHEAF_TASK_DIRECTORY);
     refresh_once(refresher, ".", 1);
+    refresh_within(refresher, "");
     refresh_list(refresher, flow, task, SHEAF_TASK_INPUTS);
     refresh_words(refresher, command, SHELL_BREAKS);
     refresh_words(refresher, command, INNER_BREAKS);

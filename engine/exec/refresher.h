@@ -12,7 +12,8 @@ struct refresher {
     struct sheaf_ctx *ctx;
     struct sheaf_names *fresh; /* the directories that have been refreshed since then */
     unsigned guesses;          /* how many more paths may be tried as directories themselves */
-    struct sheaf_text word;
+    const char *directory;     /* of the task at hand, if it has one of its own */
+    struct sheaf_text word, path;
 };
 
 /* Says that another host may have written anywhere, up to now. */

@@ -1,7 +1,5 @@
 #include "engine/exec/resources.h"
 #include "core/base/printable.h"
-#include <math.h>
-#include <sheaf/cost.h>
 #include <string.h>
 #include <sys/param.h>
 #include <sys/resource.h>
@@ -40,7 +38,8 @@ static int find_gpus(struct sheaf_ctx *ctx, struct resources *self, const char *
 int resources_init(struct resources *self, const struct runner_setup *setup)
 {
     struct sheaf_ctx *ctx = setup->ctx;
-    *self = (struct resources){.slots = MIN(setup->cores, setup->most_tasks),
+    *self = (struct resources){.setup = setup,
+                               .slots = MIN(setup->cores, setup->most_tasks),
                                .cores = setup->cores,
                                .memory = setup->memory};
     if (self->slots > MOST_SLOTS)
@@ -48,7 +47,9 @@ int resources_init(struct resources *self, const struct runner_setup *setup)
                           self->slots, MOST_SLOTS);
     if (allow_descriptors(ctx, self->slots) < 0 || find_gpus(ctx, self, setup->gpus) < 0)
         return -1;
-    self->vacant = (struct need){self->cores, self->gpus, self->memory ? self->memory : INT64_MAX};
+    self->vacant = (struct need){.cores = self->cores,
+                                 .gpus = self->gpus,
+                                 .memory = self->memory ? self->memory : INT64_MAX};
     for (uint32_t slot = 0; slot < self->slots; slot++)
         if (sheaf_heap_push(ctx, &self->vacant_slots, slot, slot) < 0)
             return -1;
@@ -62,18 +63,28 @@ void resources_free(struct resources *self)
     free(self->gpu_holder);
 }
 
-struct need need_of(const struct resources *self, const struct sheaf_workflow *flow, uint32_t task)
+enum fit need_of(const struct resources *self, const struct sheaf_workflow *flow,
+                 const struct bundle_task *task, struct need *need)
 {
-    return (struct need){
-        .cores = sheaf_task_width(flow, task, self->cores),
-        .gpus = (uint32_t)ceil(sheaf_task_number(flow, task, SHEAF_TASK_GPUS, 0)),
-        .memory = (int64_t)sheaf_task_number(flow, task, SHEAF_TASK_MEMORY, 0),
-    };
-}
-
-bool need_can_ever_fit(const struct resources *self, const struct need *need)
-{
-    return need->gpus <= self->gpus && (!self->memory || need->memory <= self->memory);
+    const struct runner_setup *setup = self->setup;
+    int64_t of_kind = setup->raised ? raised_kinds_find(setup->raised, flow, task->task) : 0;
+    struct evidence evidence = {.starved = MAX(task->starved_kib * INT64_C(1024), of_kind)};
+    *need = need_for(&setup->settings.need, &setup->offer, flow, task->task, evidence);
+    need->cores = MIN(need->cores, self->cores);
+    if (need->gpus > self->gpus)
+        return NEVER_FITS;
+    if (setup->may_leave && !need->by_default &&
+        need->memory > MAX(self->memory, setup->asked_memory))
+        return NEEDS_LARGER_JOB;
+    if (!self->memory || need->memory <= self->memory)
+        return FITS;
+    double stated = sheaf_task_number(flow, task->task, SHEAF_TASK_MEMORY, 0);
+    if (!setup->may_leave && stated > (double)self->memory) {
+        need->memory = (int64_t)stated;
+        return NEVER_FITS;
+    }
+    need->memory = self->memory;
+    return FITS;
 }
 
 void need_explain(const struct resources *self, const struct need *need, struct sheaf_text *reason)

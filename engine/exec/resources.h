@@ -4,12 +4,8 @@
 
 #include "engine/exec/runner.h"
 
-struct need {
-    uint32_t cores, gpus;
-    int64_t memory;
-};
-
 struct resources {
+    const struct runner_setup *setup;
     uint32_t slots, cores, gpus;
     int64_t memory; /* 0 for no limit */
     struct need vacant;
@@ -22,10 +18,12 @@ struct resources {
 int resources_init(struct resources *self, const struct runner_setup *setup);
 void resources_free(struct resources *self);
 
-/* A task that wants more cores than there are takes them all, and runs alone. */
-struct need need_of(const struct resources *self, const struct sheaf_workflow *flow, uint32_t task);
-bool need_can_ever_fit(const struct resources *self, const struct need *need);
-/* Says why it cannot. */
+enum fit { FITS, NEEDS_LARGER_JOB, NEVER_FITS };
+/* A task that wants more cores than there are takes them all, and runs alone. So does one that is
+ * only thought to need more memory, or that could have no more in another job. */
+enum fit need_of(const struct resources *self, const struct sheaf_workflow *flow,
+                 const struct bundle_task *task, struct need *need);
+/* Says why it never fits. */
 void need_explain(const struct resources *self, const struct need *need, struct sheaf_text *reason);
 
 /* Returns the number of the slot that now holds `need`. */

@@ -62,13 +62,13 @@ static int finish_if_settled(struct runner *self, struct bundle *bundle)
 {
     if (bundle->unsettled > 0)
         return 0;
-    uint32_t job = bundle->job;
-    drop(self, bundle);
     self->ask_at = 0;
     const struct bundle_source *source = &self->setup->source;
-    if (!source->in_memory && journal_flush(self->setup->journal) < 0)
-        return -1;
-    return source->finished(source->state, job);
+    int result = source->in_memory ? 0 : journal_flush(self->setup->journal);
+    if (result == 0)
+        result = source->finished(source->state, bundle);
+    drop(self, bundle);
+    return result;
 }
 
 static int refuse(struct runner *self, const struct bundle_task *task, const struct need *need)
@@ -80,6 +80,27 @@ static int refuse(struct runner *self, const struct bundle_task *task, const str
     if (!sheaf_text_get(self->ctx, &reason))
         return -1;
     return journal_refuse(self->setup->journal, task->number, task->attempts + 1, reason.data);
+}
+
+/* Takes a task that will not run here, and so nor will those below it. */
+static int pass_over(struct runner *self, struct bundle *bundle, uint32_t place, enum fit fit,
+                     const struct need *need)
+{
+    const struct bundle_task *task = &bundle->tasks[place];
+    ready_take(&bundle->ready);
+    if (!task->blocked && fit == NEVER_FITS && refuse(self, task, need) < 0)
+        return -1;
+    if (!task->blocked && fit == NEEDS_LARGER_JOB)
+        oversized_add(&bundle->oversized, (struct oversized){1, need->cores, need->memory});
+    return bundle_settle(self->ctx, bundle, place, NULL);
+}
+
+/* The most tasks that may run while this one does. Each degree of suspicion leaves an eighth, so
+ * that a wide worker need not go through all of its suspects one by one. */
+static uint32_t crowd_with(const struct runner *self, const struct bundle_task *task)
+{
+    uint32_t own = MAX(self->resources.slots >> 3 * MIN(task->suspicion, 8), 1);
+    return self->suspects > 0 ? MIN(own, self->crowd) : own;
 }
 
 static bool outlasts_deadline(const struct runner *self, const struct bundle *bundle,
@@ -101,6 +122,8 @@ static int start(struct runner *self, struct bundle *bundle, uint32_t place, str
     slot->failures = 0;
     bundle->busy_cores += need.cores;
     self->running++;
+    self->crowd = crowd_with(self, &bundle->tasks[place]);
+    self->suspects += bundle->tasks[place].suspicion > 0;
     return attempt_start(self, slot);
 }
 
@@ -118,12 +141,10 @@ static int advance(struct runner *self, struct bundle *bundle)
         if (place == SHEAF_NONE)
             break;
         const struct bundle_task *task = &bundle->tasks[place];
-        struct need need = need_of(&self->resources, bundle->flow, task->task);
-        if (task->blocked || !need_can_ever_fit(&self->resources, &need)) {
-            ready_take(&bundle->ready);
-            if (!task->blocked && refuse(self, task, &need) < 0)
-                return -1;
-            if (bundle_settle(self->ctx, bundle, place, NULL) < 0)
+        struct need need;
+        enum fit fit = need_of(&self->resources, bundle->flow, task, &need);
+        if (task->blocked || fit != FITS) {
+            if (pass_over(self, bundle, place, fit, &need) < 0)
                 return -1;
             continue;
         }
@@ -131,7 +152,7 @@ static int advance(struct runner *self, struct bundle *bundle)
             break;
         if (need.gpus > vacant->gpus || need.memory > vacant->memory)
             return LACKS_DEVICES;
-        if (need.cores > vacant->cores)
+        if (need.cores > vacant->cores || self->running >= crowd_with(self, task))
             return LACKS_CORES;
         self->draining = outlasts_deadline(self, bundle, place);
         if (self->draining)
@@ -164,7 +185,7 @@ static int ask_source(struct runner *self)
 static bool may_start(const struct runner *self)
 {
     return self->resources.vacant.cores > 0 && !self->stopping && !self->draining &&
-           self->unjudged == 0;
+           self->unjudged == 0 && (self->suspects == 0 || self->running < self->crowd);
 }
 
 /* Earlier bundles come first. One that lacks cores holds back all after it, or a wide task would
@@ -200,25 +221,27 @@ static int conclude(struct runner *self, struct slot *slot)
     struct result *result = &slot->result;
     slot->has_ended = false;
     self->unjudged--;
-    if (attempt_judge(self, slot) < 0)
+    int grows = attempt_judge(self, slot) < 0 ? -1 : attempt_may_grow(self, slot);
+    if (grows < 0)
         return -1;
     double tries =
         sheaf_task_number(bundle->flow, task->task, SHEAF_TASK_TRIES, settings->retries + 1.0);
-    if (result->state == SHEAF_FAILED && ++slot->failures < tries)
+    if (grows || (result->state == SHEAF_FAILED && ++slot->failures < tries))
         result->state = SHEAF_PENDING;
     if (journal_record(self->setup->journal, task->number, result) < 0)
         return -1;
-    if (result->state == SHEAF_PENDING && !self->stopping)
+    if (result->state == SHEAF_PENDING && !self->stopping && !grows)
         return refresher_doubt(&self->refresher) < 0 ? -1 : attempt_start(self, slot);
 
     resources_return(self->ctx, &self->resources, slot->shepherd.number, &slot->need);
     bundle->busy_cores -= slot->need.cores;
     slot->bundle = NULL;
     self->running--;
+    self->suspects -= task->suspicion > 0;
     if (result->state == SHEAF_FAILED && settings->fail_fast)
         stop(self, RUNNER_FAILED_FAST);
     if (result->state == SHEAF_PENDING)
-        return 0;
+        return grows ? ready_return(self->ctx, &bundle->ready, slot->place) : 0;
     if (bundle_settle(self->ctx, bundle, slot->place, result) < 0)
         return -1;
     return finish_if_settled(self, bundle);
@@ -245,7 +268,8 @@ static int64_t end_of_doubt(const struct runner *self, const struct slot *slot)
     if (slot->outcome.timed_out)
         return 0;
     bool signalled =
-        slot->outcome.stopped || (self->setup->shares_signals && attempt_was_terminated(slot));
+        slot->outcome.stopped ||
+        (self->setup->shares_signals && (attempt_was_terminated(slot) || attempt_was_killed(slot)));
     return MAX(self->warned_until, signalled ? steady_clock() + SIGNAL_LAG : 0);
 }
 
@@ -369,7 +393,7 @@ static int prepare(struct runner *self)
 {
     const struct runner_setup *setup = self->setup;
     if (shepherds_init(&self->shepherds, self->ctx, &setup->settings, setup->environment) < 0 ||
-        resources_init(&self->resources, setup) < 0 ||
+        order_prepare(self) < 0 || resources_init(&self->resources, setup) < 0 ||
         !(self->slots = sheaf_alloc(self->ctx, self->resources.slots, sizeof *self->slots)))
         return -1;
     for (uint32_t i = 0; i < self->resources.slots; i++)
@@ -417,6 +441,7 @@ int runner_close(struct runner *runner)
     shepherds_free(&runner->shepherds);
     refresher_free(&runner->refresher);
     resources_free(&runner->resources);
+    sheaf_text_free(&runner->core_variables);
     sheaf_text_free(&runner->strings);
     free(runner->slots);
     free(runner);

@@ -4,6 +4,8 @@
 #define ENGINE_EXEC_RUNNER_H
 
 #include "engine/exec/bundle.h"
+#include "engine/resources/poll.h"
+#include "engine/resources/sites.h"
 #include "engine/rundir/journal.h"
 #include "engine/settings/settings.h"
 
@@ -17,8 +19,8 @@ struct bundle_source {
     /* Called whenever cores are free and nothing at hand can start, so a runner may hold several
      * bundles. Returns a bundle_offer or -1. The runner frees what it is given. */
     int (*next)(void *state, struct bundle **bundle, int *wait_ms);
-    /* Nothing more of the job can run. Its records have been flushed but not synced. */
-    int (*finished)(void *state, uint32_t job);
+    /* Nothing more of the bundle can run here. Its records have been flushed but not synced. */
+    int (*finished)(void *state, const struct bundle *bundle);
     void *state;
     bool in_memory; /* no other process hears of `finished`, so it needs no flush first */
 };
@@ -30,7 +32,11 @@ struct runner_setup {
     struct exec_settings settings;
     struct journal *journal;
     struct bundle_source source;
-    char *const *environment; /* that tasks start from; it is copied */
+    char *const *environment;          /* that tasks start from; it is copied */
+    const char *const *core_variables; /* as in sheaf_self */
+    /* If there are sites, each one's changes to the environment, as a START's strings give them. */
+    const struct sites *sites;
+    const struct sheaf_text *site_variables;
 
     uint32_t most_tasks; /* that there can be at once, however many cores are free */
     uint32_t cores;      /* in all */
@@ -39,6 +45,15 @@ struct runner_setup {
     const char *gpus;    /* names separated by commas, or NULL */
     /* How many bundles may wait here for memory or GPUs while later ones are tried. */
     uint32_t lookahead;
+
+    /* In a scheduler's job a task that is killed for memory gets more. Elsewhere leave all zero. */
+    bool grows;
+    struct offer offer;
+    const struct raised_kinds *raised;
+    /* Whether a larger job could be had. A task that needs more than `asked_memory`, and more than
+     * there is, is then left for one. */
+    bool may_leave;
+    int64_t asked_memory;
 
     /* On steady_clock(); 0 for none. Then running tasks are ended. Before it, once the runner has
      * started anything, it starts no task whose runtime would pass it. */
@@ -61,7 +76,7 @@ struct runner;
 
 /* Refuses a setup that could not run anything. Nothing is started or written before the first step,
  * so the journal and the source need not be there until then. `setup` is borrowed, but for its
- * texts, which are read at once. */
+ * `environment`, `gpus` and shell, which are read at once. */
 struct runner *runner_new(const struct runner_setup *setup);
 /* Waits for something to happen, but not past `until` on steady_clock() nor for more than a fifth
  * of a second, and acts on it. Returns a runner_state or -1, with the journal flushed. Once it is

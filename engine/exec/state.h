@@ -31,6 +31,7 @@ struct runner {
     struct refresher refresher;
     struct slot *slots;
     uint32_t running, unjudged; /* slots */
+    uint32_t suspects, crowd;   /* while any of those run, no more than `crowd` tasks may */
 
     struct bundle *first, *last; /* in the order they came */
     bool source_exhausted, has_started, draining;
@@ -40,9 +41,15 @@ struct runner {
     bool told_to_stop;          /* through `stop_fd` */
     int64_t warned_until;
 
-    struct sheaf_text strings; /* of the order being made */
-    uint64_t memory_kills;     /* the kernel's count, as far as it has been accounted for */
+    struct sheaf_text core_variables; /* NAME= and a NUL for each that tasks would lack */
+    struct sheaf_text strings;        /* of the order being made */
+    uint64_t memory_kills;            /* the kernel's count, as far as it has been accounted for */
 };
+
+/* order.c */
+int order_prepare(struct runner *self);
+/* Leaves in `strings` what the shepherd needs to start the slot's task. */
+int order_compose(struct runner *self, const struct slot *slot);
 
 /* attempt.c */
 int attempt_start(struct runner *self, struct slot *slot);
@@ -50,12 +57,15 @@ int attempt_start(struct runner *self, struct slot *slot);
 int attempt_record_output(struct runner *self, struct slot *slot);
 /* Takes the shepherd's report, and the rest of the output. */
 int attempt_receive(struct runner *self, struct slot *slot);
-/* Whether SIGTERM ended it. */
+/* Whether SIGTERM ended it, or SIGKILL. */
 bool attempt_was_terminated(const struct slot *slot);
+bool attempt_was_killed(const struct slot *slot);
 /* Whether what is stopping the runner has, or may have, cut it short. */
 bool attempt_was_interrupted(const struct runner *self, const struct slot *slot);
 /* Fills in slot->result as done, failed or, if it was interrupted, pending. */
 int attempt_judge(struct runner *self, struct slot *slot);
+/* For one that failed: returns 1 if it was killed for memory, and may be tried with more. */
+int attempt_may_grow(struct runner *self, struct slot *slot);
 /* Waits for the slot's feeder, if any, once its task has gone. Returns 1 if it failed. */
 int attempt_join_feeder(struct runner *self, struct slot *slot);
 uint64_t count_memory_kills(void);

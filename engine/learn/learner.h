@@ -3,6 +3,7 @@
 #define ENGINE_LEARN_LEARNER_H
 
 #include "engine/plan/planner.h"
+#include "engine/resources/poll.h"
 #include "engine/rundir/measures.h"
 #include "engine/rundir/run.h"
 
@@ -20,6 +21,10 @@ struct learner {
     struct sheaf_names *kinds;
     struct measure *measures; /* by kind */
     size_t measure_capacity;
+    struct poll poll;
+    int64_t *starved; /* by task, as in its evidence; NULL if none was */
+    struct bound *bounds;
+    size_t bound_count, bound_capacity;
 };
 
 /* Learns from the runs in the `history` setting, and then from `own`, the run that has these very
@@ -28,13 +33,17 @@ int learner_open(struct learner *learner, struct sheaf_ctx *ctx, const struct sh
                  const struct run *own);
 /* For planning the `wanted` tasks; NULL means all. */
 struct experience learner_experience(const struct learner *learner, const bool *wanted);
+/* Raises the runtimes and memory of a planner's tasks, where that depends on what its sites offer.
+ */
+int learner_inform(const struct learner *learner, struct planner *planner);
 /* Adds, for people, where the runtimes of a workflow that was planned from the learner's came from;
  * nothing if there are none. */
 void learner_explain(const struct learner *learner, const struct sheaf_workflow *planned,
                      struct sheaf_text *text);
 void learner_close(struct learner *learner);
 
-/* Opens both, for a plan that has only the history to learn from. */
+/* Opens both, for a plan that has only the history to learn from. The tasks get their kinds'
+ * settings. */
 int planner_open_informed(struct sheaf_ctx *ctx, struct planner *planner, struct learner *learner,
                           const struct sheaf_workflow *flow);
 

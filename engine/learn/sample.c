@@ -1,5 +1,6 @@
 /* Choosing the tasks to measure first. */
 #include "engine/learn/learner.h"
+#include "engine/resources/kind.h"
 #include <string.h>
 
 static bool can_start(const struct sheaf_workflow *flow, const bool *wanted, uint32_t task)

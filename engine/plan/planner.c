@@ -1,4 +1,5 @@
 #include "engine/plan/planner.h"
+#include "engine/plan/by_site.h"
 #include "engine/plan/cluster.h"
 #include "engine/plan/cost/cost.h"
 #include "engine/plan/placement/placement.h"
@@ -73,6 +74,47 @@ static void choose_goal(struct planner *planner, struct experience experience)
         should_pull(planner, experience.rough) ? SHEAF_DISPATCH_PULL : SHEAF_DISPATCH_FIXED;
 }
 
+bool planner_submits(const struct planner *planner)
+{
+    return executor_has_workers(planner->executor) && !planner->site.allocation;
+}
+
+/* Jobs may last as long as at the most generous site. Each request keeps to its own site's limit.
+ */
+static void widen_limits(struct sheaf_site *site, const struct sheaf_site *other)
+{
+    site->job_time = fmax(site->job_time, other->job_time);
+    if (site->time_limit > 0)
+        site->time_limit = other->time_limit > 0 ? fmax(site->time_limit, other->time_limit) : 0;
+    site->slots = MAX(site->slots, other->job_cores == site->job_cores ? other->slots : 0);
+}
+
+static int survey_sites(struct planner *planner)
+{
+    struct sheaf_ctx *ctx = planner->ctx;
+    const struct sites *sites = &planner->sites;
+    SHEAF_AUTOFREE bool *used = sites_in_use(ctx, sites, planner->flow);
+    if (!used || offers_init(ctx, &planner->offers, sites->count) < 0)
+        return -1;
+    if (!executor_has_workers(planner->executor))
+        return executor_describe(planner->executor, &planner->site);
+    bool is_first = true;
+    for (uint32_t i = 0; i < sites->count && !planner->site.allocation; i++) {
+        struct sheaf_site said;
+        if (!used[i])
+            continue;
+        if (executor_describe(sites->at[i].executor, &said) < 0 ||
+            offer_take(ctx, &planner->offers.at[i], &said) < 0)
+            return -1;
+        if (is_first)
+            planner->site = said;
+        else
+            widen_limits(&planner->site, &said);
+        is_first = false;
+    }
+    return 0;
+}
+
 int planner_open(struct sheaf_ctx *ctx, struct planner *planner, const struct sheaf_workflow *flow,
                  struct experience experience)
 {
@@ -81,7 +123,8 @@ int planner_open(struct sheaf_ctx *ctx, struct planner *planner, const struct sh
     if (!planner->flow || apply_defaults(&planner->settings, planner->flow) < 0)
         return -1;
     planner->executor = sheaf_open_configured(ctx, SHEAF_KIND_EXECUTOR, NULL);
-    if (!planner->executor || executor_describe(planner->executor, &planner->site) < 0)
+    if (!planner->executor || sites_open(ctx, &planner->sites, planner->executor) < 0 ||
+        survey_sites(planner) < 0)
         return -1;
     choose_goal(planner, experience);
     planner->placement = placement_survey(ctx, planner->flow);
@@ -98,6 +141,8 @@ struct sheaf_plan *planner_plan(struct planner *planner, const char *chain, cons
     if (configured && plan && sheaf_job_count(plan) && !choice_was_opened(ctx, SHEAF_KIND_PACKER))
         note_idle_choice(ctx, SHEAF_KIND_PACKER, "clusterer \"%s\" used no packer for this plan",
                          chain);
+    if (plan && planner->sites.count > 1 && planner_submits(planner))
+        plan = plan_part_by_site(plan, &planner->sites);
     if (plan && placement_assign(ctx, planner->placement, plan) == 0 &&
         plan_predict(ctx, plan) == 0)
         return plan;
@@ -108,6 +153,8 @@ struct sheaf_plan *planner_plan(struct planner *planner, const char *chain, cons
 void planner_close(struct planner *planner)
 {
     placement_free(planner->placement);
+    offers_free(&planner->offers);
+    sites_close(&planner->sites);
     sheaf_close(planner->executor);
     sheaf_workflow_free(planner->flow);
     *planner = (struct planner){0};

@@ -4,6 +4,8 @@
 
 #include "core/kinds/executor.h"
 #include "core/model/plan.h"
+#include "engine/resources/offer.h"
+#include "engine/resources/sites.h"
 #include "engine/settings/settings.h"
 
 /* What earlier runs say of the plan as a whole. Zeroes if there were none. */
@@ -17,7 +19,9 @@ struct planner {
     struct plan_settings settings;
     struct sheaf_workflow *flow; /* an overlay, with the defaults of [run] and the tasks' hosts */
     struct sheaf_ctx *executor;  /* the configured one */
-    struct sheaf_site site;
+    struct sites sites;
+    struct sheaf_site site; /* what the first of them that tasks use says of itself */
+    struct offers offers;   /* zeroes for a site that no task uses */
     struct sheaf_goal goal; /* the settings, else the site's defaults; callers may change it */
     struct placement *placement;
 };
@@ -26,6 +30,8 @@ struct planner {
  * planner_close() even if this fails. */
 int planner_open(struct sheaf_ctx *ctx, struct planner *planner, const struct sheaf_workflow *flow,
                  struct experience experience);
+/* Whether its jobs go to a scheduler's queue, each to its own site. */
+bool planner_submits(const struct planner *planner);
 /* `chain` is the clusterers, or NULL for the configured ones. `wanted` marks the tasks to plan, or
  * is NULL for all. The plan may outlive the planner. */
 struct sheaf_plan *planner_plan(struct planner *planner, const char *chain, const bool *wanted);

@@ -1,7 +1,7 @@
 /* Naming a run's contexts. */
 #include "engine/report/timeline.h"
+#include "engine/resources/kind.h"
 #include "engine/rundir/excerpt.h"
-#include "engine/rundir/measures.h"
 
 enum { OUTPUTS_KEPT = 50, OUTPUT_LINES = 6 };
 

@@ -3,6 +3,7 @@
 #include "engine/exec/runner.h"
 #include "engine/run/state.h"
 #include "engine/rundir/checkpoint.h"
+#include <string.h>
 #include <sys/param.h>
 
 enum {
@@ -14,6 +15,8 @@ struct local {
     struct sheaf_run *handle;
     struct runner_setup setup;
     struct runner *runner;
+    struct sites sites; /* only their names */
+    struct sheaf_text *site_variables;
     int64_t check_at, save_at;
     bool cancelled;
 };
@@ -34,6 +37,10 @@ static void close_local(void *state)
     struct local *self = state;
     shut_down(self);
     queue_close(&self->setup.source);
+    for (uint32_t i = 0; i < self->sites.count; i++)
+        sheaf_text_free(&self->site_variables[i]);
+    free(self->site_variables);
+    free(self->sites.at);
     free(self);
 }
 
@@ -93,6 +100,57 @@ static int step_local(void *state, int64_t until)
     return end == RUNNER_BUSY ? SHEAF_RUN_GOING : conclude(self, (enum runner_state)end);
 }
 
+static bool has_variable(char *const *environment, const char *variable, size_t length)
+{
+    for (; *environment; environment++)
+        if (strncmp(*environment, variable, length) == 0)
+            return true;
+    return false;
+}
+
+/* Adds each variable that `to` sets otherwise, and the name of each that it lacks. */
+static void add_changes(struct sheaf_text *changes, char *const *from, char *const *to)
+{
+    for (char *const *variable = to; *variable; variable++)
+        if (!has_variable(from, *variable, strlen(*variable) + 1))
+            sheaf_text_add_bytes(changes, *variable, strlen(*variable) + 1);
+    for (char *const *variable = from; *variable; variable++) {
+        size_t length = strcspn(*variable, "=");
+        if (!has_variable(to, *variable, length + 1)) {
+            sheaf_text_add_bytes(changes, *variable, length);
+            sheaf_text_add_bytes(changes, "", 1);
+        }
+    }
+}
+
+/* On one machine all that can set a site apart is the environment that its executor prepares. */
+static int prepare_sites(struct local *self, const struct planner *planner)
+{
+    struct sheaf_ctx *ctx = planner->ctx;
+    const struct sites *sites = &planner->sites;
+    if (sites->count == 1)
+        return 0;
+    SHEAF_AUTOFREE bool *used = sites_in_use(ctx, sites, planner->flow);
+    if (!used || !(self->sites.at = sheaf_alloc(ctx, sites->count, sizeof *sites->at)) ||
+        !(self->site_variables = sheaf_alloc(ctx, sites->count, sizeof *self->site_variables)))
+        return -1;
+    self->sites.count = sites->count;
+    self->setup.sites = &self->sites;
+    self->setup.site_variables = self->site_variables;
+    for (uint32_t i = 1; i < sites->count; i++) {
+        self->sites.at[i].name = sites->at[i].name;
+        if (!used[i])
+            continue;
+        char *const *environment = executor_prepare(sites->at[i].executor);
+        if (!environment)
+            return sheaf_fail_within(ctx, "[site.%s]", sites->at[i].name);
+        add_changes(&self->site_variables[i], self->setup.environment, environment);
+        if (!sheaf_text_get(ctx, &self->site_variables[i]))
+            return -1;
+    }
+    return 0;
+}
+
 int local_open(struct sheaf_run *handle, const struct planner *planner)
 {
     struct local *self = sheaf_alloc(handle->ctx, 1, sizeof *self);
@@ -113,7 +171,8 @@ int local_open(struct sheaf_run *handle, const struct planner *planner)
         .lookahead = LOOKAHEAD,
         .stop_fd = handle->stop_fd,
     };
-    if (!self->setup.environment || !(self->runner = runner_new(&self->setup)))
+    if (!self->setup.environment || prepare_sites(self, planner) < 0 ||
+        !(self->runner = runner_new(&self->setup)))
         return -1;
     handle->backend.descriptor = runner_descriptor(self->runner);
     return 0;

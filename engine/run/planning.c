@@ -61,7 +61,10 @@ int planning_open(struct planning *planning, const struct sheaf_run *self, bool 
     if (count < 0 || (count > 0 && learner_open(learner, ctx, self->input, self->run) < 0))
         return -1;
     const struct sheaf_workflow *flow = count > 0 ? learner->flow : self->input;
-    if (planner_open(ctx, planner, flow, learner_experience(learner, wanted)) < 0)
+    if (planner_open(ctx, planner, flow, learner_experience(learner, wanted)) < 0 ||
+        learner_inform(learner, planner) < 0)
+        return -1;
+    if (planner_submits(planner) && misfits_find(&planning->misfits, planner, wanted) < 0)
         return -1;
     bool has_workers = executor_has_workers(planner->executor);
     if (self->detach && !has_workers)
@@ -70,13 +73,15 @@ int planning_open(struct planning *planning, const struct sheaf_run *self, bool 
         announce_goal(planner);
     if (planning->is_sample)
         sheaf_note(ctx, "running a sample of %s first", sheaf_show_count((uint64_t)count).text);
-    planning->plan = planner_plan(planner, NULL, count == self->run->count ? NULL : wanted);
+    planning->plan = planner_plan(
+        planner, NULL, count == self->run->count && planning->misfits.count == 0 ? NULL : wanted);
     return planning->plan ? 0 : -1;
 }
 
 void planning_close(struct planning *planning)
 {
     sheaf_plan_free(planning->plan);
+    misfits_free(&planning->misfits);
     planner_close(&planning->planner);
     learner_close(&planning->learner);
 }
@@ -85,10 +90,11 @@ void planning_close(struct planning *planning)
 static int put_in_force(struct sheaf_run *self, struct planning *planning)
 {
     const struct planner *planner = &planning->planner;
-    bool has_jobs = sheaf_job_count(planning->plan) > 0;
+    bool has_jobs = sheaf_job_count(planning->plan) > 0 || planning->misfits.count > 0;
     bool has_workers = has_jobs && executor_has_workers(planner->executor);
     if (has_jobs) {
-        int opened = has_workers ? remote_open(self, planner) : local_open(self, planner);
+        int opened = has_workers ? remote_open(self, planner, &planning->misfits)
+                                 : local_open(self, planner);
         if (opened < 0)
             return -1;
     }

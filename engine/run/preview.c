@@ -51,12 +51,14 @@ int write_preview(struct sheaf_output *out, const struct planner *planner,
     struct campaign *campaign = campaign_imagine(planner->ctx, path, sheaf_name(planner->executor),
                                                  planner->site.allocation);
     struct forecast forecast = {0};
-    int result = campaign ? forecast_make(&forecast, campaign, plan) : -1;
+    struct job_table *table = campaign ? job_table_make(campaign, plan, &planner->offers) : NULL;
+    int result = table ? forecast_make(&forecast, campaign, table) : -1;
     if (result == 0) {
         write_lines(out, forecast.text.data);
         write_totals(out, plan, &forecast);
     }
     sheaf_text_free(&forecast.text);
+    job_table_free(table);
     campaign_free(campaign);
     return result;
 }

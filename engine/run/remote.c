@@ -3,6 +3,8 @@
 #include "core/base/printable.h"
 #include "core/base/system.h"
 #include "engine/dispatch/reconcile.h"
+#include "engine/dispatch/segment_file.h"
+#include "engine/resources/need.h"
 #include "engine/run/queue_text.h"
 #include "engine/run/state.h"
 #include "engine/rundir/checkpoint.h"
@@ -23,7 +25,10 @@
 struct remote {
     struct sheaf_run *handle;
     char *executor, *allocation; /* of a campaign that is still to be made */
+    struct offers offers;        /* likewise */
+    struct misfits misfits;      /* that are still to be refused */
     struct campaign *campaign;
+    struct job_table *table;
     struct reconciler reconciler;
     bool submitted;
 
@@ -33,6 +38,7 @@ struct remote {
     double ask_at;              /* seconds after it began */
     uint32_t departures;        /* at the last question */
     int64_t save_at;
+    size_t growths_reported;
 
     /* On attaching: the plan's tasks that had ended by the snapshot, until they are reported. */
     struct attempt *withheld;
@@ -63,15 +69,15 @@ static int add_to_said(struct remote *self, const char *text)
 static void report_submission(const struct reconciler *reconciler)
 {
     struct sheaf_ctx *ctx = reconciler->campaign->ctx;
-    const struct sheaf_plan *plan = reconciler->claims.plan;
-    const struct sheaf_prediction *prediction = sheaf_plan_prediction(plan);
-    uint32_t jobs = sheaf_job_count(plan);
+    const struct job_table *table = reconciler->claims.table;
+    bool is_predicted = table->makespan >= 0;
+    uint32_t jobs = table->count;
     sheaf_note(ctx, "submitted %s worker%s to %s for %s bundle%s, with %s dispatch%s%s",
                sheaf_show_count(reconciler->submitted).text, plural(reconciler->submitted),
                reconciler->campaign->executor_name, sheaf_show_count(jobs).text, plural(jobs),
-               plan->goal.dispatch == SHEAF_DISPATCH_PULL ? "pull" : "fixed",
-               prediction ? "; predicted " : "",
-               prediction ? sheaf_show_duration(prediction->makespan).text : "");
+               table->goal.dispatch == SHEAF_DISPATCH_PULL ? "pull" : "fixed",
+               is_predicted ? "; predicted " : "",
+               is_predicted ? sheaf_show_duration(table->makespan).text : "");
     if (reconciler->standbys_submitted > 0)
         sheaf_note(ctx, "also submitted %u standby job%s, to start only if those leave work undone",
                    reconciler->standbys_submitted, plural(reconciler->standbys_submitted));
@@ -128,17 +134,37 @@ static int start_following(struct remote *self)
     return describe_workers(handle, self->campaign, &self->reconciler.workers);
 }
 
+static int store_jobs(struct remote *self)
+{
+    const struct run *run = self->handle->run;
+    if (!(self->table = job_table_make(self->campaign, run->plan, &self->offers)) ||
+        campaign_store_plan(self->campaign, run, self->table) < 0)
+        return -1;
+    return reconciler_init(&self->reconciler, self->campaign, self->table);
+}
+
+static int end_without_jobs(struct remote *self)
+{
+    struct run *run = self->handle->run;
+    if (run_confirm_plan(run) < 0 || misfits_refuse(&self->misfits, run) < 0 ||
+        run_checkpoint(run, NULL) < 0)
+        return -1;
+    return SHEAF_RUN_ENDED;
+}
+
 /* Nobody else would submit, so this is tried until the queue takes at least one worker. */
 static int submit_first(struct remote *self)
 {
     struct sheaf_run *handle = self->handle;
     bool first = !self->campaign;
+    if (sheaf_job_count(handle->run->plan) == 0)
+        return end_without_jobs(self);
     if (first) {
         self->campaign =
             campaign_create(handle->ctx, handle->path, self->executor, self->allocation);
         if (!self->campaign)
             return -1;
-        if (reconciler_init(&self->reconciler, self->campaign, handle->run->plan) < 0)
+        if (store_jobs(self) < 0)
             return withdraw(self);
     }
     if (look_and_reconcile(&self->reconciler, PATIENT) <= RECONCILE_UNANSWERED)
@@ -148,7 +174,7 @@ static int submit_first(struct remote *self)
             sheaf_note(handle->ctx, "the queue is full; waiting for room");
         return rest(self, FULL_QUEUE_PAUSE);
     }
-    if (run_confirm_plan(handle->run) < 0)
+    if (misfits_refuse(&self->misfits, handle->run) < 0 || run_confirm_plan(handle->run) < 0)
         return withdraw(self);
     report_submission(&self->reconciler);
     report_worker_ids(self->campaign);
@@ -171,6 +197,34 @@ static int report_waits(struct remote *self)
                        id_to_show(worker), what, worker->reason);
     }
     return 0;
+}
+
+/* An attempt may also go on as a mere retry, with no more memory than before. */
+static int64_t grown_after(const struct remote *self, const struct attempt *kill)
+{
+    const struct run *run = self->handle->run;
+    uint32_t kills = 0, job = sheaf_job_of(run->plan, kill->task);
+    for (const struct attempt *other = run->starved; other <= kill; other++)
+        kills += other->task == kill->task;
+    if (job == SHEAF_NONE || !self->table->is_stored)
+        return 0;
+    struct need_settings settings = need_settings(self->campaign->ctx);
+    return grown_memory(&settings, &self->table->offers.at[self->table->jobs[job].site], run->flow,
+                        kill->task, kill->result.peak_kib * INT64_C(1024), kills);
+}
+
+static void report_growth(struct remote *self)
+{
+    const struct run *run = self->handle->run;
+    while (self->growths_reported < run->starved_count) {
+        const struct attempt *kill = &run->starved[self->growths_reported++];
+        SHEAF_AUTOTEXT struct sheaf_text text = {0};
+        explain_growth(kill->result.peak_kib * INT64_C(1024), grown_after(self, kill), &text);
+        if (!text.failed)
+            sheaf_note(run->ctx, "task %s was %s%s", sheaf_task_id(run->flow, kill->task),
+                       text.data,
+                       self->growths_reported == MOST_STARVED ? "; sheaf logs shows any more" : "");
+    }
 }
 
 static int ask_scheduler(struct remote *self)
@@ -290,6 +344,7 @@ static int follow(struct remote *self)
         run_read_journals(handle->run) < 0)
         return -1;
     handle->workers.jobs_running = claims->held;
+    report_growth(self);
     if (claims->done == claims->count)
         return conclude_ended(self);
 
@@ -334,7 +389,10 @@ static void close_remote(void *state)
 {
     struct remote *self = state;
     reconciler_free(&self->reconciler);
+    job_table_free(self->table);
     campaign_free(self->campaign);
+    offers_free(&self->offers);
+    misfits_free(&self->misfits);
     sheaf_names_free(self->said);
     free(self->withheld);
     free(self->executor);
@@ -353,11 +411,14 @@ static struct remote *remote_new(struct sheaf_run *handle)
     return self->said ? self : NULL;
 }
 
-int remote_open(struct sheaf_run *handle, const struct planner *planner)
+int remote_open(struct sheaf_run *handle, const struct planner *planner, struct misfits *misfits)
 {
     struct remote *self = remote_new(handle);
     if (!self)
         return -1;
+    self->misfits = *misfits;
+    *misfits = (struct misfits){0};
+    offers_copy(handle->ctx, &self->offers, &planner->offers);
     self->executor = sheaf_strdup(handle->ctx, sheaf_name(planner->executor));
     if (planner->site.allocation)
         self->allocation = sheaf_strdup(handle->ctx, planner->site.allocation);
@@ -372,7 +433,9 @@ int remote_attach(struct sheaf_run *handle, struct campaign *campaign)
         return -1;
     }
     self->campaign = campaign;
-    if (reconciler_init(&self->reconciler, campaign, handle->run->plan) < 0 ||
+    if (job_table_read(campaign, &self->table) == 0)
+        self->table = job_table_make(campaign, handle->run->plan, NULL);
+    if (!self->table || reconciler_init(&self->reconciler, campaign, self->table) < 0 ||
         withhold_results(self) < 0)
         return -1;
     return start_following(self);

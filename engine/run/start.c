@@ -1,6 +1,7 @@
 /* Starting a run: beginning it, resuming it, or attaching to its workers; or only previewing that.
  */
 #include "core/base/printable.h"
+#include "engine/plan/kinds.h"
 #include "engine/run/preview.h"
 #include "engine/run/state.h"
 #include "engine/rundir/adopt.h"
@@ -46,14 +47,18 @@ static int prepare(struct start *start, struct sheaf_ctx *ctx, const struct shea
         return sheaf_fail(ctx, "the size of struct sheaf_run_options must be set");
     if (options)
         memcpy(&start->options, options, MIN(options->size, sizeof *options));
-    if (check_tasks(ctx, flow, start->options.rerun) < 0 ||
-        !(start->keys = workflow_keys(ctx, flow)))
+    if (check_tasks(ctx, flow, start->options.rerun) < 0)
         return -1;
+    struct sheaf_workflow *input = workflow_with_kinds(ctx, flow);
     const char *given = start->options.directory;
-    char *path = given ? sheaf_strdup(ctx, given) : default_directory(ctx, flow, start->keys);
-    if (!(start->handle = handle_new(ctx, path)))
+    if (input && (start->keys = workflow_keys(ctx, input)))
+        start->handle = handle_new(ctx, given ? sheaf_strdup(ctx, given)
+                                              : default_directory(ctx, input, start->keys));
+    if (!start->handle) {
+        sheaf_workflow_free(input);
         return -1;
-    start->handle->input = workflow_keep(flow);
+    }
+    start->handle->input = input;
     start->handle->input->runs++;
     start->handle->detach = start->options.detach;
     return 0;
@@ -232,8 +237,10 @@ static int preview(struct start *start, struct sheaf_output *out)
         return 0;
     struct planning planning;
     int result = planning_open(&planning, self, true);
-    if (result == 0)
+    if (result == 0) {
+        misfits_warn(self->ctx, &planning.misfits, self->input);
         result = write_preview(out, &planning.planner, planning.plan, self->path);
+    }
     planning_close(&planning);
     return result < 0 ? -1 : 1;
 }

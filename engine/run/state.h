@@ -4,6 +4,7 @@
 
 #include "engine/dispatch/workers.h"
 #include "engine/learn/learner.h"
+#include "engine/run/misfits.h"
 #include "engine/rundir/owner.h"
 #include <stdatomic.h>
 
@@ -74,6 +75,7 @@ struct planning {
     struct learner learner;
     struct planner planner;
     struct sheaf_plan *plan;
+    struct misfits misfits; /* the plan leaves them out */
     bool is_sample;
 };
 /* Plans the tasks that have not ended, or a sample of them if the settings ask for one and
@@ -85,7 +87,8 @@ int plan_stage(struct sheaf_run *self, bool may_sample);
 
 /* local.c and remote.c. Opening refuses what cannot work, but changes nothing in the directory. */
 int local_open(struct sheaf_run *handle, const struct planner *planner);
-int remote_open(struct sheaf_run *handle, const struct planner *planner);
+/* Takes the misfits. */
+int remote_open(struct sheaf_run *handle, const struct planner *planner, struct misfits *misfits);
 /* Takes a joined campaign, even on failure. */
 int remote_attach(struct sheaf_run *handle, struct campaign *campaign);
 

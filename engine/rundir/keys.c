@@ -28,6 +28,8 @@ static int describe_task(struct sheaf_ctx *ctx, const struct sheaf_workflow *flo
     add_part(content, "0", sheaf_task_text(flow, task, SHEAF_TASK_STDIN));
     add_part(content, "1", sheaf_task_text(flow, task, SHEAF_TASK_STDOUT));
     add_part(content, "2", sheaf_task_text(flow, task, SHEAF_TASK_STDERR));
+    add_part(content, "d", sheaf_task_text(flow, task, SHEAF_TASK_DIRECTORY));
+    add_part(content, "w", sheaf_task_text(flow, task, SHEAF_TASK_WRAPPER));
     struct sheaf_span variables = sheaf_task_list(flow, task, SHEAF_TASK_ENV);
     for (uint32_t i = 0; i < variables.count; i++)
         add_part(content, "e", sheaf_list_text(flow, SHEAF_TASK_ENV, variables.at[i]));

@@ -4,9 +4,6 @@
 
 #include "engine/rundir/run.h"
 
-/* The code in `kinds`, added if new, of the task's kind or else its program's name. */
-uint32_t kind_code(struct sheaf_names *kinds, const struct sheaf_workflow *flow, uint32_t task);
-
 /* The median seconds from submitting a worker to its being ready for work, over the workers of
  * the current plan or else of the run; 0 if there are none, and -1 on failure. `count` may be NULL.
  */

@@ -36,6 +36,7 @@ void run_free(struct run *run)
     free(run->template);
     sheaf_names_free(run->runner_names);
     free(run->ended);
+    free(run->starved);
     free(run->keys);
     free(run->results);
     free(run->earlier);
@@ -123,13 +124,28 @@ static bool supersedes(const struct result *result, const struct result *current
            (current->state != SHEAF_FAILED || result->state == SHEAF_DONE);
 }
 
+static int keep_if_starved(struct run *run, uint32_t task, const struct result *result)
+{
+    if (result->ending != SHEAF_ENDING_MEMORY || result->state != SHEAF_PENDING ||
+        !run->keeps_ended || run->starved_count == MOST_STARVED)
+        return 0;
+    if (SHEAF_RESERVE(run->ctx, run->starved, run->starved_capacity, run->starved_count + 1) < 0)
+        return -1;
+    run->starved[run->starved_count++] = (struct attempt){task, *result};
+    return 0;
+}
+
 int run_apply(struct run *run, uint32_t task, const struct result *result)
 {
-    struct result *current = &run->results[task];
     run->has_news = true;
     struct runner_record *runner = &run->runners[result->runner];
     if (result->start + result->wall > runner->ended)
         runner->ended = result->start + result->wall;
+    if (run->take)
+        return run->take(run->taker, task, result);
+    if (keep_if_starved(run, task, result) < 0)
+        return -1;
+    struct result *current = &run->results[task];
     bool continues = result->attempt == current->attempt && result->runner == current->runner;
     if (!continues && !supersedes(result, current))
         return result->state == SHEAF_RUNNING ? 0 : keep_earlier(run, task, result);

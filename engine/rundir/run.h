@@ -81,6 +81,8 @@ struct runner_record {
     uint64_t dropped;  /* bytes of its output that have ceased to be wanted */
 };
 
+enum { MOST_STARVED = 20 };
+
 struct run {
     struct sheaf_ctx *ctx;
     char *path;
@@ -122,6 +124,12 @@ struct run {
     bool keeps_ended;
     uint32_t *ended;
     size_t ended_count, ended_capacity;
+    struct attempt *starved; /* likewise, the first few that were killed for memory but go on */
+    size_t starved_count, starved_capacity;
+
+    /* A worker's run has no tasks or results. Each record is passed to this instead. */
+    int (*take)(void *taker, uint32_t task, const struct result *result);
+    void *taker;
 };
 
 /* Reading, for anyone at any time. None of it changes the directory. */
@@ -168,6 +176,8 @@ size_t run_attempt_count(const struct run *run);
 struct result *run_row(const struct run *run, size_t row);
 /* Whether it is done or failed, so that it will not run again under this plan. */
 bool result_is_final(const struct result *result);
+/* As a result's peak holds them. */
+uint32_t kibibytes(int64_t bytes);
 /* A task's basis is the sum of this over its parents. */
 uint32_t completion_hash(const struct result *result);
 bool run_parents_done(const struct run *run, uint32_t task);
@@ -175,9 +185,10 @@ uint32_t run_basis(const struct run *run, uint32_t task);
 /* In the units of the public header. */
 struct sheaf_result result_publish(const struct run *run, const struct result *result);
 
+struct run *run_new(struct sheaf_ctx *ctx, const char *path);
+
 /* For the files of this folder. */
 
-struct run *run_new(struct sheaf_ctx *ctx, const char *path);
 /* Returns the new runner's index, or SHEAF_NONE. */
 uint32_t run_add_runner(struct run *run, const struct runner_record *record);
 void run_forget_plan(struct run *run);

@@ -6,6 +6,11 @@ bool result_is_final(const struct result *result)
     return result->state == SHEAF_DONE || result->state == SHEAF_FAILED;
 }
 
+uint32_t kibibytes(int64_t bytes)
+{
+    return bytes >> 10 < UINT32_MAX ? (uint32_t)((bytes + 1023) >> 10) : UINT32_MAX;
+}
+
 /* A completion is known by its attempt and its start. */
 uint32_t completion_hash(const struct result *result)
 {

@@ -33,6 +33,10 @@ static const struct sheaf_option run_options[] = {
     {"pipefail", SHEAF_BOOL, "no", "A pipeline fails when any part of it does"},
     {"cores", SHEAF_COUNT, NULL, "Cores for a task that states none"},
     {"memory", SHEAF_SIZE, NULL, "Memory for a task that states none"},
+    {"memory_growth", SHEAF_REAL, "2",
+     "Factor for the memory of a task that was killed for it in a job; 1 for no growth"},
+    {"max_memory", SHEAF_SIZE, NULL,
+     "The most that a task's memory is raised to; by default it grows three times"},
     {"gpus", SHEAF_INTEGER, NULL, "GPUs for a task that states none"},
     {"runtime", SHEAF_DURATION, NULL, "Runtime for a task that states none"},
     {"history", SHEAF_TEXT, NULL,
@@ -47,7 +51,8 @@ static const struct sheaf_option dispatch_options[] = {
     {"attempts", SHEAF_COUNT, "3",
      "Scheduler jobs in a row that may finish nothing before sheaf gives up"},
     {"poll", SHEAF_DURATION, "30s", "The longest wait between questions to the scheduler"},
-    {"margin", SHEAF_REAL, "0.25", "Share of a job's predicted time that is added to its request"},
+    {"margin", SHEAF_REAL, "0.25",
+     "Share that a request adds to a predicted time or a learned peak"},
     {0},
 };
 
@@ -64,9 +69,29 @@ static const struct sheaf_option placement_options[] = {
     {0},
 };
 
+static const struct sheaf_option kind_options[] = {
+    {"cores", SHEAF_COUNT, NULL, "Cores for each task of this kind"},
+    {"memory", SHEAF_SIZE, NULL, "Memory for each"},
+    {"gpus", SHEAF_INTEGER, NULL, "GPUs for each"},
+    {"runtime", SHEAF_DURATION, NULL, "How long each is expected to take"},
+    {"timeout", SHEAF_DURATION, NULL, "End each after this long; 0 for never"},
+    {"retries", SHEAF_INTEGER, NULL, "Further attempts at one that fails"},
+    {"env", SHEAF_TEXT, NULL, "Variables, as words such as A=1 B='x y'"},
+    {"workdir", SHEAF_TEXT, NULL, "The directory in which they run"},
+    {"site", SHEAF_TEXT, NULL, "The NAME of the [site.NAME] whose executor options they get"},
+    {"wrapper", SHEAF_TEXT, NULL,
+     "A command that runs the shell on each line, such as apptainer exec image.sif"},
+    {0},
+};
+
+/* Which keys a site may have is for the executors to say. */
+static const struct sheaf_option site_options[] = {{0}};
+
 const struct section sections[SECTION_COUNT + 1] = {
     [SECTION_PLUGINS] = {"plugins", plugins_options},
     [SECTION_RUN] = {"run", run_options},
     [SECTION_DISPATCH] = {"dispatch", dispatch_options},
     [SECTION_PLACEMENT] = {"placement", placement_options},
+    [SECTION_KIND] = {"kind.NAME", kind_options},
+    [SECTION_SITE] = {"site.NAME", site_options},
 };

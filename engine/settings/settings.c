@@ -50,10 +50,21 @@ struct learn_settings learn_settings(const struct sheaf_ctx *ctx)
     };
 }
 
+struct need_settings need_settings(const struct sheaf_ctx *ctx)
+{
+    const struct sheaf_ctx *run = settings(ctx, SECTION_RUN);
+    return (struct need_settings){
+        .margin = sheaf_option_real(settings(ctx, SECTION_DISPATCH), "margin"),
+        .growth = sheaf_option_real(run, "memory_growth"),
+        .max_memory = sheaf_option_integer(run, "max_memory"),
+    };
+}
+
 struct exec_settings exec_settings(const struct sheaf_ctx *ctx)
 {
     const struct sheaf_ctx *run = settings(ctx, SECTION_RUN);
     return (struct exec_settings){
+        .need = need_settings(ctx),
         .retries = (uint32_t)sheaf_option_integer(run, "retries"),
         .timeout = sheaf_microseconds(sheaf_option_real(run, "timeout")),
         .fail_fast = sheaf_option_bool(run, "fail_fast"),

@@ -5,7 +5,14 @@
 
 #include "core/host/host.h"
 
-enum { SECTION_RUN = SECTION_PLUGINS + 1, SECTION_DISPATCH, SECTION_PLACEMENT, SECTION_COUNT };
+enum {
+    SECTION_RUN = SECTION_PLUGINS + 1,
+    SECTION_DISPATCH,
+    SECTION_PLACEMENT,
+    SECTION_KIND,
+    SECTION_SITE,
+    SECTION_COUNT
+};
 extern const struct section sections[SECTION_COUNT + 1];
 
 /* In the order of the setting's words. */
@@ -32,7 +39,14 @@ struct learn_settings {
 };
 struct learn_settings learn_settings(const struct sheaf_ctx *ctx);
 
+struct need_settings {
+    double margin, growth;
+    int64_t max_memory; /* 0 if it was not given */
+};
+struct need_settings need_settings(const struct sheaf_ctx *ctx);
+
 struct exec_settings {
+    struct need_settings need;
     uint32_t retries;
     int64_t timeout; /* microseconds; 0 for none */
     bool fail_fast, pipefail;

@@ -16,6 +16,16 @@
 
 SHEAF_BEGIN_DECLS
 
+/* Since ABI 2. A kind of node, as one partition has it. Plugins allocate these, so it never grows.
+ */
+struct sheaf_node {
+    char partition[64]; /* "" where the scheduler has none */
+    bool chosen;        /* with the options as they are, a job may get it */
+    bool exclusive;     /* and then gets all of it */
+    uint32_t cores, gpus;
+    int64_t memory; /* the most bytes that one job may have */
+};
+
 /* What an executor has to offer. Its texts are valid until the plugin is closed. */
 struct sheaf_site {
     /* Defaults for the settings of these names. */
@@ -34,6 +44,14 @@ struct sheaf_site {
     /* Since ABI 2. Further limits that the defaults keep to; 0 for none. */
     uint32_t job_limit;     /* jobs at once, whatever their size */
     double core_time_limit; /* a job's cores times its seconds */
+
+    /* Since ABI 2. The bytes that a job gets if it asks for none; 0 if unknown. It gets as many
+     * times `job_memory` as give each core `core_memory`; or, if it has GPUs and this is not 0,
+     * `gpu_memory` for each. The host asks for what it has learned only where that is more. */
+    int64_t job_memory, core_memory, gpu_memory;
+    /* Since ABI 2. If any is chosen, the host asks for nothing that the chosen ones cannot hold. */
+    const struct sheaf_node *nodes;
+    size_t node_count;
 };
 
 /* The workers of one plan. They are numbered from 0 in the order submitted. Any process may submit,
@@ -89,6 +107,7 @@ enum sheaf_fate {
     SHEAF_FATE_REMOVED,
     SHEAF_FATE_PREEMPTED,
     SHEAF_FATE_NODE_LOST, /* so its processes may still exist */
+    SHEAF_FATE_OUT_OF_MEMORY,
 };
 
 struct sheaf_worker {
@@ -125,6 +144,9 @@ struct sheaf_self {
     /* One that is harmless, and that every process of a job gets before any is told to stop. A task
      * that ends just after it may have been cut short, so is not believed until no stop follows. */
     int warning_signal;
+    /* Since ABI 2. The names of variables, then NULL; or NULL for none. Each that tasks would lack
+     * is set to the task's cores. */
+    const char *const *core_variables;
 };
 
 struct sheaf_executor {
@@ -158,9 +180,10 @@ struct sheaf_executor {
      * that it is in. If so, workers and their tasks do not inherit it. In an allocation they are
      * part of that job, and this is not asked. */
     bool (*withholds)(struct sheaf_ctx *ctx, const char *variable);
-    /* Since ABI 2, and optional without `submit`. Called before tasks run. Gives the environment
-     * that they start from, in place of the calling process's. It ends with NULL, and is valid
-     * until the next call or until the plugin is closed. Returns NULL on failure. */
+    /* Since ABI 2, and optional. Called before tasks run, and in a worker after
+     * `identify`. Gives the environment that they start from, in place of the calling process's. It
+     * ends with NULL, and is valid until the next call or until the plugin is closed. Returns NULL
+     * on failure. */
     char *const *(*prepare)(struct sheaf_ctx *ctx);
     /* Since ABI 2, and optional. Called after `needs_successor` has said yes: whether the worker
      * was ended only to make room for another job, so that its tasks are not to blame. */

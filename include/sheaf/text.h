@@ -35,6 +35,8 @@ void sheaf_text_free(struct sheaf_text *text);
  * `words`. Returns how many, or 0 (adding nothing) if it expands, redirects, assigns or holds
  * several commands. Whether the first word is a builtin is not considered. */
 size_t sheaf_command_words(const char *command, struct sheaf_text *words);
+/* Since ABI 2. The same for words that are each NAME=value. */
+size_t sheaf_assignment_words(const char *text, struct sheaf_text *words);
 
 /* The length of the valid UTF-8 character at `bytes`, or 0 if there is none. */
 size_t sheaf_utf8_length(const char *bytes, size_t available);

@@ -26,6 +26,9 @@ enum sheaf_text_field {
     SHEAF_TASK_STDOUT,
     SHEAF_TASK_STDERR,
     SHEAF_TASK_OBSTACLE, /* why the task can be planned but not run */
+    /* Since ABI 2. */
+    SHEAF_TASK_DIRECTORY, /* where the command runs, once its streams are open */
+    SHEAF_TASK_WRAPPER,   /* shell text that the shell and the command follow as arguments */
 };
 
 /* All are 0 or more. */
@@ -36,6 +39,7 @@ enum sheaf_number_field {
     SHEAF_TASK_GPUS,
     SHEAF_TASK_TRIES,       /* attempts in all; beats the `retries` setting */
     SHEAF_TASK_PEAK_MEMORY, /* bytes observed in an earlier run; not a request */
+    SHEAF_TASK_TIMEOUT,     /* since ABI 2; seconds, or 0 for none; beats the `timeout` setting */
 };
 
 enum sheaf_list_field {

@@ -12,22 +12,26 @@ static const char *const devices[] = {"CUDA_VISIBLE_DEVICES=",
                                       NULL};
 static const char *const scratch[] = {"TMPDIR=", "TMP=", "TEMP=", NULL};
 
+const char *const thread_variables[] = {"CUBACORES",
+                                        "GOMAXPROCS",
+                                        "JULIA_NUM_THREADS",
+                                        "MKL_NUM_THREADS",
+                                        "NUMEXPR_NUM_THREADS",
+                                        "OMP_NUM_THREADS",
+                                        "OMP_THREAD_LIMIT",
+                                        "OPENBLAS_NUM_THREADS",
+                                        "PYTHON_CPU_COUNT",
+                                        "ROOT_MAX_THREADS",
+                                        "TF_LOOP_PARALLEL_ITERATIONS",
+                                        "TF_NUM_THREADS",
+                                        NULL};
+
 bool counts_threads(const char *variable)
 {
-    static const char *const names[] = {"CUBACORES=",
-                                        "GOMAXPROCS=",
-                                        "JULIA_NUM_THREADS=",
-                                        "MKL_NUM_THREADS=",
-                                        "NUMEXPR_NUM_THREADS=",
-                                        "OMP_NUM_THREADS=",
-                                        "OMP_THREAD_LIMIT=",
-                                        "OPENBLAS_NUM_THREADS=",
-                                        "PYTHON_CPU_COUNT=",
-                                        "ROOT_MAX_THREADS=",
-                                        "TF_LOOP_PARALLEL_ITERATIONS=",
-                                        "TF_NUM_THREADS=",
-                                        NULL};
-    return starts_with_any(variable, names);
+    for (const char *const *name = thread_variables; *name; name++)
+        if (strncmp(variable, *name, strlen(*name)) == 0 && variable[strlen(*name)] == '=')
+            return true;
+    return false;
 }
 
 static bool describes_slurm_job(const char *variable)

@@ -9,5 +9,7 @@
 bool describes_enclosing_job(struct sheaf_ctx *ctx, const char *variable);
 /* Whether NAME=VALUE is one that HTCondor sets to a slot's cores, unless the job has its own. */
 bool counts_threads(const char *variable);
+/* Their names, then NULL. */
+extern const char *const thread_variables[];
 
 #endif

@@ -59,9 +59,9 @@ def test_workers_are_told_apart_in_the_log_of_25_11(htcondor):
         sed -i 's/^submit_event_notes.*/submit_event_notes = [ JobBatchName = "w7" ]/' "$2"
         exec "$real" "$@" """)
     tasks = htcondor.tasks(*(f"echo {n} >> ran; {UNTIL_GO}" for n in range(3)))
-    htcondor("run", tasks, "--clusterer", "none", "-j", 3, "-d", "r", "--detach")
+    htcondor("run", tasks, "--clusterer", "none", "-j", 3, "--detach")
     htcondor.await_lines("ran", 3)
-    [log] = htcondor.dir.glob("r/dispatch/*/scheduler/workers.log")
+    [log] = htcondor.dir.glob(".sheaf/*/dispatch/*/scheduler/workers.log")
     assert log.read_text().splitlines()[1].strip() == '[ JobBatchName = "w7" ]'
     [first, *_] = htcondor.queue()
     htcondor.sandbox("condor_rm", first)

@@ -18,7 +18,7 @@ def test_with_nothing_given_it_chooses_and_says_so(slurm):
     assert sorted(map(int, done.stdout.split())) == list(range(500))
     assert "-j 4 --overhead 30s --job-time 60s" in done.stderr
     assert set(slurm.submitted("Partition", "TimeLimit")) == {("short", "1:00")}
-    assert slurm.calls() == 1
+    assert slurm.calls() == 2  # the workers, and their standbys
     assert re.search(r"overhead .* seen.* 30.* assumed", slurm("status").stdout)
 
 

@@ -14,7 +14,7 @@ ROOT = Path(__file__).resolve().parents[2]
 MOST_CORE_LINES = 7500
 
 CORE = {"core/base", "core/host", "core/model", "core/kinds"}
-BELOW_ENGINE = CORE | {"engine/settings"}
+BELOW_ENGINE = CORE | {"engine/settings", "engine/resources"}
 ENGINE = {f"engine/{name}" for name in "plan rundir exec report dispatch learn run".split()}
 MAY_USE: dict[str, set[str]] = {
     "core/base": set(),
@@ -22,6 +22,7 @@ MAY_USE: dict[str, set[str]] = {
     "core/model": {"core/base"},
     "core/kinds": CORE,
     "engine/settings": CORE,
+    "engine/resources": CORE | {"engine/settings"},
     "engine/plan": BELOW_ENGINE,
     "engine/rundir": BELOW_ENGINE,
     "engine/exec": BELOW_ENGINE | {"engine/rundir"},

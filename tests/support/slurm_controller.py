@@ -7,6 +7,7 @@ from support.slurm_jobs import Job
 COMMANDS = "sbatch squeue scancel sinfo scontrol".split()
 CONFIG = """Configuration data
 ClusterName             = stand-in
+DefMemPerCPU            = 256
 MaxArraySize            = 1001
 MaxJobCount             = 10000
 SlurmctldHost[0]        = controller
@@ -119,9 +120,9 @@ class Controller:
         return ""
 
     def sinfo(self, options, operands):
-        values = {"P": "main*", "N": "node1", "l": "infinite", "C": "0/4/0/4"}
+        values = {"P": "main*", "N": "node1", "l": "infinite", "C": "0/4/0/4", "c": 64,
+                  "m": 65536, "z": "1:64:1", "D": 1, "G": "gpu:8"}
         return fill(options["format"], values) + "\n"
 
     def scontrol(self, options, operands):
-        assert operands == ["show", "config"]
-        return CONFIG
+        return {"config": CONFIG, "partition": "PartitionName=main OverSubscribe=NO\n"}[operands[1]]

@@ -49,6 +49,10 @@ class Job:
         self.mark = f"{script}.{self.restarts}"
         given = {MARK: self.mark, "SLURM_JOB_ID": self.number, "SLURMD_NODENAME": "node1",
                  "SLURM_CPUS_ON_NODE": self.options.get("cpus-per-task", 1)}
+        if "mem" in self.options:
+            given["SLURM_MEM_PER_NODE"] = self.options["mem"].rstrip("M")
+        else:
+            given["SLURM_MEM_PER_CPU"] = 256
         if self.index is not None:
             given |= {"SLURM_ARRAY_JOB_ID": self.array, "SLURM_ARRAY_TASK_ID": self.index}
         if self.restarts:
@@ -94,5 +98,7 @@ class Job:
             time.sleep(0.01)
         status = self.process.returncode
         self.wait_status = -status if status < 0 else status << 8
+        if status == -signal.SIGKILL and "STAND_IN_KILLS_ARE_FOR_MEMORY" in self.environment:
+            self.fate = "OUT_OF_MEMORY"
         self.state = self.fate or ("FAILED" if status else "COMPLETED")
         self.process = None

@@ -16,7 +16,8 @@ struct scene {
     struct sheaf_workflow *flow;
     struct sheaf_plan *plan;
     struct campaign *campaign;
-    struct requests requests;
+    struct job_table *table;
+    struct requests requests[WORKERS];
     struct claims views[WORKERS];
     struct ticket tickets[WORKERS];
 };
@@ -37,20 +38,24 @@ static void scene_open(struct scene *scene, uint64_t seed)
     ck_ok(sheaf_host_set(ctx, "plugins", "executor", "slurm", "test"));
     scene->campaign = campaign_create(ctx, "run", "slurm", NULL);
     ck_assert_msg(scene->plan && scene->campaign, "%s", sheaf_error(ctx));
-    ck_ok(requests_init(&scene->requests, scene->campaign, scene->plan));
+    scene->table = job_table_make(scene->campaign, scene->plan, NULL);
+    ck_assert(scene->table);
     for (uint32_t w = 0; w < WORKERS; w++) {
         scene->tickets[w] = (struct ticket){.worker = w, .id = "7"};
         snprintf(scene->tickets[w].runner, RUNNER_NAME_SIZE, "%016x", w);
-        ck_ok(claims_init(&scene->views[w], scene->campaign, scene->plan));
+        ck_ok(claims_init(&scene->views[w], scene->campaign, scene->table));
+        ck_ok(requests_init(&scene->requests[w], &scene->views[w]));
         ck_ok(ticket_write(scene->campaign, &scene->tickets[w]));
     }
 }
 
 static void scene_close(struct scene *scene)
 {
-    for (uint32_t w = 0; w < WORKERS; w++)
+    for (uint32_t w = 0; w < WORKERS; w++) {
         claims_free(&scene->views[w]);
-    requests_free(&scene->requests);
+        requests_free(&scene->requests[w]);
+    }
+    job_table_free(scene->table);
     campaign_free(scene->campaign);
     sheaf_plan_free(scene->plan);
     sheaf_workflow_free(scene->flow);
@@ -59,7 +64,7 @@ static void scene_close(struct scene *scene)
 static struct candidates candidates_of(struct scene *scene, uint32_t worker)
 {
     return (struct candidates){.claims = &scene->views[worker],
-                               .requests = &scene->requests,
+                               .requests = &scene->requests[worker],
                                .self = {.job = SHEAF_NONE, .size.cores = 1},
                                .host = SHEAF_NONE,
                                .time_left = INFINITY};

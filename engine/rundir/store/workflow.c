@@ -7,10 +7,10 @@
 #include <math.h>
 #include <sheaf/split.h>
 
-static const char *const text_labels[] = {"command", "kind",   "site",    "stdin",
-                                          "stdout",  "stderr", "obstacle"};
-static const char *const number_labels[] = {"runtime", "cores", "memory",
-                                            "gpus",    "tries", "peak_memory"};
+static const char *const text_labels[] = {"command", "kind",     "site",      "stdin",  "stdout",
+                                          "stderr",  "obstacle", "directory", "wrapper"};
+static const char *const number_labels[] = {"runtime", "cores",       "memory", "gpus",
+                                            "tries",   "peak_memory", "timeout"};
 static const char *const list_labels[] = {"env",        "inputs", "outputs",
                                           "properties", "hosts",  "values"};
 _Static_assert(SHEAF_COUNT_OF(text_labels) == TEXT_FIELDS &&

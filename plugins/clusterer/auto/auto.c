@@ -26,7 +26,7 @@ static void note_estimates(struct sheaf_ctx *ctx, uint32_t known, uint32_t tasks
 }
 
 /* One task to a job, the longest path to the end first. */
-static int add_singles(struct sheaf_ctx *ctx, const struct sheaf_workflow *flow, bool alike,
+static int add_singles(struct sheaf_ctx *ctx, const struct sheaf_workflow *flow, bool timed,
                        struct sheaf_plan *plan)
 {
     uint32_t count = sheaf_task_count(flow);
@@ -35,7 +35,7 @@ static int add_singles(struct sheaf_ctx *ctx, const struct sheaf_workflow *flow,
         return -1;
     for (uint32_t task = 0; task < count; task++)
         tasks[task] = task;
-    if (!alike) {
+    if (timed || sheaf_edge_count(flow)) {
         SHEAF_AUTOFREE int64_t *path = sheaf_estimate_tasks(ctx, flow);
         if (!path)
             return -1;
@@ -43,6 +43,8 @@ static int add_singles(struct sheaf_ctx *ctx, const struct sheaf_workflow *flow,
         if (sheaf_sort(ctx, tasks, count, path, SHEAF_DESCENDING) < 0)
             return -1;
     }
+    if (!timed && put_largest_first(ctx, flow, tasks, count, NULL) < 0)
+        return -1;
     for (uint32_t i = 0; i < count; i++)
         if (sheaf_job_add(plan, NULL, &tasks[i], 1) < 0)
             return -1;
@@ -60,6 +62,8 @@ static int add_jobs(struct problem *p, const struct draft *draft, struct sheaf_p
     int result = schedule_load(p, &s, draft);
     if (result == 0)
         result = sheaf_sort(p->ctx, jobs, draft->jobs, draft->rank, SHEAF_ASCENDING);
+    if (result == 0 && !p->timed)
+        result = put_largest_first(p->ctx, p->flow, jobs, draft->jobs, draft->job_of);
     for (uint32_t i = 0; i < draft->jobs && result == 0; i++)
         result = sheaf_job_add(plan, NULL, tasks_of(&s, jobs[i]), s.job[jobs[i]].tasks.count);
     schedule_free(&s);
@@ -78,7 +82,7 @@ static int cluster(struct sheaf_ctx *ctx, const struct sheaf_workflow *flow,
         note_estimates(ctx, known, tasks,
                        goal->dispatch == SHEAF_DISPATCH_FIXED ? goal->job_time : 0);
     if (singles)
-        return add_singles(ctx, flow, !known && !sheaf_edge_count(flow), plan);
+        return add_singles(ctx, flow, known > 0, plan);
 
     struct problem p;
     struct draft draft = {0};

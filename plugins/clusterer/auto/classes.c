@@ -71,3 +71,42 @@ int find_classes(struct problem *p)
             return -1;
     return 0;
 }
+
+static const enum sheaf_number_field requests[] = {SHEAF_TASK_CORES, SHEAF_TASK_MEMORY,
+                                                   SHEAF_TASK_GPUS};
+enum { REQUESTS = SHEAF_COUNT_OF(requests) };
+
+static double request_of(const struct sheaf_workflow *flow, uint32_t task, size_t request)
+{
+    return sheaf_task_number(flow, task, requests[request], requests[request] == SHEAF_TASK_CORES);
+}
+
+/* Cores, memory and GPUs weigh alike, each as a share of the most that any task asks for. */
+int put_largest_first(struct sheaf_ctx *ctx, const struct sheaf_workflow *flow, uint32_t *jobs,
+                      uint32_t count, const uint32_t *job_of)
+{
+    uint32_t tasks = sheaf_task_count(flow);
+    double most[REQUESTS] = {0};
+    bool differ = false;
+    for (size_t r = 0; r < REQUESTS; r++) {
+        double first = request_of(flow, 0, r);
+        for (uint32_t task = 0; task < tasks; task++) {
+            double own = request_of(flow, task, r);
+            differ |= own != first;
+            most[r] = own > most[r] ? own : most[r];
+        }
+    }
+    if (!differ)
+        return 0;
+    SHEAF_AUTOFREE int64_t *size = sheaf_alloc(ctx, count, sizeof *size);
+    if (!size)
+        return -1;
+    for (uint32_t task = 0; task < tasks; task++) {
+        double shares = 0;
+        for (size_t r = 0; r < REQUESTS; r++)
+            shares += most[r] > 0 ? request_of(flow, task, r) / most[r] : 0;
+        uint32_t job = job_of ? job_of[task] : task;
+        size[job] = max(size[job], (int64_t)(shares * 0x1p40));
+    }
+    return sheaf_sort(ctx, jobs, count, size, SHEAF_DESCENDING);
+}

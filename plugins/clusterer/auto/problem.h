@@ -38,6 +38,10 @@ void add_longest_paths(const struct sheaf_workflow *flow, int64_t *runtime);
 
 /* classes.c. Fills in `class`. */
 int find_classes(struct problem *p);
+/* Sorts jobs by their greatest request, and otherwise keeps their order. `job_of` is by task, or
+ * NULL if each task is a job. */
+int put_largest_first(struct sheaf_ctx *ctx, const struct sheaf_workflow *flow, uint32_t *jobs,
+                      uint32_t count, const uint32_t *job_of);
 
 static inline uint32_t class_of(const struct problem *p, uint32_t task)
 {

@@ -46,8 +46,11 @@ static void add_requirements(struct sheaf_ctx *ctx, const struct sheaf_batch *ba
         hosts |= batch->requests[i]->host != NULL;
         memory |= batch->requests[i]->memory > 0;
     }
+    /* One description serves the whole batch, so those that ask for none are given the default. */
     if (memory)
-        sheaf_text_add(text, "request_memory = max({$(sheaf_memory), 128})\n");
+        sheaf_text_printf(
+            text, "request_memory = $(sheaf_memory) > 0 ? max({$(sheaf_memory), 128}) : %u\n",
+            htcondor_default_memory(ctx));
     if (hosts && !batch->demand_hosts)
         sheaf_text_printf(text, "rank = %s\n", on_host);
     if (hosts && batch->demand_hosts)
@@ -69,15 +72,18 @@ static void add_extra(const char *extra, struct sheaf_text *text)
 void describe_job(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign,
                   const struct sheaf_batch *batch, struct sheaf_text *text)
 {
-    sheaf_text_printf(text,
-                      "request_cpus = $(sheaf_cores)\n"
-                      "request_gpus = $(sheaf_gpus)\n"
-                      "periodic_remove = JobStatus == 2 && "
-                      "time() - EnteredCurrentStatus > $(sheaf_seconds)\n"
-                      "on_exit_remove = ExitCode =!= %d && "
-                      "(ExitBySignal =!= true || NumJobStarts > %d)\n"
-                      "batch_name = %s\n",
-                      SHEAF_EXIT_AGAIN, STARTS_IF_KILLED, campaign->name);
+    sheaf_text_printf(
+        text,
+        "request_cpus = $(sheaf_cores)\n"
+        "request_gpus = $(sheaf_gpus)\n"
+        "periodic_remove = (JobStatus == 2 && "
+        "time() - EnteredCurrentStatus > $(sheaf_seconds)) || (JobStatus == 5 && "
+        "(HoldReasonCode =?= %d || (HoldReasonCode =?= %d && HoldReasonSubCode =?= %d)))\n"
+        "on_exit_remove = ExitCode =!= %d && "
+        "(ExitBySignal =!= true || NumJobStarts > %d)\n"
+        "batch_name = %s\n",
+        HOLD_OUT_OF_MEMORY, HOLD_BY_STARTD, SUBCODE_MEMORY, SHEAF_EXIT_AGAIN, STARTS_IF_KILLED,
+        campaign->name);
     add_requirements(ctx, batch, text);
     if (sheaf_option_text(ctx, "account"))
         sheaf_text_printf(text, "accounting_group = %s\n", sheaf_option_text(ctx, "account"));
@@ -86,14 +92,14 @@ void describe_job(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign,
     /* Last, so that nothing overrides what workers are run and found by. */
     sheaf_text_printf(text,
                       "executable = " ENTRY_SCRIPT "\n"
-                      "arguments = $(sheaf_worker)\n"
+                      "arguments = $(sheaf_worker) " SCRIPT_FORMAT "\n"
                       "transfer_executable = false\n"
                       "should_transfer_files = NO\n"
                       "log = " USER_LOG "\n"
                       "submit_event_notes = w$(sheaf_worker)\n"
                       "submit_event_user_notes = w$(sheaf_worker)\n"
                       "+" CAMPAIGN_ATTRIBUTE " = \"%s\"\n",
-                      campaign->name);
+                      batch->first, campaign->name);
 }
 
 static void begin_table(struct sheaf_text *text)

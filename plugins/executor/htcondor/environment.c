@@ -43,7 +43,14 @@ static void add_exports(struct sheaf_text *script, char *const *environment, boo
 /* Values may be secrets, so they are set by builtins, and are in no process's arguments. */
 static void write_script(struct sheaf_text *script, char *const *environment)
 {
-    sheaf_text_add(script, "#!/bin/bash\nsheaf_given=$(export -p)\n");
+    /* HTCondor gives each of these the slot's cores, where a task should get its own. */
+    sheaf_text_add(script, "#!/bin/bash\nsheaf_cores=$CUBACORES\nfor sheaf_name in");
+    for (const char *const *name = thread_variables; *name; name++)
+        sheaf_text_printf(script, " %s", *name);
+    sheaf_text_add(script, "; do\n"
+                           "    test \"${!sheaf_name}\" != \"$sheaf_cores\" || unset $sheaf_name\n"
+                           "done\n"
+                           "sheaf_given=$(export -p)\n");
     add_exports(script, environment, false);
     sheaf_text_add(script, "eval \"$sheaf_given\"\n");
     add_exports(script, environment, true);
@@ -54,7 +61,7 @@ static void write_script(struct sheaf_text *script, char *const *environment)
         sheaf_text_add(script, " ");
         sheaf_text_add_word(script, *variable);
     }
-    sheaf_text_add(script, " /bin/bash ./" SCRIPT " \"$@\"\n");
+    sheaf_text_add(script, " /bin/bash \"./$2\" \"$1\"\n");
 }
 
 /* Only those who can write to the directory may read or run it. Returns 0, or -1 with errno. */

@@ -5,46 +5,11 @@
 #include <stdio.h>
 #include <string.h>
 
-/* Modest, since others share the pool. The negotiator matches jobs about once a minute. */
-enum { USUAL_SLOTS = 64, USUAL_OVERHEAD = 60, USUAL_JOB_TIME = 4 * 3600 };
 enum { IDS_PER_CALL = 200 };
 
 bool htcondor_in_worker(const struct sheaf_ctx *ctx)
 {
     return ((const struct htcondor *)sheaf_state(ctx))->id[0];
-}
-
-static int describe(struct sheaf_ctx *ctx, struct sheaf_site *site)
-{
-    site->slots = USUAL_SLOTS;
-    site->overhead = USUAL_OVERHEAD;
-    site->job_time = USUAL_JOB_TIME;
-    AUTOTOOL struct tool status = {0};
-    TOOL_ADD(&status, "condor_status", "-constraint", "DynamicSlot =!= true", "-limit",
-             sheaf_show_integer(USUAL_SLOTS).text, "-af", "TotalSlotCpus");
-    if (tool_run(ctx, &status) < 0)
-        return -1;
-    /* If it failed there is no output. One can plan for a pool without reaching it. */
-    uint32_t total = 0;
-    for (char *lines = status.output.data, *line; (line = strsep(&lines, "\n"));)
-        total += leading_number(line);
-    if (total > 0 && total < site->slots)
-        site->slots = total;
-    return 0;
-}
-
-static int list_hosts(struct sheaf_ctx *ctx, struct sheaf_names *hosts)
-{
-    AUTOTOOL struct tool status = {0};
-    TOOL_ADD(&status, "condor_status", "-af", "Machine");
-    if (tool_run(ctx, &status) < 0)
-        return -1;
-    if (status.status != 0)
-        return tool_fail(ctx, &status, SHEAF_FAULT_SYSTEM);
-    for (char *lines = status.output.data, *line; (line = strsep(&lines, "\n"));)
-        if (*line && sheaf_names_add(hosts, line, strlen(line)) == SHEAF_NONE)
-            return -1;
-    return 0;
 }
 
 static int remove_jobs(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign,
@@ -114,6 +79,7 @@ static int identify(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign
     const char *ad = getenv("_CONDOR_JOB_AD");
     if (!ad)
         return sheaf_fail(ctx, "this is not an HTCondor job; workers are started by sheaf run");
+    self->core_variables = thread_variables;
     self->gpus = getenv("CUDA_VISIBLE_DEVICES");
     /* Attempts are counted from the log, as `list` counts them. */
     struct jobs jobs = {0};
@@ -125,25 +91,32 @@ static int identify(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign
     return result;
 }
 
+static void close_htcondor(struct sheaf_ctx *ctx)
+{
+    free(((struct htcondor *)sheaf_state(ctx))->nodes);
+}
+
 static const struct sheaf_option options[] = {
     {"account", SHEAF_TEXT, NULL, "The accounting group to charge"},
     {"requirements", SHEAF_TEXT, NULL, "A ClassAd expression that machines must satisfy"},
     {"setup", SHEAF_TEXT, NULL, "A bash command to run before each worker, such as module load"},
     {"extra", SHEAF_TEXT, NULL, "More lines for the submit file, separated by semicolons"},
+    {"check_nodes", SHEAF_BOOL, "yes",
+     "Fail a task that no machine now in the pool could hold; say no if machines come and go"},
     {"patience", SHEAF_DURATION, "3m", "How long to keep trying a schedd that does not answer"},
     {0},
 };
 
 /* No needs_successor: HTCondor starts an evicted job again by itself. */
 static const struct sheaf_executor operations = {
-    .describe = describe,
+    .describe = htcondor_describe,
     .submit = htcondor_submit,
     .list = htcondor_list,
     .cancel = cancel,
     .identify = identify,
-    .hosts = list_hosts,
+    .hosts = htcondor_hosts,
     .withholds = describes_enclosing_job,
 };
 
 SHEAF_EXECUTOR(operations, .name = "htcondor", .summary = "Run on HTCondor, as a DAG or plain jobs",
-               .options = options, .state_size = sizeof(struct htcondor));
+               .options = options, .state_size = sizeof(struct htcondor), .close = close_htcondor);

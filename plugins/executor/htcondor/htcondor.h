@@ -6,7 +6,8 @@
 #include "../../common/tool.h"
 
 #define ENTRY_SCRIPT "enter.sh"
-#define SCRIPT "worker.sh"
+/* Sites differ in their setup, so each batch has a script, named for its first worker. */
+#define SCRIPT_FORMAT "%u.sh"
 #define USER_LOG "workers.log"
 /* Every job of a campaign has this attribute, whose value is the campaign's name. */
 #define CAMPAIGN_ATTRIBUTE "SheafCampaign"
@@ -17,10 +18,22 @@
 
 struct htcondor {
     char id[48], host[256]; /* in a worker, its own */
-    bool no_room_noted;
+    bool no_room_noted, script_shown, has_tried;
+    struct sheaf_node *nodes; /* as last described */
+    size_t node_capacity;
 };
 
 bool htcondor_in_worker(const struct sheaf_ctx *ctx);
+
+/* The hold of a job that went over its memory: by HTCondor itself, or by its stock policy. */
+enum { HOLD_OUT_OF_MEMORY = 34, HOLD_BY_STARTD = 21, SUBCODE_MEMORY = 102 };
+
+/* pool.c */
+
+int htcondor_describe(struct sheaf_ctx *ctx, struct sheaf_site *site);
+/* The MiB that a job gets if it asks for none. */
+uint32_t htcondor_default_memory(struct sheaf_ctx *ctx);
+int htcondor_hosts(struct sheaf_ctx *ctx, struct sheaf_names *hosts);
 
 /* description.c */
 
@@ -36,7 +49,8 @@ void describe_dag(const struct sheaf_batch *batch, const char *description,
 
 /* environment.c */
 
-/* Writes ENTRY_SCRIPT, which takes on the environment and runs SCRIPT, unless it is there. */
+/* Writes ENTRY_SCRIPT, which takes on the environment and runs a batch's script, unless it is
+ * there. */
 int write_entry_script(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign,
                        char *const *environment);
 

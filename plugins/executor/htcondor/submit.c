@@ -36,12 +36,16 @@ static int save_scripts(const struct submission *s)
     worker_script(s->ctx, &s->batch, "$1", &script);
     if (!s->batch.preview && write_entry_script(s->ctx, s->campaign, s->batch.environment) < 0)
         return -1;
-    if (s->batch.first > 0)
+    char name[32];
+    snprintf(name, sizeof name, SCRIPT_FORMAT, s->batch.first);
+    struct htcondor *state = sheaf_state(s->ctx);
+    if (s->batch.preview && state->script_shown)
         return 0;
+    state->script_shown = s->batch.preview;
     if (s->batch.preview)
-        sheaf_text_add(s->batch.preview,
-                       "# " ENTRY_SCRIPT " restores this environment, and runs " SCRIPT "\n");
-    return save(s, SCRIPT, &script);
+        sheaf_text_printf(s->batch.preview,
+                          "# " ENTRY_SCRIPT " restores this environment, and runs %s\n", name);
+    return save(s, name, &script);
 }
 
 static struct tool *new_tool(struct submission *s)
@@ -99,6 +103,10 @@ static enum outcome submit_plain(struct submission *s)
 /* If the removal fails, they remove themselves. */
 static int try_description(struct submission *s)
 {
+    struct htcondor *state = sheaf_state(s->ctx);
+    if (state->has_tried || htcondor_in_worker(s->ctx))
+        return 0;
+    state->has_tried = true;
     if (submit_table(s, "trial.sub", add_trial_table) == FAILED)
         return -1;
     struct tool *rm = new_tool(s);
@@ -140,7 +148,7 @@ static enum outcome submit_dag(struct submission *s)
 {
     char dag[48];
     snprintf(dag, sizeof dag, "%u-%u" DAG_SUFFIX, s->batch.first, s->batch.count);
-    if ((s->batch.first == 0 && try_description(s) < 0) || save_dag(s, dag) < 0)
+    if (try_description(s) < 0 || save_dag(s, dag) < 0)
         return FAILED;
     SHEAF_AUTOFREE char **environment = make_lenient(s->ctx, s->batch.environment);
     if (!environment)

@@ -28,6 +28,7 @@ struct event {
     char detail[256]; /* its second line */
     unsigned lines;
     uint32_t worker; /* from a note on any line; else SHEAF_NONE */
+    bool over_memory;
 };
 
 static const char *after(const char *text, const char *label)
@@ -39,6 +40,11 @@ static const char *after(const char *text, const char *label)
 static void apply(const struct event *event, struct sheaf_worker *job)
 {
     enum sheaf_worker_state was = job->state;
+    /* A job that is held for its memory will remove itself, and a larger one takes its place. */
+    if (job->fate == SHEAF_FATE_OUT_OF_MEMORY)
+        return;
+    if (event->code == HELD && event->over_memory)
+        job->fate = SHEAF_FATE_OUT_OF_MEMORY;
     switch (event->code) {
     case SUBMITTED:
         job->number = event->worker;
@@ -53,7 +59,7 @@ static void apply(const struct event *event, struct sheaf_worker *job)
         job->state = SHEAF_WORKER_QUEUED;
         break;
     case HELD:
-        job->state = SHEAF_WORKER_HELD;
+        job->state = event->over_memory ? SHEAF_WORKER_ENDED : SHEAF_WORKER_HELD;
         break;
     case TERMINATED:
     case ABORTED:
@@ -107,7 +113,14 @@ static void take_line(struct event *event, char *line)
     } else if (event->lines == 1) {
         snprintf(event->detail, sizeof event->detail, "%s", sheaf_trim(line));
     }
-    take_note(event, sheaf_trim(line));
+    line = sheaf_trim(line);
+    if (strncmp(line, "Code ", strlen("Code ")) == 0) {
+        uint32_t code = leading_number(after(line, "Code "));
+        event->over_memory =
+            code == HOLD_OUT_OF_MEMORY ||
+            (code == HOLD_BY_STARTD && leading_number(after(line, "Subcode ")) == SUBCODE_MEMORY);
+    }
+    take_note(event, line);
     event->lines++;
 }
 

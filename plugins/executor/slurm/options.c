@@ -25,6 +25,11 @@ static const struct {
     [CHOICE_ACCOUNT] = {{'A', "account", 4}, "SBATCH_ACCOUNT"},
     [CHOICE_QOS] = {{'q', "qos", 2}, "SBATCH_QOS"},
     [CHOICE_TIME] = {{'t', "time", 4}, NULL},
+    [CHOICE_MEM] = {{'\0', "mem", 3}, NULL},
+    [CHOICE_MEM_PER_CPU] = {{'\0', "mem-per-cpu", 9}, NULL},
+    [CHOICE_MEM_PER_GPU] = {{'\0', "mem-per-gpu", 9}, NULL},
+    [CHOICE_HINT] = {{'\0', "hint", 2}, NULL},
+    [CHOICE_THREADS] = {{'\0', "threads-per-core", 3}, NULL},
 };
 
 /* If the word is this option, the value within it, which may be "". Otherwise NULL. */
@@ -90,6 +95,37 @@ double slurm_chosen_time(struct sheaf_ctx *ctx)
         field = field ? field + 1 : NULL;
     }
     return days * 86400 + seconds;
+}
+
+int64_t slurm_chosen_memory(struct sheaf_ctx *ctx, enum choice choice)
+{
+    const char *text = slurm_choice(ctx, choice);
+    int64_t bytes = 0;
+    if (text && !text[strspn(text, "0123456789")])
+        return (int64_t)leading_number(text) << 20;
+    return text && sheaf_parse_size(text, &bytes) ? bytes : 0;
+}
+
+uint32_t slurm_chosen_threads(struct sheaf_ctx *ctx)
+{
+    const char *hint = slurm_choice(ctx, CHOICE_HINT);
+    if (hint && (strcmp(hint, "nomultithread") == 0 || strcmp(hint, "compute_bound") == 0))
+        return 1;
+    return leading_number(slurm_choice(ctx, CHOICE_THREADS));
+}
+
+/* With a value, such as --exclusive=user, the node is still shared. */
+bool slurm_chose_exclusive(struct sheaf_ctx *ctx)
+{
+    static const struct sbatch_option exclusive = {'\0', "exclusive", 6};
+    const struct sheaf_text *extra = &((struct slurm *)sheaf_state(ctx))->extra;
+    for (const char *word = extra->length ? extra->data : NULL; word;
+         word = next_word(extra, word)) {
+        const char *value = match(word, &exclusive);
+        if (value && !*value)
+            return true;
+    }
+    return false;
 }
 
 int slurm_read_extra(struct sheaf_ctx *ctx)

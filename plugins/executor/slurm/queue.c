@@ -11,21 +11,27 @@ enum { IDS_PER_CALL = 2000, MOST_DEPENDENCIES = 500 };
 enum field { NAME, ID, STATE, RESTARTS, EXIT_CODE, REASON, FIELDS };
 #define LIST_FORMAT "--Format=Name:|,JobArrayID:|,State:|,RestartCnt:|,exit_code:|,Reason:"
 
-static int add_attempt(char **field, size_t prefix, uint32_t attempt, struct sheaf_listing *listing)
+static int add_attempt(const struct sheaf_campaign *campaign, char **field, uint32_t attempt,
+                       struct sheaf_listing *listing)
 {
     struct sheaf_worker *worker = listing->add(listing);
     if (!worker)
         return -1;
     const char *index = strchr(field[ID], '_');
-    worker->number = leading_number(field[NAME] + prefix) + (index ? leading_number(index + 1) : 0);
+    uint32_t first = leading_number(field[NAME] + strlen(campaign->name) + 1);
+    worker->number = first + (index ? leading_number(index + 1) : 0);
     worker->attempt = attempt;
     slurm_classify(field[STATE], field[REASON], worker);
+    bool was_ended = worker->fate == SHEAF_FATE_REMOVED || strcmp(field[STATE], "FAILED") == 0;
+    if (was_ended && slurm_killed_for_memory(campaign, first, index))
+        worker->fate = SHEAF_FATE_OUT_OF_MEMORY;
     worker->exit_status = slurm_exit_status(field[EXIT_CODE]);
     snprintf(worker->id, sizeof worker->id, "%s", field[ID]);
     return 0;
 }
 
-static int add_job(struct sheaf_ctx *ctx, char *line, size_t prefix, struct sheaf_listing *listing)
+static int add_job(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign, char *line,
+                   struct sheaf_listing *listing)
 {
     char *field[FIELDS];
     for (int i = 0; i < FIELDS; i++)
@@ -35,9 +41,9 @@ static int add_job(struct sheaf_ctx *ctx, char *line, size_t prefix, struct shea
     uint32_t attempt = leading_number(field[RESTARTS]);
     /* A requeued job counts as restarted while its last attempt is still being ended. */
     if (attempt > 0 && strcmp(field[STATE], "COMPLETING") == 0 &&
-        add_attempt(field, prefix, attempt - 1, listing) < 0)
+        add_attempt(campaign, field, attempt - 1, listing) < 0)
         return -1;
-    return add_attempt(field, prefix, attempt, listing);
+    return add_attempt(campaign, field, attempt, listing);
 }
 
 int slurm_list(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign,
@@ -54,7 +60,7 @@ int slurm_list(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign,
     size_t length = strlen(campaign->name);
     for (char *lines = squeue.output.data, *line; (line = strsep(&lines, "\n"));)
         if (strncmp(line, campaign->name, length) == 0 && line[length] == '-' &&
-            add_job(ctx, line, length + 1, listing) < 0)
+            add_job(ctx, campaign, line, listing) < 0)
             return -1;
     return 0;
 }
@@ -162,7 +168,8 @@ int slurm_identify(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign,
     self->id = slurm->id;
     self->attempt = campaign->allocation ? 0 : leading_number(getenv("SLURM_RESTART_COUNT"));
     self->host = getenv("SLURMD_NODENAME");
-    self->cores = leading_number(getenv("SLURM_CPUS_ON_NODE"));
+    self->cores = slurm_usable_cpus(ctx, leading_number(getenv("SLURM_CPUS_ON_NODE")));
+    self->core_variables = slurm_core_variables;
     int64_t per_node = leading_number(getenv("SLURM_MEM_PER_NODE"));
     int64_t per_cpu = leading_number(getenv("SLURM_MEM_PER_CPU"));
     self->memory = (per_node ? per_node : per_cpu * self->cores) << 20;

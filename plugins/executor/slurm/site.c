@@ -134,7 +134,7 @@ int slurm_describe(struct sheaf_ctx *ctx, struct sheaf_site *site)
     site->job_time = chosen > 0 ? chosen : USUAL_JOB_TIME;
     if (site->time_limit > 0)
         site->job_time = fmin(site->job_time, site->time_limit);
-    return 0;
+    return slurm_describe_nodes(ctx, site);
 }
 
 int slurm_nodes(struct sheaf_ctx *ctx, struct sheaf_names *hosts, uint32_t **idle)

@@ -7,6 +7,8 @@ static void close_slurm(struct sheaf_ctx *ctx)
     struct slurm *slurm = sheaf_state(ctx);
     sheaf_text_free(&slurm->extra);
     sheaf_text_free(&slurm->settings);
+    free(slurm->nodes);
+    free(slurm->task_environment);
 }
 
 static const struct sheaf_option options[] = {
@@ -16,6 +18,10 @@ static const struct sheaf_option options[] = {
     {"setup", SHEAF_TEXT, NULL, "A bash command to run before each worker, such as module load"},
     {"extra", SHEAF_TEXT, NULL, "More options for sbatch, quoted as in a shell"},
     {"max_queued", SHEAF_COUNT, NULL, "The most jobs to submit at a time"},
+    {"memory_flag", SHEAF_CHOICE, "auto|mem|mem-per-cpu|none",
+     "How memory is asked for; auto is --mem, unless the site's refusal names --mem-per-cpu"},
+    {"check_nodes", SHEAF_BOOL, "yes",
+     "Fail a task that no node of the partition could hold; say no if the site reroutes jobs"},
     {"host_feature", SHEAF_TEXT, NULL,
      "If each node has a feature that is this prefix and its name, hosts are preferred by that"},
     {"allocation", SHEAF_CHOICE, "use|ignore",
@@ -33,6 +39,7 @@ static const struct sheaf_executor operations = {
     .needs_successor = slurm_needs_successor,
     .hosts = slurm_hosts,
     .withholds = describes_enclosing_job,
+    .prepare = slurm_prepare,
     .was_preempted = slurm_was_preempted,
     .submit_standbys = slurm_submit_standbys,
 };

@@ -29,7 +29,11 @@ struct slurm {
     bool surveyed;
     char id[48];          /* in a worker, its own */
     bool cluster_checked; /* it is the campaign's */
-    bool no_room_noted;
+    bool no_room_noted, script_shown;
+    bool mem_was_refused;     /* in favour of --mem-per-cpu */
+    struct sheaf_node *nodes; /* as last described */
+    size_t node_capacity;
+    char **task_environment;
     bool preempted; /* this worker, as far as needs_successor found */
     pid_t srun;     /* the step that this process last started, or 0 */
 };
@@ -37,11 +41,27 @@ struct slurm {
 /* options.c */
 
 int slurm_read_extra(struct sheaf_ctx *ctx);
-enum choice { CHOICE_PARTITION, CHOICE_ACCOUNT, CHOICE_QOS, CHOICE_TIME, CHOICES };
+enum choice {
+    CHOICE_PARTITION,
+    CHOICE_ACCOUNT,
+    CHOICE_QOS,
+    CHOICE_TIME,
+    CHOICE_MEM,
+    CHOICE_MEM_PER_CPU,
+    CHOICE_MEM_PER_GPU,
+    CHOICE_HINT,
+    CHOICE_THREADS,
+    CHOICES
+};
 /* NULL if it is left to Slurm. */
 const char *slurm_choice(struct sheaf_ctx *ctx, enum choice choice);
 /* In seconds; 0 if there is none, or it is unlimited. */
 double slurm_chosen_time(struct sheaf_ctx *ctx);
+/* In bytes, for one of the three choices of memory; 0 if there is none. */
+int64_t slurm_chosen_memory(struct sheaf_ctx *ctx, enum choice choice);
+/* How many of a core's threads a job may use; 0 for all. */
+uint32_t slurm_chosen_threads(struct sheaf_ctx *ctx);
+bool slurm_chose_exclusive(struct sheaf_ctx *ctx);
 
 /* call.c */
 
@@ -73,6 +93,31 @@ int slurm_describe(struct sheaf_ctx *ctx, struct sheaf_site *site);
 int slurm_hosts(struct sheaf_ctx *ctx, struct sheaf_names *hosts);
 /* Also gives each node's idle CPUs, by its code. The caller frees them. */
 int slurm_nodes(struct sheaf_ctx *ctx, struct sheaf_names *hosts, uint32_t **idle);
+
+/* nodes.c */
+
+/* Adds the nodes and the default memory, as far as they can be read. Survey first. */
+int slurm_describe_nodes(struct sheaf_ctx *ctx, struct sheaf_site *site);
+/* Of this many CPUs in the job that this process is in, those that its tasks may use. */
+uint32_t slurm_usable_cpus(struct sheaf_ctx *ctx, uint32_t cpus);
+
+/* memory.c */
+
+/* Adds the options for a request's cores, time and memory. */
+void slurm_add_size(struct sheaf_ctx *ctx, const struct sheaf_request *shape, struct tool *sbatch);
+/* Whether sbatch has refused how memory was asked for, and another way is now to be used. */
+bool slurm_respell_memory(struct sheaf_ctx *ctx, const struct tool *sbatch);
+/* Where Slurm polls jobs' memory, it says why it killed one only in the job's stderr. */
+void slurm_add_error_file(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign,
+                          uint32_t first, bool is_array, struct tool *sbatch);
+/* Looks in that file. `index` is NULL for a job that is not in an array. */
+bool slurm_killed_for_memory(const struct sheaf_campaign *campaign, uint32_t first,
+                             const char *index);
+
+/* tasks.c */
+
+extern const char *const slurm_core_variables[];
+char *const *slurm_prepare(struct sheaf_ctx *ctx);
 
 /* room.c */
 

@@ -58,6 +58,8 @@ static enum sheaf_fate fate_of(const char *state)
         return SHEAF_FATE_REMOVED;
     if (strcmp(state, "PREEMPTED") == 0)
         return SHEAF_FATE_PREEMPTED;
+    if (strcmp(state, "OUT_OF_MEMORY") == 0)
+        return SHEAF_FATE_OUT_OF_MEMORY;
     return strcmp(state, "NODE_FAIL") == 0 ? SHEAF_FATE_NODE_LOST : SHEAF_FATE_OTHER;
 }
 

@@ -38,7 +38,7 @@ int step_describe(struct sheaf_ctx *ctx, struct sheaf_site *site)
     uint32_t nodes = leading_number(getenv("SLURM_JOB_NUM_NODES"));
     site->allocation = getenv("SLURM_JOB_ID");
     site->slots = nodes ? nodes : 1;
-    site->job_cores = leading_number(getenv("SLURM_JOB_CPUS_PER_NODE"));
+    site->job_cores = slurm_usable_cpus(ctx, leading_number(getenv("SLURM_JOB_CPUS_PER_NODE")));
     site->overhead = STEP_OVERHEAD;
     site->time_limit = slurm_time_left(ctx);
     return 0;
@@ -116,13 +116,11 @@ int64_t step_submit(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign
                     const struct sheaf_batch *batch)
 {
     /* These describe the job's own tasks, and would narrow the step. */
-    static const char *const hide[] = {"SLURM_NTASKS",
-                                       "SLURM_NPROCS=",
-                                       "SLURM_CPUS_PER_TASK=",
-                                       "SRUN_CPUS_PER_TASK=",
-                                       "SLURM_TRES_PER_TASK=",
-                                       "SLURM_CPU_BIND",
-                                       NULL};
+    static const char *const hide[] = {"SLURM_NTASKS",         "SLURM_NPROCS=",
+                                       "SLURM_CPUS_PER_TASK=", "SRUN_CPUS_PER_TASK=",
+                                       "SLURM_TRES_PER_TASK=", "SLURM_GPUS_PER_TASK=",
+                                       "SLURM_TRES_BIND=",     "SLURM_GPU_BIND=",
+                                       "SLURM_CPU_BIND",       NULL};
     uint32_t nodes = leading_number(getenv("SLURM_JOB_NUM_NODES"));
     uint32_t count = nodes && nodes < batch->count ? nodes : batch->count;
     char name[128], number[64];

@@ -59,11 +59,9 @@ static int build_command(struct submission *s, const struct array *array, const 
     TOOL_ADD(sbatch, "sbatch", "--parsable", "--export=ALL", "--chdir=/", "--output=/dev/null",
              "--nodes=1", "--ntasks=1");
     const struct sheaf_request *shape = &array->shape;
-    tool_addf(sbatch, "--cpus-per-task=%u", shape->cores);
-    if (shape->time > 0)
-        tool_addf(sbatch, "--time=%lld", ((long long)(shape->time + 0.999) + 59) / 60);
-    if (shape->memory > 0)
-        tool_addf(sbatch, "--mem=%lldM", (long long)mebibytes(shape->memory));
+    slurm_add_error_file(s->ctx, s->campaign, s->batch->first + array->first, array->count > 1,
+                         sbatch);
+    slurm_add_size(s->ctx, shape, sbatch);
     if (shape->gpus > 0)
         tool_addf(sbatch, "--gres=gpu:%u", shape->gpus);
     if (add_host(s, array, sbatch) < 0)
@@ -154,6 +152,8 @@ static enum outcome call_sbatch(struct submission *s, struct tool *sbatch, const
             return learn_id(s, sbatch, name, array);
         if (tool_said(sbatch, full))
             return array->count > 1 || s->standing_by_for ? QUEUE_FULL : judge_no_room(s, sbatch);
+        if (slurm_respell_memory(s->ctx, sbatch))
+            return TRY_AGAIN;
         if (!slurm_failed_for_now(sbatch))
             return tool_fail(s->ctx, sbatch, SHEAF_FAULT_INPUT);
         if (!backoff_wait(s->ctx, &backoff))
@@ -191,8 +191,10 @@ static enum outcome submit_array(struct submission *s, struct arrays *arrays, ui
     if (!s->batch->preview)
         return call_sbatch(s, &sbatch, name, array);
 
-    if (first == 0)
-        sheaf_text_printf(s->batch->preview, "%s\n", sbatch.input);
+    struct slurm *slurm = sheaf_state(s->ctx);
+    if (!slurm->script_shown)
+        sheaf_text_printf(s->batch->preview, "%s%s\n", first ? "\n" : "", sbatch.input);
+    slurm->script_shown = true;
     snprintf(array->id, sizeof array->id, "JOB%u", arrays->count + 1);
     tool_show(&sbatch, s->batch->preview);
     return ACCEPTED;

@@ -23,20 +23,30 @@ static bool is_program(const char *word)
     return word[0] && word[0] != '-' && !strchr(word, '=');
 }
 
-static const char *under_run_settings(struct nodes *nodes, const char *command)
+static const char *under_settings(struct nodes *nodes, uint32_t task, const char *command)
 {
+    const char *directory = sheaf_task_text(nodes->flow, task, SHEAF_TASK_DIRECTORY);
+    const char *wrapper = sheaf_task_text(nodes->flow, task, SHEAF_TASK_WRAPPER);
     bool pipefail = nodes->pipefail && strchr(command, '|');
-    if (!nodes->run_shell && !pipefail)
+    if (!nodes->run_shell && !pipefail && !directory && !wrapper)
         return command;
-    sheaf_text_clear(&nodes->script);
-    if (nodes->run_shell) {
-        sheaf_text_printf(&nodes->script, "%s%s -c ", nodes->run_shell,
-                          pipefail ? " -o pipefail" : "");
-        sheaf_text_add_word(&nodes->script, command);
-    } else {
-        sheaf_text_printf(&nodes->script, "set -o pipefail; %s", command);
+    struct sheaf_text *script = &nodes->script;
+    sheaf_text_clear(script);
+    if (directory) {
+        sheaf_text_add(script, *directory == '/' ? "cd " : "cd ./");
+        sheaf_text_add_word(script, directory);
+        sheaf_text_add(script, " || exit; ");
     }
-    return sheaf_text_get(nodes->ctx, &nodes->script);
+    if (wrapper)
+        sheaf_text_printf(script, "%s ", wrapper);
+    if (nodes->run_shell || wrapper) {
+        sheaf_text_printf(script, "%s%s -c ", nodes->run_shell ? nodes->run_shell : nodes->shell,
+                          pipefail ? " -o pipefail" : "");
+        sheaf_text_add_word(script, command);
+    } else {
+        sheaf_text_printf(script, "%s%s", pipefail ? "set -o pipefail; " : "", command);
+    }
+    return sheaf_text_get(nodes->ctx, script);
 }
 
 const char *task_script(struct nodes *nodes, uint32_t task)
@@ -44,7 +54,7 @@ const char *task_script(struct nodes *nodes, uint32_t task)
     const char *command = sheaf_task_text(nodes->flow, task, SHEAF_TASK_COMMAND);
     const char *obstacle = sheaf_task_text(nodes->flow, task, SHEAF_TASK_OBSTACLE);
     if (command && !obstacle)
-        return under_run_settings(nodes, command);
+        return under_settings(nodes, task, command);
 
     SHEAF_AUTOFREE char *why =
         sheaf_asprintf(nodes->ctx, "task \"%s\" cannot run: %s", sheaf_task_id(nodes->flow, task),

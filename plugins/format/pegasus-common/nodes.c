@@ -40,6 +40,13 @@ static void take_run_settings(struct nodes *nodes)
         if (value && strtod(value, NULL) > 0)
             sheaf_warn(ctx, "the setting \"%s\" is for sheaf run, and is not written", *key);
     }
+    uint32_t task = 0, count = sheaf_task_count(nodes->flow);
+    while (task < count && sheaf_task_number(nodes->flow, task, SHEAF_TASK_TIMEOUT, 0) == 0)
+        task++;
+    if (task < count)
+        sheaf_warn(ctx,
+                   "the timeouts of tasks such as \"%s\" are for sheaf run, and are not written",
+                   sheaf_task_id(nodes->flow, task));
 }
 
 int nodes_start(struct nodes *nodes, struct sheaf_ctx *ctx, const struct sheaf_plan *plan)

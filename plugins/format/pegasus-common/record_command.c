@@ -72,7 +72,9 @@ static int choose_form(struct records *records)
     enum origin origin = origin_of(nodes->flow, task);
     const char *command = sheaf_task_text(nodes->flow, task, SHEAF_TASK_COMMAND);
     records->form = FROM_ELSEWHERE;
-    if (node->tasks.count > 1 || !command || origin == FROM_ELSEWHERE)
+    if (node->tasks.count > 1 || !command || origin == FROM_ELSEWHERE ||
+        sheaf_task_text(nodes->flow, task, SHEAF_TASK_DIRECTORY) ||
+        sheaf_task_text(nodes->flow, task, SHEAF_TASK_WRAPPER))
         return 0;
 
     size_t count = sheaf_command_words(command, &node->words);

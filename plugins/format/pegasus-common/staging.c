@@ -148,11 +148,14 @@ static void check_input(struct staging *self, const struct use *use)
         cannot_list(self, use, "that would add an edge to the plan");
 }
 
-static bool has_relative_program(const struct sheaf_workflow *flow, uint32_t task)
+static bool may_name_relative_program(const struct sheaf_workflow *flow, uint32_t task)
 {
     const char *command = sheaf_task_text(flow, task, SHEAF_TASK_COMMAND);
     if (!command || sheaf_task_text(flow, task, SHEAF_TASK_OBSTACLE))
         return false;
+    if (sheaf_task_text(flow, task, SHEAF_TASK_DIRECTORY) ||
+        sheaf_task_text(flow, task, SHEAF_TASK_WRAPPER))
+        return true; /* either may name any path */
     command += *command == '\'';
     return *command != '/' && memchr(command, '/', strcspn(command, " "));
 }
@@ -167,7 +170,7 @@ static bool are_files_known(const struct nodes *nodes, uint32_t job)
         bool has_outputs = sheaf_task_list(nodes->flow, tasks.at[i], SHEAF_TASK_OUTPUTS).count > 0;
         bool has_inputs = sheaf_task_list(nodes->flow, tasks.at[i], SHEAF_TASK_INPUTS).count > 0;
         bool known = from_pegasus || has_outputs || (has_inputs && names_outputs);
-        if (!known || has_relative_program(nodes->flow, tasks.at[i]))
+        if (!known || may_name_relative_program(nodes->flow, tasks.at[i]))
             return false;
     }
     return true;

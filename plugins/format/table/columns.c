@@ -2,11 +2,15 @@
 #include <ctype.h>
 #include <string.h>
 
+#define PREFIX "sheaf."
+
 static const char *const known_names[ROLE_OTHER] = {
     [ROLE_ID] = "id",           [ROLE_COMMAND] = "command", [ROLE_AFTER] = "after",
     [ROLE_RUNTIME] = "runtime", [ROLE_KIND] = "kind",       [ROLE_LABEL] = "label",
     [ROLE_SITE] = "site",       [ROLE_CORES] = "cores",     [ROLE_MEMORY] = "memory",
-    [ROLE_GPUS] = "gpus",       [ROLE_INPUTS] = "inputs",
+    [ROLE_GPUS] = "gpus",       [ROLE_INPUTS] = "inputs",   [ROLE_TIMEOUT] = "timeout",
+    [ROLE_RETRIES] = "retries", [ROLE_ENV] = "env",         [ROLE_WORKDIR] = "workdir",
+    [ROLE_WRAPPER] = "wrapper",
 };
 
 /* What other tools call the same things. */
@@ -26,12 +30,35 @@ char *column_name(char *cell)
     return sheaf_trim(cell + strspn(cell, "#"));
 }
 
+static bool has_prefix(const char *name)
+{
+    return strncasecmp(name, PREFIX, strlen(PREFIX)) == 0;
+}
+
 enum role column_role(const char *name)
 {
+    const char *key = has_prefix(name) ? name + strlen(PREFIX) : name;
     enum role role = ROLE_ID;
-    while (role < ROLE_OTHER && strcasecmp(name, known_names[role]) != 0)
+    while (role < ROLE_OTHER && strcasecmp(key, known_names[role]) != 0)
         role++;
-    return role;
+    return role < ROLE_TIMEOUT || key != name ? role : ROLE_OTHER;
+}
+
+const struct column *columns_find_bare(const struct columns *columns, enum role role)
+{
+    for (size_t i = 0; i < columns->count; i++)
+        if (strcasecmp(columns->at[i].name, known_names[role]) == 0)
+            return &columns->at[i];
+    return NULL;
+}
+
+static void warn_of_key(const struct rows *rows, const char *name)
+{
+    const char *nearest = sheaf_nearest(name + strlen(PREFIX), known_names, ROLE_OTHER);
+    sheaf_warn(rows->ctx, "%s:%s: column \"%s\" is kept only as text; %s%s%s",
+               sheaf_input_name(rows->in), sheaf_show_integer((int64_t)rows->line).text, name,
+               nearest ? "did you mean \"" PREFIX : "sheaf has no such key", nearest ? nearest : "",
+               nearest ? "\"?" : "");
 }
 
 /* The known column that a name was perhaps meant to be: "comand", "Memory (GB)", "depends_on". */
@@ -45,7 +72,7 @@ static enum role intended_role(const char *name)
             return synonyms[i].role;
 
     /* Too many real words are a letter away from the short names, as "size" is from "site". */
-    const char *nearest = sheaf_nearest(word, known_names, ROLE_OTHER);
+    const char *nearest = sheaf_nearest(word, known_names, ROLE_TIMEOUT);
     return nearest && strlen(nearest) > 4 && *nearest == *word ? column_role(nearest) : ROLE_OTHER;
 }
 
@@ -54,6 +81,8 @@ static int check_spelling(const struct columns *columns, const struct rows *rows
 {
     for (size_t i = 0; i < columns->count; i++) {
         const char *name = columns->at[i].name;
+        if (columns->at[i].role == ROLE_OTHER && has_prefix(name))
+            warn_of_key(rows, name);
         enum role meant = columns->at[i].role == ROLE_OTHER ? intended_role(name) : ROLE_OTHER;
         if (meant == ROLE_OTHER || columns->of[meant])
             continue;
@@ -74,10 +103,14 @@ static int add_column(struct columns *columns, const struct rows *rows, struct s
     char *name = column_name(rows_cell(rows, columns->count));
     struct column *column = &columns->at[columns->count++];
     column->role = column_role(name);
+    bool as_known = column->role != ROLE_OTHER && !has_prefix(name);
+    column->name = sheaf_strdup(rows->ctx, as_known ? known_names[column->role] : name);
+    /* Beside sheaf.memory, a bare memory is the user's own. */
+    struct column *rival = column->role == ROLE_OTHER ? NULL : columns->of[column->role];
+    if (rival)
+        (as_known ? column : rival)->role = ROLE_OTHER;
     if (column->role != ROLE_OTHER)
         columns->of[column->role] = column;
-    column->name =
-        sheaf_strdup(rows->ctx, column->role == ROLE_OTHER ? name : known_names[column->role]);
     if (!column->name)
         return -1;
 

@@ -17,6 +17,12 @@ enum role {
     ROLE_MEMORY,
     ROLE_GPUS,
     ROLE_INPUTS,
+    /* These have no bare name, since tables had such columns of their own first. */
+    ROLE_TIMEOUT,
+    ROLE_RETRIES,
+    ROLE_ENV,
+    ROLE_WORKDIR,
+    ROLE_WRAPPER,
     ROLE_OTHER, /* a name of the user's own */
 };
 
@@ -28,12 +34,15 @@ struct column {
 struct columns {
     struct column *at;
     size_t count;
-    const struct column *of[ROLE_OTHER]; /* NULL for those that the table lacks */
+    struct column *of[ROLE_OTHER]; /* NULL for those that the table lacks */
 };
 
 /* The name in a header's cell, which is cut in place. */
 char *column_name(char *cell);
 enum role column_role(const char *name);
+
+/* The user's own column that has the bare name of this role, or NULL. */
+const struct column *columns_find_bare(const struct columns *columns, enum role role);
 
 /* Takes the current row as the header. Free the columns even if it fails. */
 int columns_read(struct columns *columns, const struct rows *rows, bool has_template);

@@ -15,7 +15,11 @@ struct table {
     struct columns columns;
     struct notation notation;
     bool any_short_row, last_is_total;
+    bool in_a_command[ROLE_OTHER]; /* some row's command holds {NAME}, for the roles below */
 };
+
+/* Those whose bare names look as if they would have an effect. */
+static const enum role misleading[] = {ROLE_TIMEOUT, ROLE_RETRIES};
 
 static enum sheaf_match match(const char *suffix, const char *head, size_t length)
 {
@@ -56,6 +60,13 @@ static bool parse_positive(const char *text, double *value)
     return parse_whole(text, value) && *value > 0;
 }
 
+static bool parse_tries(const char *text, double *value)
+{
+    bool valid = parse_whole(text, value);
+    *value += 1;
+    return valid;
+}
+
 static const struct quantity {
     enum sheaf_number_field field;
     bool (*parse)(const char *text, double *value);
@@ -66,6 +77,9 @@ static const struct quantity {
     [ROLE_MEMORY] = {SHEAF_TASK_MEMORY, parse_bytes, "a size, such as 4096, 64M or 2GiB"},
     [ROLE_CORES] = {SHEAF_TASK_CORES, parse_positive, "a whole number above 0"},
     [ROLE_GPUS] = {SHEAF_TASK_GPUS, parse_whole, "a whole number"},
+    [ROLE_TIMEOUT] = {SHEAF_TASK_TIMEOUT, sheaf_parse_duration,
+                      "a duration, such as 90, 90s, 1.5h or 1:30:00"},
+    [ROLE_RETRIES] = {SHEAF_TASK_TRIES, parse_tries, "a whole number"},
 };
 
 static int set_quantity(struct table *table, uint32_t task, const struct column *column,
@@ -116,6 +130,45 @@ static int add_inputs(struct table *table, uint32_t task, char *cell)
     return status;
 }
 
+static int add_variables(struct table *table, uint32_t task, const char *cell)
+{
+    SHEAF_AUTOTEXT struct sheaf_text words = {0};
+    size_t count = sheaf_assignment_words(cell, &words);
+    const char *word = sheaf_text_get(table->rows.ctx, &words);
+    if (word && count == 0)
+        return ROWS_FAIL(&table->rows,
+                         "sheaf.env \"%s\" is not words such as A=1 B='x y'; nothing in them is "
+                         "expanded, so quote any $ or *",
+                         cell);
+    int status = word ? 0 : -1;
+    for (; status == 0 && count > 0; count--, word += strlen(word) + 1)
+        status = sheaf_task_append(table->flow, task, SHEAF_TASK_ENV, word);
+    return status;
+}
+
+static void note_placeholders(struct table *table, const char *command)
+{
+    for (; (command = strchr(command, '{')); command++)
+        for (size_t i = 0; i < SHEAF_COUNT_OF(misleading); i++) {
+            const struct column *bare = columns_find_bare(&table->columns, misleading[i]);
+            table->in_a_command[misleading[i]] |=
+                bare && strncasecmp(command + 1, bare->name, strlen(bare->name)) == 0;
+        }
+}
+
+static void warn_of_idle_columns(const struct table *table)
+{
+    for (size_t i = 0; i < SHEAF_COUNT_OF(misleading); i++) {
+        const struct column *bare = columns_find_bare(&table->columns, misleading[i]);
+        if (bare && !table->columns.of[misleading[i]] && !table->in_a_command[misleading[i]] &&
+            !sheaf_workflow_wants(table->flow, bare->name))
+            sheaf_warn(table->rows.ctx,
+                       "%s: column \"%s\" has no effect, since no template uses it; to have sheaf "
+                       "heed it, name it \"sheaf.%s\"",
+                       sheaf_input_name(table->rows.in), bare->name, bare->name);
+    }
+}
+
 static int set_cell(struct table *table, uint32_t task, const struct column *column, char *cell)
 {
     struct sheaf_workflow *flow = table->flow;
@@ -129,7 +182,14 @@ static int set_cell(struct table *table, uint32_t task, const struct column *col
     switch (column->role) {
     case ROLE_ID:
         return 0;
+    case ROLE_ENV:
+        return add_variables(table, task, cell);
+    case ROLE_WORKDIR:
+        return sheaf_task_set_text(flow, task, SHEAF_TASK_DIRECTORY, cell);
+    case ROLE_WRAPPER:
+        return sheaf_task_set_text(flow, task, SHEAF_TASK_WRAPPER, cell);
     case ROLE_COMMAND:
+        note_placeholders(table, cell);
         return sheaf_task_set_text(flow, task, SHEAF_TASK_COMMAND, cell);
     case ROLE_AFTER:
         return add_parents(table, task, cell);
@@ -147,7 +207,8 @@ static int set_cell(struct table *table, uint32_t task, const struct column *col
     default:
         break;
     }
-    return sheaf_task_append_pair(flow, task, SHEAF_TASK_PROPERTIES, column->name, cell);
+    return sheaf_task_append_pair(flow, task, SHEAF_TASK_PROPERTIES,
+                                  column->role == ROLE_LABEL ? "label" : column->name, cell);
 }
 
 /* NULL if the table has no such column. */
@@ -265,6 +326,8 @@ static int read_table(struct sheaf_ctx *ctx, struct sheaf_input *in, struct shea
         if (!repeats_header(&table) && (check_row(&table) < 0 || add_task(&table) < 0))
             more = -1;
 
+    if (more == 0)
+        warn_of_idle_columns(&table);
     columns_free(&table.columns);
     rows_close(&table.rows);
     if (more < 0)

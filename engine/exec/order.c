@@ -1,0 +1,75 @@
+/* What a task is started with: its streams, its command and its variables. */
+#include "engine/exec/state.h"
+#include <string.h>
+
+static void add_string(struct sheaf_text *strings, const char *prefix, const char *text)
+{
+    sheaf_text_add(strings, prefix);
+    sheaf_text_add_bytes(strings, text ? text : "", text ? strlen(text) + 1 : 1);
+}
+
+static void add_if_lacking(struct runner *self, const char *name)
+{
+    if (!shepherds_getenv(&self->shepherds, name))
+        add_string(&self->core_variables, name, "=");
+}
+
+int order_prepare(struct runner *self)
+{
+    add_string(&self->core_variables, "SHEAF_CORES", "=");
+    add_if_lacking(self, "OMP_NUM_THREADS");
+    for (const char *const *name = self->setup->core_variables; name && *name; name++)
+        if (strcmp(*name, "OMP_NUM_THREADS") != 0)
+            add_if_lacking(self, *name);
+    return sheaf_text_get(self->ctx, &self->core_variables) ? 0 : -1;
+}
+
+/* A task that has no claim on any memory is told its cores' share. */
+static int64_t memory_of(const struct runner *self, const struct need *need)
+{
+    int64_t share = self->resources.memory / self->resources.cores * need->cores;
+    return need->by_default && share > need->memory ? share : need->memory;
+}
+
+static void add_resources(struct runner *self, const struct slot *slot)
+{
+    struct sheaf_text *strings = &self->strings;
+    const struct sheaf_text *names = &self->core_variables;
+    struct sheaf_shown cores = sheaf_show_integer(slot->need.cores);
+    add_string(strings, "SHEAF_SLOT=", sheaf_show_integer(slot->shepherd.number).text);
+    for (size_t at = 0; at < names->length; at += strlen(names->data + at) + 1)
+        add_string(strings, names->data + at, cores.text);
+    int64_t memory = memory_of(self, &slot->need);
+    add_string(strings, memory ? "SHEAF_MEMORY=" : "SHEAF_MEMORY",
+               memory ? sheaf_show_integer(memory).text : NULL);
+    /* Once any task states its GPUs, the others must keep off them. */
+    if (slot->bundle->flow->number[SHEAF_TASK_GPUS]) {
+        sheaf_text_add(strings, "CUDA_VISIBLE_DEVICES=");
+        resources_list_gpus(&self->resources, slot->shepherd.number, strings);
+        add_string(strings, "", NULL);
+    }
+}
+
+int order_compose(struct runner *self, const struct slot *slot)
+{
+    static const enum sheaf_text_field fields[] = {SHEAF_TASK_STDIN,   SHEAF_TASK_STDOUT,
+                                                   SHEAF_TASK_STDERR,  SHEAF_TASK_DIRECTORY,
+                                                   SHEAF_TASK_WRAPPER, SHEAF_TASK_COMMAND};
+    const struct runner_setup *setup = self->setup;
+    const struct sheaf_workflow *flow = slot->bundle->flow;
+    uint32_t task = slot->bundle->tasks[slot->place].task;
+    struct sheaf_text *strings = &self->strings;
+    sheaf_text_clear(strings);
+    for (size_t i = 0; i < SHEAF_COUNT_OF(fields); i++)
+        add_string(strings, "", sheaf_task_text(flow, task, fields[i]));
+    add_string(strings, "SHEAF_TASK_ID=", sheaf_task_id(flow, task));
+    add_resources(self, slot);
+    const struct sheaf_text *of_site =
+        setup->sites ? &setup->site_variables[site_of(setup->sites, flow, task)] : NULL;
+    if (of_site && of_site->length > 0)
+        sheaf_text_add_bytes(strings, of_site->data, of_site->length);
+    struct sheaf_span variables = sheaf_task_list(flow, task, SHEAF_TASK_ENV);
+    for (uint32_t i = 0; i < variables.count; i++)
+        add_string(strings, "", sheaf_list_text(flow, SHEAF_TASK_ENV, variables.at[i]));
+    return sheaf_text_get(self->ctx, strings) ? 0 : -1;
+}

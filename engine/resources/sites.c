@@ -1,0 +1,49 @@
+#include "engine/resources/sites.h"
+#include "engine/settings/named.h"
+#include <strings.h>
+
+int sites_open(struct sheaf_ctx *ctx, struct sites *sites, struct sheaf_ctx *executor)
+{
+    *sites = (struct sites){0};
+    size_t named;
+    SHEAF_AUTOFREE const char **names = named_sections(ctx, SITE_PREFIX, &named);
+    if (!names || check_site_sections(ctx, executor) < 0 ||
+        !(sites->at = sheaf_alloc(ctx, 1 + named, sizeof *sites->at)))
+        return -1;
+    sites->at[sites->count++].executor = executor;
+    for (size_t i = 0; i < named; i++) {
+        struct site site = {names[i], open_executor_for(ctx, executor, names[i])};
+        if (!site.executor)
+            return -1;
+        sites->at[sites->count++] = site;
+    }
+    return 0;
+}
+
+void sites_close(struct sites *sites)
+{
+    for (uint32_t i = 1; i < sites->count; i++)
+        sheaf_close(sites->at[i].executor);
+    free(sites->at);
+    *sites = (struct sites){0};
+}
+
+uint32_t site_of(const struct sites *sites, const struct sheaf_workflow *flow, uint32_t task)
+{
+    const char *name = sites->count > 1 ? sheaf_task_text(flow, task, SHEAF_TASK_SITE) : NULL;
+    for (uint32_t i = 1; name && i < sites->count; i++)
+        if (strcasecmp(name, sites->at[i].name) == 0)
+            return i;
+    return 0;
+}
+
+bool *sites_in_use(struct sheaf_ctx *ctx, const struct sites *sites,
+                   const struct sheaf_workflow *flow)
+{
+    bool *used = sheaf_alloc(ctx, sites->count, sizeof *used);
+    if (used && (sites->count == 1 || sheaf_task_count(flow) == 0))
+        used[0] = true;
+    for (uint32_t task = 0; used && sites->count > 1 && task < sheaf_task_count(flow); task++)
+        used[site_of(sites, flow, task)] = true;
+    return used;
+}
