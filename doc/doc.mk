@@ -4,7 +4,7 @@ dist_manual_DATA = doc/architecture.md doc/auto.md doc/benchmarks.md doc/cluster
 	doc/coming-from.md doc/configuration.md doc/data.md doc/dispatch.md doc/estimates.md \
 	doc/formats.md doc/guide.md doc/library.md \
 	doc/limits.md doc/pegasus.md doc/plugins.md doc/report.png \
-	doc/run-directory.md doc/stored-files.md doc/strategies.md doc/traces.md
+	doc/resources.md doc/run-directory.md doc/stored-files.md doc/strategies.md doc/traces.md
 dist_man_MANS = doc/man/sheaf.1 doc/man/sheaf.ini.5
 
 # Not under sysconfdir, where installing would overwrite a site's own file.

@@ -109,10 +109,10 @@ void misfits_warn(struct sheaf_ctx *ctx, const struct misfits *misfits,
                   const struct sheaf_workflow *flow)
 {
     for (size_t i = 0; i < misfits->count && i < MOST_WARNINGS; i++)
-        sheaf_warn(ctx, "task %s would fail: %s", sheaf_task_id(flow, misfits->at[i].task),
+        sheaf_warn(ctx, "task %s cannot run: %s", sheaf_task_id(flow, misfits->at[i].task),
                    sheaf_names_text(misfits->reasons, misfits->at[i].reason));
     if (misfits->count > MOST_WARNINGS)
-        sheaf_warn(ctx, "so would %s more", sheaf_show_count(misfits->count - MOST_WARNINGS).text);
+        sheaf_warn(ctx, "nor can %s more", sheaf_show_count(misfits->count - MOST_WARNINGS).text);
 }
 
 int misfits_refuse(const struct misfits *misfits, struct run *run)

@@ -113,6 +113,9 @@ int plan_stage(struct sheaf_run *self, bool may_sample)
 {
     struct planning planning;
     int result = planning_open(&planning, self, may_sample);
+    /* Otherwise they are reported as they fail. */
+    if (result == 0 && self->detach)
+        misfits_warn(self->ctx, &planning.misfits, self->input);
     if (result == 0)
         result = put_in_force(self, &planning);
     planning_close(&planning);

@@ -22,6 +22,11 @@ def slurm_sandbox():
 def htcondor_sandbox():
     with sandbox.htcondor("NEGOTIATOR_PRE_JOB_RANK=0", "DAGMAN_USE_STRICT=1",
                           "SUBMIT_ALLOW_GETENV=false", "MAX_JOBS_PER_SUBMISSION=8",
+                          # As the stock policy on memory, which would need control groups.
+                          "WANT_HOLD=Hungry =?= true && RequestMemory < 256 && "
+                          "time() - JobStart > 4",
+                          "PREEMPT=$(WANT_HOLD)", "WANT_HOLD_SUBCODE=102", "POLLING_INTERVAL=1",
+                          "PERIODIC_EXPR_INTERVAL=1",
                           "SUBMIT_REQUIREMENT_NAMES=Modest",
                           "SUBMIT_REQUIREMENT_Modest=RequestCpus < 50",
                           'SUBMIT_REQUIREMENT_Modest_REASON="50 cores are too many"') as running:

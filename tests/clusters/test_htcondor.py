@@ -49,7 +49,7 @@ def test_a_limit_that_no_wait_can_lift_stops_the_run(htcondor):
 
 
 def test_a_job_that_no_machine_matches_is_reported(htcondor):
-    htcondor.watch(htcondor.tasks("true"), "--cores", 40)
+    htcondor.watch(htcondor.tasks("true"), "--cores", 40, "-s", "executor.htcondor.check_nodes=no")
     htcondor.await_said("waits: no match found")
     assert f"job {htcondor.queue()[0]} waits: no match found" in htcondor("status").stdout
 

@@ -112,6 +112,20 @@ static int await_step(struct sheaf_ctx *ctx, const struct sheaf_campaign *campai
     return -1;
 }
 
+/* A step would inherit --gpus-per-task, and its one task on each node would get no more. Returns
+ * how many the job has by that option; 0 if it was not given. */
+static uint32_t gpus_by_task(void)
+{
+    const char *each = getenv("SLURM_GPUS_PER_TASK"), *all = getenv("SLURM_TRES_PER_TASK");
+    if (!each && !(each = all ? strstr(all, "gpu") : NULL))
+        return 0;
+    /* The count is the last of such as "a100:2" and "gpu:a100=2". */
+    const char *count = each + strcspn(each, ",");
+    while (count > each && !strchr(":=", count[-1]))
+        count--;
+    return leading_number(count) * leading_number(getenv("SLURM_NTASKS"));
+}
+
 int64_t step_submit(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign,
                     const struct sheaf_batch *batch)
 {
@@ -138,6 +152,8 @@ int64_t step_submit(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign
     tool_addf(&srun, "--jobid=%s", campaign->allocation);
     tool_addf(&srun, "--nodes=%u", count);
     tool_addf(&srun, "--ntasks=%u", count);
+    if (count == nodes && gpus_by_task() > 0)
+        tool_addf(&srun, "--gpus=%u", gpus_by_task());
     TOOL_ADD(&srun, "/bin/bash", "-c", script.data);
     if (batch->preview) {
         tool_show(&srun, batch->preview);
