@@ -70,7 +70,7 @@ bool entry_is_final(struct entry entry)
 static void update(struct entry *entry, const struct result *result, bool is_own)
 {
     if (result->ending == SHEAF_ENDING_MEMORY) {
-        entry->kills += entry->kills < UINT8_MAX;
+        entry->kills = (uint8_t)MIN(entry->kills + 1, UINT8_MAX);
         entry->starved_kib = MAX(entry->starved_kib, result->peak_kib);
     }
     bool continues = result->attempt == entry->attempt &&
@@ -78,7 +78,7 @@ static void update(struct entry *entry, const struct result *result, bool is_own
     if (result->attempt <= entry->attempt && !continues)
         return;
     if (!continues && entry->is_cut_short && result->state == SHEAF_RUNNING)
-        entry->cuts += entry->cuts < UINT8_MAX;
+        entry->cuts = (uint8_t)MIN(entry->cuts + 1, UINT8_MAX);
     entry->attempt = result->attempt;
     entry->state = result->state;
     entry->is_own = is_own;

@@ -57,15 +57,16 @@ static int write_expected(const struct reconciler *reconciler, const struct shor
         char is_new = i >= first && i - first < reconciler->submitted ? IS_EXPECTED : NOT_EXPECTED;
         sheaf_text_add_bytes(&now, &is_new, 1);
     }
-    const char *text = sheaf_text_get(reconciler->campaign->ctx, &now);
-    if (!text)
+    if (!sheaf_text_get(reconciler->campaign->ctx, &now))
         return -1;
+    if (!now.data)
+        return 0;
     for (size_t i = 0; i < workers->listed.count; i++)
         if (worker_is_live(workers, &workers->listed.at[i]))
             now.data[workers->listed.at[i].number] = IS_EXPECTED;
     for (size_t i = 0; i < shortfall->surplus_count; i++)
         now.data[shortfall->surplus[i]->number] = NOT_EXPECTED;
-    if (before->length > 0 && strcmp(text, before->data) == 0)
+    if (before->length > 0 && strcmp(now.data, before->data) == 0)
         return 0;
     return file_put(reconciler->campaign, EXPECTED, &now, 0666);
 }

@@ -230,7 +230,7 @@ int attempt_may_grow(struct runner *self, struct slot *slot)
         return 0;
     /* The peak is of one process only, so all that is sure is that what it had was too little. */
     result->peak_kib = MAX(result->peak_kib, kibibytes(slot->need.memory));
-    task->kills += task->kills < UINT8_MAX;
+    task->kills = (uint8_t)MIN(task->kills + 1, UINT8_MAX);
     int64_t starved = result->peak_kib * INT64_C(1024);
     int64_t grown = grown_memory(&setup->settings.need, &setup->offer, slot->bundle->flow,
                                  task->task, starved, task->kills);

@@ -43,8 +43,10 @@ static int prepare(struct start *start, struct sheaf_ctx *ctx, const struct shea
                    const struct sheaf_run_options *options)
 {
     *start = (struct start){0};
-    if (options && options->size == 0)
-        return sheaf_fail(ctx, "the size of struct sheaf_run_options must be set");
+    if (options && options->size == 0) {
+        sheaf_fail(ctx, "the size of struct sheaf_run_options must be set");
+        return -1;
+    }
     if (options)
         memcpy(&start->options, options, MIN(options->size, sizeof *options));
     if (check_tasks(ctx, flow, start->options.rerun) < 0)

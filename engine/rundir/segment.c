@@ -153,7 +153,8 @@ int segment_store(struct sheaf_ctx *ctx, struct sheaf_writer *writer, const stru
     sheaf_write_array(writer, "numbers", SHEAF_ARRAY_UINT32, segment->number, count);
     sheaf_write_array(writer, "attempts", SHEAF_ARRAY_UINT32, segment->attempts, count);
     sheaf_write_array(writer, "bases", SHEAF_ARRAY_UINT32, segment->basis, count);
-    if (sheaf_write_optional(writer, "outside", outside->start != NULL)) {
+    sheaf_write_optional(writer, "outside", outside->start != NULL);
+    if (outside->start) {
         if (store_groups(ctx, writer, "outside", outside, NULL) < 0)
             return -1;
         sheaf_write_array(writer, "jobs", SHEAF_ARRAY_UINT32, segment->outside_job,

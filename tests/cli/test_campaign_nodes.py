@@ -75,7 +75,7 @@ def test_tasks_go_on_while_the_scheduler_is_slow_to_answer(sheaf, scheduler):
 
 
 def test_a_successor_ends_what_survived_on_its_host(sheaf, scheduler):
-    # Without its environment the task escapes the stand-in, as it would a Slurm without control groups.
+    # Without its environment the task escapes the stand-in, as it would a lax Slurm.
     sheaf.write("t", f"echo $PPID >> shepherds; env -i bash -c '{GUARDED[:-1]}'; :")
     waiting = start_until(sheaf, "submitted", "run", "t")
     job = scheduler.start()

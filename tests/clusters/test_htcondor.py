@@ -28,7 +28,7 @@ def test_a_worker_that_cannot_submit_has_itself_started_again(htcondor):
 @pytest.mark.parametrize("dispatch", ["fixed", "pull"])
 @pytest.mark.parametrize("options, words", [
     (["-s", "executor.htcondor.requirements=(("], "Parse error"),
-    ([], "50 cores are too many"),
+    (["-s", "executor.htcondor.check_nodes=no"], "50 cores are too many"),
 ])
 def test_a_refusal_shows_htcondors_words(htcondor, dispatch, options, words):
     tasks = htcondor.tasks("cores,command", "1,true", "50,true", name="tasks.csv")

@@ -1,4 +1,4 @@
-"""Boots a cluster on Linux's own NFS, with default caching, and runs the tests of nfs/ inside it."""
+"""Boots a cluster on Linux's own NFS, with default caching, and runs the tests of nfs/ in it."""
 
 import os
 import subprocess

@@ -85,7 +85,7 @@ def test_under_mem_per_cpu_more_memory_is_more_cpus(site):
 
 
 def test_a_site_that_refuses_mem_is_asked_per_cpu(site):
-    site.stand_in("sbatch", '[[ $* != *--mem=* ]] || { echo "error: use --mem-per-cpu" >&2; exit 1; }'
+    site.stand_in("sbatch", '[[ $* != *--mem=* ]] || { echo "use --mem-per-cpu" >&2; exit 1; }'
                             '\nexec "$real" "$@"')
     tasks = site.tasks("echo $SLURM_MEM_PER_CPU")
     assert site("run", tasks, "--memory", "600M", "--cores", 2).stdout == "300\n"

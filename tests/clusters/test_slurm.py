@@ -112,7 +112,8 @@ def test_a_time_out_of_sbatch_neither_loses_nor_doubles(slurm, accepted):
 
 @pytest.mark.parametrize("option, message", [
     (["--executor", "slurm,partition=nowhere"], "Invalid partition name specified"),
-    (["--memory", "1T"], "Requested node configuration is not available"),
+    (["--memory", "1T", "--executor", "slurm,check_nodes=no"],
+     "Requested node configuration is not available"),
 ])
 def test_a_refusal_shows_slurms_words_and_is_not_repeated(slurm, option, message):
     slurm.stand_in("sbatch", 'echo x >> calls; exec "$real" "$@"')
