@@ -110,6 +110,7 @@ int executor_list(struct sheaf_ctx *executor, const struct sheaf_campaign *campa
         if (worker->state < SHEAF_WORKER_QUEUED || worker->state > SHEAF_WORKER_ENDED)
             return plugin_invalid(executor, "worker %u has no state", worker->number);
         worker->id[sizeof worker->id - 1] = worker->reason[sizeof worker->reason - 1] = '\0';
+        worker->host[sizeof worker->host - 1] = '\0';
     }
     if (list->count > 0)
         qsort(list->at, list->count, sizeof *list->at, by_number);

@@ -247,9 +247,14 @@ int64_t batch_submit(struct batch *batch, struct campaign *campaign, enum patien
 
 /* The record comes first, because a worker reads it as soon as it starts. After a failure it stays,
  * since some may have been taken. */
-int64_t batch_enter(struct batch *batch, struct campaign *campaign, struct requested *requested,
+int64_t batch_enter(struct batch *batch, struct campaign *campaign, struct workers *workers,
                     enum patience patience)
 {
+    struct requested *requested = &workers->requested;
+    int bad_hosts = workers_bad_hosts(campaign->ctx, workers, &batch->avoid);
+    if (bad_hosts < 0)
+        return -1;
+    batch->view.avoid = bad_hosts > 0 ? batch->avoid.data : NULL;
     uint32_t first = batch->view.first = (uint32_t)requested->count, count = batch->view.count;
     if (SHEAF_RESERVE(campaign->ctx, requested->at, requested->capacity, (size_t)first + count) < 0)
         return -1;
@@ -274,4 +279,5 @@ void batch_free(struct batch *batch)
     free(batch->after);
     sheaf_text_free(&batch->prologue);
     sheaf_text_free(&batch->epilogue);
+    sheaf_text_free(&batch->avoid);
 }

@@ -18,7 +18,7 @@ struct batch {
     struct batch_entry *entries; /* as in the view */
     const struct sheaf_request **requests;
     uint32_t *after;
-    struct sheaf_text prologue, epilogue;
+    struct sheaf_text prologue, epilogue, avoid;
     bool of_standbys;
     struct sheaf_ctx *executor; /* of its site */
 };
@@ -30,8 +30,9 @@ int batch_build_standbys(struct batch *batch, struct campaign *campaign,
                          const struct requests *requests, uint32_t count);
 /* Both return how many requests the scheduler took. */
 int64_t batch_submit(struct batch *batch, struct campaign *campaign, enum patience patience);
-/* Also numbers the workers, and adds them to `requested` and its file. */
-int64_t batch_enter(struct batch *batch, struct campaign *campaign, struct requested *requested,
+/* Also numbers the workers, adds them to those requested and its file, and keeps them from the
+ * hosts on which others have failed. */
+int64_t batch_enter(struct batch *batch, struct campaign *campaign, struct workers *workers,
                     enum patience patience);
 void batch_free(struct batch *batch);
 

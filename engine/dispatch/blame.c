@@ -67,9 +67,10 @@ static int blame_for_memory(const struct blame *blame, const struct claims *clai
     struct sheaf_ctx *ctx = claims->campaign->ctx;
     const struct job_table *table = claims->table;
     struct need_settings settings = need_settings(ctx);
-    int64_t grown =
-        grown_memory(&settings, &table->offers.at[table->jobs[accused->job].site], accused->flow,
-                     accused->task, blame->memory, accused->entry.kills + 1U);
+    struct kill kill = {blame->memory, entry_evidence(accused->entry).starved,
+                        accused->entry.kills + 1U};
+    int64_t grown = grown_memory(&settings, &table->offers.at[table->jobs[accused->job].site],
+                                 accused->flow, accused->task, kill);
     struct result result = {.start = wall_clock(),
                             .peak_kib = kibibytes(blame->memory),
                             .attempt = accused->attempts + 1,

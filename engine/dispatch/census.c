@@ -32,10 +32,10 @@ static int poll_job(struct claimant *claimant, const struct ledger *sample, uint
         any_known = false;
         for (uint32_t task = piece.first; task < piece.first + piece.count; task++) {
             struct entry entry = ledger_find(sample, piece.segment->number[task]);
-            struct evidence evidence = {.starved = entry.starved_kib * INT64_C(1024)};
             any_known |= entry.attempt > 0;
             if ((entry.state == SHEAF_DONE || entry.kills > 0) &&
-                poll_add(sample->run->ctx, poll, piece.segment->flow, task, evidence) < 0)
+                poll_add(sample->run->ctx, poll, piece.segment->flow, task, entry_evidence(entry)) <
+                    0)
                 return -1;
         }
     }
@@ -46,8 +46,8 @@ static int announce(struct claims *claims, const struct poll *poll, uint32_t job
 {
     for (uint32_t code = 0; code < sheaf_names_count(poll->kinds); code++) {
         const char *name = sheaf_names_text(poll->kinds, code);
-        struct raised_kind kind = {kind_hash(name, strlen(name)), poll->most[code].starved};
-        if (kind.starved > 0 && poll->voters[code] >= LEAST_VOTERS &&
+        struct raised_kind kind = {kind_hash(name, strlen(name)), poll->most[code]};
+        if (kind.most.peak > 0 && poll->voters[code] >= LEAST_VOTERS &&
             claims_note_kind(claims, job, round, kind) < 0)
             return -1;
     }
@@ -75,7 +75,7 @@ int census_take(struct claimant *claimant, uint32_t job, uint32_t round)
     int result = ledger_init(&sample, claimant->claims->campaign, claimant->claims->table);
     if (result == 0)
         result = journal_flush(claimant->journal) < 0 ? -1 : read_sample(&sample);
-    if (result == 0 && sample.starved > LEAST_VOTERS / 2)
+    if (result == 0 && sample.count >= LEAST_VOTERS)
         result = poll_sample(claimant, &sample, job, round);
     ledger_free(&sample);
     return result;

@@ -4,8 +4,8 @@
 
 #include "engine/dispatch/claimant.h"
 
-/* Polls the tasks that have finished, or a sample of them, and tells every worker of each kind most
- * of which were killed for memory. That is noted on this round of this job. */
+/* Polls the tasks that have finished, or a sample of them, and tells every worker what most
+ * of each kind needed. That is noted on this round of this job. */
 int census_take(struct claimant *claimant, uint32_t job, uint32_t round);
 
 #endif

@@ -68,6 +68,7 @@ static void see_note(struct claims *claims, uint32_t job, uint32_t round, const 
 {
     struct claim *known = &claims->jobs[job];
     if (strcmp(name, causes[ROUND_STARVED]) == 0) {
+        claims->any_starved = true;
         known->starved_rounds = MAX(known->starved_rounds, round + 1);
     } else if (strcmp(name, causes[ROUND_LATE]) == 0) {
         known->late_rounds = MAX(known->late_rounds, round + 1);
@@ -76,10 +77,10 @@ static void see_note(struct claims *claims, uint32_t job, uint32_t round, const 
         if (mib != SHEAF_NONE)
             known->grown_mib = MAX(known->grown_mib, mib);
     } else if (take_word(&name, KIND)) {
-        uint32_t hash = take_number(&name), kib = take_number(&name);
-        if (kib != SHEAF_NONE)
-            raised_kinds_add(claims->campaign->ctx, &claims->raised,
-                             (struct raised_kind){hash, kib * INT64_C(1024)});
+        uint32_t hash = take_number(&name), peak = take_number(&name), starved = take_number(&name);
+        struct raised_kind kind = {hash, {peak * INT64_C(1024), starved * INT64_C(1024)}};
+        if (starved != SHEAF_NONE)
+            raised_kinds_add(claims->campaign->ctx, &claims->raised, kind);
     }
 }
 
@@ -229,5 +230,7 @@ int claims_note_kind(struct claims *claims, uint32_t job, uint32_t round, struct
     if (is_news <= 0)
         return is_news;
     return add_note(claims, job, round,
-                    file_name(KIND "%u.%u", kind.hash, kibibytes(kind.starved)).text);
+                    file_name(KIND "%u.%u.%u", kind.hash, kibibytes(kind.most.peak),
+                              kibibytes(kind.most.starved))
+                        .text);
 }

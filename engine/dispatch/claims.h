@@ -35,6 +35,7 @@ struct claims {
     struct claim *jobs;
     uint32_t held, done;
     uint32_t entries; /* in the last listing */
+    bool any_starved;
     struct raised_kinds raised;
 };
 

@@ -91,7 +91,7 @@ int demand_measure(struct demand *demand, struct sheaf_span tasks, const struct 
 {
     if (gather(demand, tasks, offer) < 0)
         return -1;
-    row->cores = cores_to_ask(demand, offer);
+    row->cores = row->used_cores = cores_to_ask(demand, offer);
     const struct sheaf_node *whole =
         whole_node_for(offer, row->cores, (uint32_t)demand->gpus.most, demand->memory.most);
     if (whole)

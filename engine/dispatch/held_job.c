@@ -72,7 +72,7 @@ static int add_to_bundle(struct making *self, struct bundle_task task, struct en
     uint32_t place = bundle->ready.count++;
     task.attempts = MAX(task.attempts, entry.attempt);
     task.kills = entry.kills;
-    task.starved_kib = entry.starved_kib;
+    task.starved_kib = kibibytes(entry_evidence(entry).starved);
     task.suspicion = blame_suspicion(&self->held->blame, entry);
     bundle->tasks[place] = task;
     /* A basis from before the plan also comes from others. */

@@ -9,6 +9,8 @@
 struct job_row {
     uint32_t first, tasks; /* where its tasks begin among those of all jobs, and how many */
     uint32_t site, cores, gpus;
+    uint32_t
+        used_cores;  /* fewer than `cores` if those are a whole node's, and the job is smaller */
     int64_t memory;  /* to ask for; 0 for the site's default */
     int64_t runtime; /* microseconds; negative if any runtime in the plan is unknown */
 };

@@ -11,10 +11,10 @@
 #define TYPE "jobs"
 enum { EPOCH = 1 }; /* it is written once */
 
-static const struct column job_columns[] = {COLUMN(job_row, first),   COLUMN(job_row, tasks),
-                                            COLUMN(job_row, site),    COLUMN(job_row, cores),
-                                            COLUMN(job_row, gpus),    COLUMN(job_row, memory),
-                                            COLUMN(job_row, runtime), {0}};
+static const struct column job_columns[] = {
+    COLUMN(job_row, first),   COLUMN(job_row, tasks),      COLUMN(job_row, site),
+    COLUMN(job_row, cores),   COLUMN(job_row, gpus),       COLUMN(job_row, memory),
+    COLUMN(job_row, runtime), COLUMN(job_row, used_cores), {0}};
 static const struct column segment_columns[] = {
     COLUMN(segment_row, first), COLUMN(segment_row, offset),   COLUMN(segment_row, packed_size),
     COLUMN(segment_row, size),  COLUMN(segment_row, checksum), {0}};

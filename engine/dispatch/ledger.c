@@ -66,12 +66,20 @@ bool entry_is_final(struct entry entry)
     return entry.state == SHEAF_DONE || entry.state == SHEAF_FAILED;
 }
 
+struct evidence entry_evidence(struct entry entry)
+{
+    int64_t bytes = entry.kib * INT64_C(1024);
+    return (struct evidence){.peak = bytes, .starved = entry.kills > 0 ? bytes : 0};
+}
+
 /* Journals are read in any order. Of two attempts with one number, a success is what counts. */
 static void update(struct entry *entry, const struct result *result, bool is_own)
 {
     if (result->ending == SHEAF_ENDING_MEMORY) {
+        entry->kib = MAX(entry->kills > 0 ? entry->kib : 0, result->peak_kib);
         entry->kills = (uint8_t)MIN(entry->kills + 1, UINT8_MAX);
-        entry->starved_kib = MAX(entry->starved_kib, result->peak_kib);
+    } else if (entry->kills == 0) {
+        entry->kib = MAX(entry->kib, result->peak_kib);
     }
     bool continues = result->attempt == entry->attempt &&
                      (!entry_is_final(*entry) || result->state == SHEAF_DONE);
@@ -95,6 +103,7 @@ static int take(void *taker, uint32_t task, const struct result *result)
     struct ledger *ledger = taker;
     bool is_own = ledger->run->runners[result->runner].is_own;
     ledger->own_kills += is_own && result->ending == SHEAF_ENDING_MEMORY;
+    ledger->own_done += is_own && result->state == SHEAF_DONE;
     if (count_in_flight(ledger, result) < 0)
         return -1;
     if (ledger_find(ledger, task).attempt == 0) {
@@ -107,7 +116,6 @@ static int take(void *taker, uint32_t task, const struct result *result)
     }
     struct entry *entry = probe(ledger, task);
     entry->task = task;
-    ledger->starved += result->ending == SHEAF_ENDING_MEMORY && entry->kills == 0;
     update(entry, result, is_own);
     return 0;
 }

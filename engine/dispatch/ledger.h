@@ -4,6 +4,7 @@
 #define ENGINE_DISPATCH_LEDGER_H
 
 #include "engine/dispatch/job_table.h"
+#include "engine/resources/need.h"
 
 /* A task's latest attempt. All zeroes if none is known. */
 struct entry {
@@ -13,9 +14,9 @@ struct entry {
         uint32_t completion; /* if it is done, as completion_hash() gives it */
         uint32_t runner;     /* otherwise */
     };
-    uint32_t starved_kib; /* the most that any attempt had when it was killed for memory */
-    uint8_t kills;        /* for memory */
-    uint8_t cuts;         /* earlier attempts that were cut short */
+    uint32_t kib;  /* with `kills`, the most that it had at one; else its greatest peak */
+    uint8_t kills; /* for memory */
+    uint8_t cuts;  /* earlier attempts that were cut short */
     uint8_t state;
     bool is_cut_short : 1; /* its job ended before it did, unless that job is still going */
     bool is_own : 1;
@@ -23,9 +24,8 @@ struct entry {
 
 struct ledger {
     struct run *run; /* which has runners, but no tasks */
-    uint32_t own_kills;
-    uint32_t starved; /* tasks */
-    size_t most;      /* if not 0, it takes in no more tasks than this */
+    uint32_t own_kills, own_done;
+    size_t most; /* if not 0, it takes in no more tasks than this */
 
     struct entry *entries; /* a hash table, or by task once that is no larger */
     size_t count, capacity;
@@ -41,6 +41,7 @@ void ledger_free(struct ledger *ledger);
 
 struct entry ledger_find(const struct ledger *ledger, uint32_t task);
 bool entry_is_final(struct entry entry);
+struct evidence entry_evidence(struct entry entry);
 /* How many tasks a runner had started, and not seen to their end, at its last record. */
 uint32_t ledger_in_flight(const struct ledger *ledger, uint32_t runner);
 

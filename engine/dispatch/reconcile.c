@@ -3,6 +3,7 @@
 #include "engine/dispatch/fault.h"
 #include "engine/dispatch/standby.h"
 #include "engine/dispatch/takeover.h"
+#include <sys/param.h>
 
 int reconciler_init(struct reconciler *reconciler, struct campaign *campaign,
                     const struct job_table *table)
@@ -31,7 +32,12 @@ static int check_headway(struct reconciler *reconciler)
         requested->progress == reconciler->claims.entries && requested->submissions >= attempts;
     if (workers_live(&reconciler->workers) > 0)
         return !spent;
-    if (!spent && requested->arrivals > 0)
+    /* While all that failed to start were on one node, it may be that node's doing. */
+    SHEAF_AUTOTEXT struct sheaf_text hosts = {0};
+    int bad_hosts = workers_bad_hosts(campaign->ctx, &reconciler->workers, &hosts);
+    if (bad_hosts < 0)
+        return -1;
+    if (!spent && (requested->arrivals > 0 || bad_hosts == 1))
         return 1;
 
     SHEAF_AUTOTEXT struct sheaf_text text = {0};
@@ -50,6 +56,18 @@ static int check_headway(struct reconciler *reconciler)
     return sheaf_fail_system(campaign->ctx, 0, "%s", text.data);
 }
 
+static int explain_refusal(const struct reconciler *reconciler, struct sheaf_span jobs)
+{
+    int64_t grown = 0;
+    for (uint32_t i = 0; i < jobs.count; i++)
+        grown = MAX(grown, claims_grown_memory(&reconciler->claims, jobs.at[i]));
+    if (grown == 0)
+        return -1;
+    return sheaf_fail_within(reconciler->campaign->ctx,
+                             "asking for %s after a kill for memory, which --max-memory can bound",
+                             sheaf_show_size((double)grown).text);
+}
+
 static int submit_batch(struct reconciler *reconciler, struct sheaf_span jobs,
                         enum patience patience)
 {
@@ -57,12 +75,12 @@ static int submit_batch(struct reconciler *reconciler, struct sheaf_span jobs,
     struct batch batch = {0};
     int64_t taken = batch_build(&batch, campaign, &reconciler->requests, jobs);
     if (taken == 0) {
-        taken = batch_enter(&batch, campaign, &reconciler->workers.requested, patience);
+        taken = batch_enter(&batch, campaign, &reconciler->workers, patience);
         reconciler->was_refused = taken < 0 && sheaf_fault(campaign->ctx) == SHEAF_FAULT_INPUT;
     }
     batch_free(&batch);
     if (taken < 0)
-        return -1;
+        return reconciler->was_refused ? explain_refusal(reconciler, jobs) : -1;
     reconciler->submitted += (uint32_t)taken;
     reconciler->deferred += jobs.count - (uint32_t)taken;
     return 0;

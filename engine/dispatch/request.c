@@ -112,18 +112,21 @@ struct worker_size request_for_any(const struct requests *requests)
     struct worker_size size = {.site = table->count > 0 ? UINT32_MAX : 0};
     for (uint32_t job = 0; job < table->count; job++)
         size.site = MIN(size.site, table->jobs[job].site);
+    const struct offer *offer = &table->offers.at[size.site];
     bool any_by_default = false;
     for (uint32_t job = 0; job < table->count; job++) {
         struct worker_size own = size_of(requests, job);
         if (own.site != size.site)
             continue;
-        size.cores = MAX(size.cores, own.cores);
-        size.gpus = MAX(size.gpus, own.gpus);
-        size.memory = MAX(size.memory, own.memory);
-        size.time += own.time;
+        struct worker_size both = {MAX(size.cores, own.cores), MAX(size.gpus, own.gpus),
+                                   MAX(size.memory, own.memory), size.time + own.time, size.site};
+        /* What no one node has, the scheduler would refuse. */
+        if (size.cores > 0 && offer->node_count > 0 &&
+            most_cores(offer, both.gpus, both.memory) < both.cores)
+            continue;
+        size = both;
         any_by_default |= own.memory == 0;
     }
-    const struct offer *offer = &table->offers.at[size.site];
     if (any_by_default && size.memory <= default_memory(offer, size.cores, size.gpus))
         size.memory = 0;
     /* By then the estimates are in doubt. */
@@ -169,6 +172,15 @@ static bool size_suffices(const struct requests *requests, uint32_t job,
            lasts(size->time, time_for(requests, job, round ? round - 1 : 0));
 }
 
+static bool could_hold(const struct job_table *table, uint32_t job, const struct worker_size *size)
+{
+    const struct job_row *row = &table->jobs[job];
+    int64_t memory = size->memory;
+    if (memory == 0)
+        memory = default_memory(&table->offers.at[row->site], size->cores, size->gpus);
+    return size->cores >= row->cores && size->gpus >= row->gpus && memory >= row->memory;
+}
+
 bool worker_may_take(const struct requests *requests, const struct requested_worker *worker,
                      uint32_t host, uint32_t job)
 {
@@ -181,7 +193,8 @@ bool worker_may_take(const struct requests *requests, const struct requested_wor
     if (job == worker->job)
         return true;
     if (worker->is_standby)
-        return host_suffices(requests, job, host);
+        return host_suffices(requests, job, host) &&
+               could_hold(requests->table, job, &worker->size);
     /* A first round has a worker of its own, and tasks that have not grown stay in small jobs. */
     if (worker->job < claims->count && (claims_next_round(claims, job) == 0 ||
                                         (grown == 0 && claims_grown_memory(claims, worker->job))))

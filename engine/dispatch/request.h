@@ -41,7 +41,7 @@ void requests_free(struct requests *requests);
 
 /* What to request for a worker that is to take the next round of the job. */
 struct worker_size request_for(const struct requests *requests, uint32_t job);
-/* The same for one that may have to take every job of the first site. */
+/* The same for one that may have to take every job of the first site, as far as one node could. */
 struct worker_size request_for_any(const struct requests *requests);
 /* Whether a worker on this host may take that round. */
 bool worker_may_take(const struct requests *requests, const struct requested_worker *worker,

@@ -1,4 +1,5 @@
 #include "engine/dispatch/shortfall.h"
+#include <sys/param.h>
 
 enum {
     LARGEST_BATCH = 20000, /* the rest is submitted as these drain */
@@ -127,12 +128,22 @@ static bool assign_spare(const struct comparing *self, struct spares *spares, ui
     return false;
 }
 
+/* A worker that has a whole node may have the cores for several jobs like this one. */
+static uint32_t jobs_at_once(const struct job_table *table, uint32_t job)
+{
+    const struct job_row *row = &table->jobs[job];
+    return MAX(1, row->cores / MAX(row->used_cores, 1));
+}
+
 static int compare_pull(struct comparing *self, const bool *busy)
 {
     const struct claims *claims = self->claims;
     const struct workers *workers = self->workers;
     SHEAF_AUTOFREE uint32_t *places = sheaf_alloc(self->ctx, workers->listed.count, sizeof *places);
-    if (!places)
+    /* By site: how many more jobs the workers that have been counted could take. */
+    SHEAF_AUTOFREE uint32_t *rooms =
+        sheaf_alloc(self->ctx, claims->table->offers.count, sizeof *rooms);
+    if (!places || !rooms)
         return -1;
     /* Those that run come last, to be given work first. */
     struct spares spares = {places, 0};
@@ -143,9 +154,17 @@ static int compare_pull(struct comparing *self, const bool *busy)
     for (uint32_t job = 0; job < claims->count; job++) {
         if (!claims_is_ready(claims, job))
             continue;
-        bool assigned = assign_spare(self, &spares, job);
-        if (!assigned && self->shortfall->wanted_count < self->vacant && want(self, job) < 0)
+        uint32_t *room = &rooms[claims->table->jobs[job].site];
+        if (*room > 0 && claims_grown_memory(claims, job) == 0) {
+            --*room;
+            continue;
+        }
+        bool has_worker = assign_spare(self, &spares, job);
+        if (!has_worker && self->shortfall->wanted_count >= self->vacant)
+            continue;
+        if (!has_worker && want(self, job) < 0)
             return -1;
+        *room += jobs_at_once(claims->table, job) - 1;
     }
     /* A place in the queue is worth keeping for work that is still to come. */
     for (uint32_t job = 0; job < claims->count && spares.count > 0; job++)

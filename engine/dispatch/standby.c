@@ -112,7 +112,7 @@ static uint32_t submit_chain(struct reconciler *reconciler, enum patience patien
     int64_t taken =
         batch_build_standbys(&batch, campaign, &reconciler->requests, standbys_per_chain(campaign));
     if (taken == 0)
-        taken = batch_enter(&batch, campaign, &reconciler->workers.requested, patience);
+        taken = batch_enter(&batch, campaign, &reconciler->workers, patience);
     batch_free(&batch);
     if (taken >= 0)
         return (uint32_t)taken;

@@ -82,18 +82,24 @@ static int read_own_request(struct worker *worker)
     return result;
 }
 
-/* A scheduler may drop variables on the way. What it or the site's setup has set, stays. */
+/* A scheduler may drop variables on the way. What it or the site's setup has done, stays. */
 static int restore_environment(const struct campaign *campaign)
 {
-    for (char **variable = campaign->environment; *variable; variable++) {
+    const char *given = getenv(SHEAF_BEFORE_SETUP);
+    SHEAF_AUTOFREE char *arrived = sheaf_asprintf(campaign->ctx, " %s ", given ? given : "");
+    unsetenv(SHEAF_BEFORE_SETUP);
+    for (char **variable = campaign->environment; arrived && *variable; variable++) {
         size_t length = strcspn(*variable, "=");
-        SHEAF_AUTOFREE char *name = sheaf_asprintf(campaign->ctx, "%.*s", (int)length, *variable);
-        if (!name)
+        SHEAF_AUTOFREE char *word = sheaf_asprintf(campaign->ctx, " %.*s ", (int)length, *variable);
+        if (!word)
             return -1;
-        if (length > 0 && (*variable)[length] && setenv(name, *variable + length + 1, false) < 0)
+        if (length == 0 || !(*variable)[length] || strstr(arrived, word))
+            continue;
+        const char *name = sheaf_trim(word);
+        if (setenv(name, *variable + length + 1, false) < 0)
             return sheaf_fail_system(campaign->ctx, errno, "cannot set %s", name);
     }
-    return 0;
+    return arrived ? 0 : -1;
 }
 
 /* Early enough to end the tasks and submit successors before the scheduler steps in. */

@@ -101,6 +101,10 @@ static int claim_next(struct worker_source *source)
             (struct held_job){.job = job, .round = claims->jobs[job].round, .blame = blame};
         source->taken++;
     }
+    if (taken > 0 && blame.was_starved && !source->has_met_starvation) {
+        source->has_met_starvation = true;
+        source->done_before_that = source->claimant.ledger->own_done;
+    }
     return taken;
 }
 
@@ -139,13 +143,17 @@ static int claim_any(struct worker_source *source)
     return refresh(source) < 0 ? -1 : claim_next(source);
 }
 
-/* After a kill for memory, and ever more rarely as they mount up. */
+/* After a kill for memory, and ever more rarely as they mount up. Tasks that finish after a whole
+ * job was killed count as well, since their peaks may show that they only crowded each other. */
 static int take_census_if_due(struct worker_source *source)
 {
-    uint32_t kills = source->claimant.ledger->own_kills;
-    if (source->held_count == 0 || kills <= source->kills_polled + source->kills_polled / 4)
+    const struct ledger *ledger = source->claimant.ledger;
+    uint32_t news = ledger->own_kills;
+    if (source->has_met_starvation)
+        news += ledger->own_done - source->done_before_that;
+    if (source->held_count == 0 || news <= source->news_polled + source->news_polled / 4)
         return 0;
-    source->kills_polled = kills;
+    source->news_polled = news;
     return census_take(&source->claimant, source->held->job, source->held->round);
 }
 

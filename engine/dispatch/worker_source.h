@@ -23,7 +23,10 @@ struct worker_source {
     int64_t looked;  /* at the leases */
     int64_t watched; /* for notice */
     uint32_t done_when_reconciled;
-    uint32_t kills_polled; /* of its own, as of the last census */
+
+    /* For the census. */
+    bool has_met_starvation; /* it has taken a job whose worker was killed for memory */
+    uint32_t done_before_that, news_polled;
 };
 
 /* What a worker knows when it arrives. */

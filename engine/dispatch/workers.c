@@ -233,6 +233,24 @@ static int add_last_words(struct campaign *campaign, uint32_t number, struct she
     return 0;
 }
 
+int workers_bad_hosts(struct sheaf_ctx *ctx, const struct workers *workers, struct sheaf_text *text)
+{
+    struct sheaf_names *hosts = sheaf_names_new(ctx);
+    for (size_t i = 0; hosts && i < workers->listed.count; i++) {
+        const struct sheaf_worker *worker = &workers->listed.at[i];
+        int status = worker->exit_status;
+        bool failed =
+            status == EXIT_FAULT || (status >= EXIT_NO_DIRECTORY && status <= EXIT_SETUP_FAILED);
+        uint32_t known = sheaf_names_count(hosts);
+        if (worker->state == SHEAF_WORKER_ENDED && failed && *worker->host &&
+            sheaf_names_add(hosts, worker->host, strlen(worker->host)) == known)
+            sheaf_text_printf(text, "%s%s", known ? "," : "", worker->host);
+    }
+    int count = (int)sheaf_names_count(hosts);
+    sheaf_names_free(hosts);
+    return sheaf_text_get(ctx, text) && !sheaf_fault(ctx) ? count : -1;
+}
+
 int workers_explain(struct campaign *campaign, const struct workers *workers,
                     struct sheaf_text *text)
 {
@@ -246,7 +264,8 @@ int workers_explain(struct campaign *campaign, const struct workers *workers,
     }
     if (!failed)
         return 0;
-    sheaf_text_printf(text, "job %s did not start: ", failed->id);
+    sheaf_text_printf(text, "job %s did not start%s%s: ", failed->id, *failed->host ? " on " : "",
+                      failed->host);
     if (failed->exit_status == EXIT_NO_DIRECTORY)
         sheaf_text_printf(text,
                           "its node cannot see or write to the run directory %s; choose one "

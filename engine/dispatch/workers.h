@@ -52,7 +52,13 @@ const struct sheaf_worker *workers_find(const struct workers *workers, const str
 bool workers_include(const struct workers *workers, const struct ticket *ticket);
 
 /* The exit statuses of a worker's script that could not get as far as sheaf. */
-enum { EXIT_NO_DIRECTORY = 97, EXIT_NO_PROGRAM, EXIT_SETUP_FAILED };
+enum { EXIT_NO_DIRECTORY = SHEAF_EXIT_NO_DIRECTORY, EXIT_NO_PROGRAM, EXIT_SETUP_FAILED };
+/* That of one that met a fault of the system. */
+enum { EXIT_FAULT = 3 };
+/* Adds the hosts on which listed workers ended with any of those, separated by commas. Returns how
+ * many there are, or -1. */
+int workers_bad_hosts(struct sheaf_ctx *ctx, const struct workers *workers,
+                      struct sheaf_text *text);
 /* Says why the last worker that failed to start did so. Returns 1, or 0 if none is known to have.
  */
 int workers_explain(struct campaign *campaign, const struct workers *workers,

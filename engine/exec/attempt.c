@@ -232,8 +232,9 @@ int attempt_may_grow(struct runner *self, struct slot *slot)
     result->peak_kib = MAX(result->peak_kib, kibibytes(slot->need.memory));
     task->kills = (uint8_t)MIN(task->kills + 1, UINT8_MAX);
     int64_t starved = result->peak_kib * INT64_C(1024);
-    int64_t grown = grown_memory(&setup->settings.need, &setup->offer, slot->bundle->flow,
-                                 task->task, starved, task->kills);
+    int64_t grown =
+        grown_memory(&setup->settings.need, &setup->offer, slot->bundle->flow, task->task,
+                     (struct kill){starved, task->starved_kib * INT64_C(1024), task->kills});
     if (grown > 0)
         task->starved_kib = result->peak_kib;
     SHEAF_AUTOTEXT struct sheaf_text remark = {0};

@@ -199,7 +199,8 @@ static void push_wrapped_shell(struct launcher *self, size_t variables, const ch
     bool by_name = path && find_program(name, *path + strlen("PATH="), found) &&
                    strcmp(found, self->shell[0]) == 0;
     sheaf_text_clear(&self->words);
-    sheaf_text_printf(&self->words, "%s \"$@\"", wrapper);
+    /* The braces make it an error if a comment swallows the task. */
+    sheaf_text_printf(&self->words, "{ %s \"$@\"; }", wrapper);
     push(self, self->plain_shell ? self->shell[0] : "/bin/sh");
     push(self, "-c");
     push(self, sheaf_text_get(self->ctx, &self->words));

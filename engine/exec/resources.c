@@ -67,8 +67,10 @@ enum fit need_of(const struct resources *self, const struct sheaf_workflow *flow
                  const struct bundle_task *task, struct need *need)
 {
     const struct runner_setup *setup = self->setup;
-    int64_t of_kind = setup->raised ? raised_kinds_find(setup->raised, flow, task->task) : 0;
-    struct evidence evidence = {.starved = MAX(task->starved_kib * INT64_C(1024), of_kind)};
+    struct evidence evidence = {0};
+    if (setup->raised)
+        evidence = raised_kinds_find(setup->raised, flow, task->task);
+    evidence.starved = MAX(evidence.starved, task->starved_kib * INT64_C(1024));
     *need = need_for(&setup->settings.need, &setup->offer, flow, task->task, evidence);
     need->cores = MIN(need->cores, self->cores);
     if (need->gpus > self->gpus)

@@ -14,6 +14,7 @@ enum {
      * scheduler's warning. */
     SIGNAL_LAG = SHEAF_SECOND / 2,
     WARNING_LAG = 3 * SHEAF_SECOND,
+    LONG_GAP = SHEAF_SECOND,
     EVENTS_AT_ONCE = 64,
 };
 #define STOP_EVENT UINT32_MAX
@@ -106,11 +107,11 @@ static uint32_t crowd_with(const struct runner *self, const struct bundle_task *
 static bool outlasts_deadline(const struct runner *self, const struct bundle *bundle,
                               uint32_t place)
 {
-    if (!self->setup->deadline || !self->has_started)
+    if (!self->deadline || !self->has_started)
         return false;
     double runtime =
         sheaf_task_number(bundle->flow, bundle->tasks[place].task, SHEAF_TASK_RUNTIME, 0);
-    return steady_clock() + sheaf_microseconds(runtime) > self->setup->deadline;
+    return steady_clock() + sheaf_microseconds(runtime) > self->deadline;
 }
 
 static int start(struct runner *self, struct bundle *bundle, uint32_t place, struct need need)
@@ -329,8 +330,8 @@ static int await_events(struct runner *self, int64_t until)
 {
     int64_t now = steady_clock();
     until = MIN(until, self->tick_at);
-    if (self->setup->deadline && !self->stopping)
-        until = MIN(until, self->setup->deadline);
+    if (self->deadline && !self->stopping)
+        until = MIN(until, self->deadline);
     if (self->ask_at > now)
         until = MIN(until, self->ask_at);
     int wait_ms = until > now ? (int)((until - now + 999) / 1000) : 0;
@@ -344,10 +345,22 @@ static int await_events(struct runner *self, int64_t until)
     return 0;
 }
 
+/* A scheduler's clock stands still while it has a job suspended. All that shows here is a long gap
+ * that ends with its signal to go on. */
+static void allow_for_suspension(struct runner *self, int64_t now)
+{
+    if (!self->deadline || !self->tick_at || now - self->tick_at < LONG_GAP)
+        return;
+    hear_signals(self);
+    if (self->warned_until > now)
+        self->deadline += now - self->tick_at;
+}
+
 static int tick(struct runner *self)
 {
     int64_t now = steady_clock();
-    if (self->setup->deadline && now >= self->setup->deadline)
+    allow_for_suspension(self, now);
+    if (self->deadline && now >= self->deadline)
         stop(self, RUNNER_OUT_OF_TIME);
     if (now < self->tick_at)
         return 0;
@@ -411,6 +424,7 @@ struct runner *runner_new(const struct runner_setup *setup)
         return NULL;
     *self = (struct runner){.setup = setup,
                             .ctx = setup->ctx,
+                            .deadline = setup->deadline,
                             .refresher.ctx = setup->ctx,
                             .memory_kills = count_memory_kills()};
     if (prepare(self) == 0)

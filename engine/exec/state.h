@@ -40,6 +40,7 @@ struct runner {
     enum runner_state stopping; /* why; RUNNER_BUSY if it is not */
     bool told_to_stop;          /* through `stop_fd` */
     int64_t warned_until;
+    int64_t deadline; /* the setup's, put off for as long as the job has been suspended */
 
     struct sheaf_text core_variables; /* NAME= and a NUL for each that tasks would lack */
     struct sheaf_text strings;        /* of the order being made */

@@ -201,14 +201,22 @@ static void raise_memory(const struct learner *learner, struct planner *planner)
 {
     struct need_settings settings = need_settings(learner->ctx);
     struct sheaf_workflow *flow = planner->flow;
+    int64_t most = 0;
     for (uint32_t task = 0; task < flow->count; task++) {
         const struct offer *offer = &planner->offers.at[site_of(&planner->sites, flow, task)];
         struct evidence evidence = {.starved = learner->starved ? learner->starved[task] : 0};
         struct need need = need_for(&settings, offer, flow, task, evidence);
-        if (!need.by_default &&
-            (double)need.memory > ceil(sheaf_task_number(flow, task, SHEAF_TASK_MEMORY, 0)))
-            sheaf_task_set_number(flow, task, SHEAF_TASK_MEMORY, (double)need.memory);
+        if (need.by_default ||
+            (double)need.memory <= ceil(sheaf_task_number(flow, task, SHEAF_TASK_MEMORY, 0)))
+            continue;
+        sheaf_task_set_number(flow, task, SHEAF_TASK_MEMORY, (double)need.memory);
+        most = evidence.starved > 0 ? MAX(most, need.memory) : most;
     }
+    if (most > 0)
+        sheaf_note(
+            learner->ctx,
+            "tasks that were killed for memory before get up to %s; --max-memory bounds that",
+            sheaf_show_size((double)most).text);
 }
 
 int learner_inform(const struct learner *learner, struct planner *planner)

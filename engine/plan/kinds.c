@@ -40,6 +40,11 @@ static int read_kind(struct sheaf_ctx *ctx, struct kind *kind)
     }
     for (size_t field = 0; field < TEXT_FIELDS; field++)
         kind->text[field] = text_keys[field] ? sheaf_option_text(options, text_keys[field]) : NULL;
+    const char *wrapper = kind->text[SHEAF_TASK_WRAPPER];
+    if (wrapper && strstr(wrapper, " #"))
+        return sheaf_option_fail(options, "wrapper",
+                                 "the task follows it on the same line, so it cannot hold \" #\"; "
+                                 "put a comment on a line of its own");
     const char *env = sheaf_option_text(options, "env");
     if (env && !sheaf_assignment_words(env, &kind->variables) && !kind->variables.failed)
         return sheaf_option_fail(options, "env",

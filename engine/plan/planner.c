@@ -39,6 +39,8 @@ static double default_job_time(const struct planner *planner)
         time = fmax(time, ROOM_FOR_LONGEST * sheaf_task_number(flow, task, SHEAF_TASK_RUNTIME, 0));
         widest = fmax(widest, ceil(sheaf_task_number(flow, task, SHEAF_TASK_CORES, 1)));
     }
+    if (site->core_multiple > 1)
+        widest = ceil(widest / site->core_multiple) * site->core_multiple;
     if (site->core_time_limit > 0) /* schedulers round up to whole minutes */
         time = fmin(time, 60 * fmax(1, floor(site->core_time_limit / widest / 60)));
     return site->time_limit > 0 ? fmin(time, site->time_limit) : time;
@@ -51,7 +53,7 @@ static bool should_pull(const struct planner *planner, bool rough)
     if (planner->settings.dispatch != CHOOSE_DISPATCH)
         return planner->settings.dispatch == PULL_DISPATCH;
     return executor_has_workers(planner->executor) &&
-           (rough || !workflow_has_runtimes(planner->flow));
+           (rough || planner->jobs_differ || !workflow_has_runtimes(planner->flow));
 }
 
 static void choose_goal(struct planner *planner, struct experience experience)
@@ -94,7 +96,8 @@ static int survey_sites(struct planner *planner)
     struct sheaf_ctx *ctx = planner->ctx;
     const struct sites *sites = &planner->sites;
     SHEAF_AUTOFREE bool *used = sites_in_use(ctx, sites, planner->flow);
-    if (!used || offers_init(ctx, &planner->offers, sites->count) < 0)
+    if (!used || sites_check_spelling(ctx, sites, planner->flow) < 0 ||
+        offers_init(ctx, &planner->offers, sites->count) < 0)
         return -1;
     if (!executor_has_workers(planner->executor))
         return executor_describe(planner->executor, &planner->site);
@@ -106,6 +109,7 @@ static int survey_sites(struct planner *planner)
         if (executor_describe(sites->at[i].executor, &said) < 0 ||
             offer_take(ctx, &planner->offers.at[i], &said) < 0)
             return -1;
+        planner->jobs_differ |= !is_first && said.job_cores != planner->site.job_cores;
         if (is_first)
             planner->site = said;
         else

@@ -21,6 +21,7 @@ struct planner {
     struct sheaf_ctx *executor;  /* the configured one */
     struct sites sites;
     struct sheaf_site site; /* what the first of them that tasks use says of itself */
+    bool jobs_differ;       /* in their cores, from site to site, so bundles fit none well */
     struct offers offers;   /* zeroes for a site that no task uses */
     struct sheaf_goal goal; /* the settings, else the site's defaults; callers may change it */
     struct placement *placement;

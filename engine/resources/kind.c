@@ -32,9 +32,18 @@ static bool prepares(const char *word, size_t length)
 static const char *next_command(const char *at)
 {
     at = skip_to(at, ";&|\n");
-    while (*at == '&' && at[-1] == '>') /* as in 2>&1 */
+    while (*at == '&' && (at[-1] == '>' || at[1] == '>')) /* as in 2>&1 and &>log */
         at = skip_to(at + 1, ";&|\n");
-    return at + strspn(at, ";&| \t\n");
+    bool if_failed = at[0] == '|' && at[1] == '|';
+    at += strspn(at, ";&| \t\n");
+    if (if_failed && *at == '{')
+        at = skip_to(at, "}");
+    return at + strspn(at, "};&| \t\n");
+}
+
+static bool is_plain_time(const char *word)
+{
+    return strncmp(word, "time ", strlen("time ")) == 0 && word[strlen("time ")] != '-';
 }
 
 static const char *find_program(const char *command, size_t *length)
@@ -43,7 +52,9 @@ static const char *find_program(const char *command, size_t *length)
         word += strspn(word, " \t\n;&(");
         const char *end = skip_to(word, " \t\n;&|<>");
         *length = (size_t)(end - word);
-        if (memchr(word, '=', *length))
+        if ((*end == '<' || *end == '>') && strspn(word, "0123456789") == *length)
+            word = skip_to(end + strspn(end, "<>& \t"), " \t\n;&|");
+        else if (memchr(word, '=', *length) || is_plain_time(word))
             word = end;
         else if (prepares(word, *length) && *next_command(end))
             word = next_command(end);

@@ -59,13 +59,15 @@ struct need need_for(const struct need_settings *settings, const struct offer *o
 }
 
 int64_t grown_memory(const struct need_settings *settings, const struct offer *offer,
-                     const struct sheaf_workflow *flow, uint32_t task, int64_t starved,
-                     uint32_t kills)
+                     const struct sheaf_workflow *flow, uint32_t task, struct kill kill)
 {
-    if (settings->growth <= 1 || (kills > USUAL_GROWTHS && settings->max_memory == 0))
+    /* If it had no more than the last time, then asking for more does nothing at this site. */
+    if (settings->growth <= 1 || kill.starved <= kill.most_before ||
+        (kill.count > USUAL_GROWTHS && settings->max_memory == 0))
         return 0;
-    struct need need = need_for(settings, offer, flow, task, (struct evidence){.starved = starved});
-    return need.memory > starved ? need.memory : 0;
+    struct need need =
+        need_for(settings, offer, flow, task, (struct evidence){.starved = kill.starved});
+    return need.memory > kill.starved ? need.memory : 0;
 }
 
 void explain_growth(int64_t starved, int64_t grown, struct sheaf_text *text)

@@ -23,11 +23,14 @@ struct need {
 struct need need_for(const struct need_settings *settings, const struct offer *offer,
                      const struct sheaf_workflow *flow, uint32_t task, struct evidence evidence);
 
-/* The memory with which to try a task again, now that it has been killed for the `kills`th time
- * under this plan, with `starved` bytes. 0 if it can have no more. */
+/* A task's latest kill for memory, and those before it under the same plan. */
+struct kill {
+    int64_t starved, most_before; /* the bytes that it had */
+    uint32_t count;               /* with this one */
+};
+/* The memory with which to try it again; 0 if it can have no more. */
 int64_t grown_memory(const struct need_settings *settings, const struct offer *offer,
-                     const struct sheaf_workflow *flow, uint32_t task, int64_t starved,
-                     uint32_t kills);
+                     const struct sheaf_workflow *flow, uint32_t task, struct kill kill);
 /* Says what comes of that, for people. */
 void explain_growth(int64_t starved, int64_t grown, struct sheaf_text *text);
 

@@ -1,5 +1,6 @@
 #include "engine/resources/poll.h"
 #include "engine/resources/kind.h"
+#include <sys/param.h>
 #include <xxhash.h>
 
 enum { NEXT_TO_NOTHING = 16 << 20 };
@@ -49,6 +50,14 @@ int poll_count(struct sheaf_ctx *ctx, struct poll *poll)
     return 0;
 }
 
+static struct evidence for_task(struct evidence of_kind, const struct sheaf_workflow *flow,
+                                uint32_t task)
+{
+    if (sheaf_task_number(flow, task, SHEAF_TASK_MEMORY, 0) > 0)
+        of_kind.peak = 0;
+    return of_kind;
+}
+
 struct evidence poll_result(const struct poll *poll, const struct sheaf_workflow *flow,
                             uint32_t task)
 {
@@ -57,10 +66,7 @@ struct evidence poll_result(const struct poll *poll, const struct sheaf_workflow
     size_t length;
     const char *name = kind_of(flow, task, &length);
     uint32_t kind = sheaf_names_find(poll->kinds, name, length);
-    struct evidence most = kind == SHEAF_NONE ? (struct evidence){0} : poll->most[kind];
-    if (sheaf_task_number(flow, task, SHEAF_TASK_MEMORY, 0) > 0)
-        most.peak = 0;
-    return most;
+    return kind == SHEAF_NONE ? (struct evidence){0} : for_task(poll->most[kind], flow, task);
 }
 
 void poll_free(struct poll *poll)
@@ -89,21 +95,26 @@ static struct raised_kind *find_raised(const struct raised_kinds *raised, uint32
 int raised_kinds_add(struct sheaf_ctx *ctx, struct raised_kinds *raised, struct raised_kind kind)
 {
     struct raised_kind *known = find_raised(raised, kind.hash);
-    if (known && known->starved >= kind.starved)
+    if (known && known->most.starved >= kind.most.starved && known->most.peak >= kind.most.peak)
         return 0;
-    if (!known && SHEAF_RESERVE(ctx, raised->at, raised->capacity, raised->count + 1) < 0)
+    if (known) {
+        known->most.starved = MAX(known->most.starved, kind.most.starved);
+        known->most.peak = MAX(known->most.peak, kind.most.peak);
+        return 1;
+    }
+    if (SHEAF_RESERVE(ctx, raised->at, raised->capacity, raised->count + 1) < 0)
         return -1;
-    *(known ? known : &raised->at[raised->count++]) = kind;
+    raised->at[raised->count++] = kind;
     return 1;
 }
 
-int64_t raised_kinds_find(const struct raised_kinds *raised, const struct sheaf_workflow *flow,
-                          uint32_t task)
+struct evidence raised_kinds_find(const struct raised_kinds *raised,
+                                  const struct sheaf_workflow *flow, uint32_t task)
 {
     if (raised->count == 0)
-        return 0;
+        return (struct evidence){0};
     size_t length;
     const char *name = kind_of(flow, task, &length);
     const struct raised_kind *kind = find_raised(raised, kind_hash(name, length));
-    return kind ? kind->starved : 0;
+    return kind ? for_task(kind->most, flow, task) : (struct evidence){0};
 }

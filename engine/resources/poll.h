@@ -24,20 +24,20 @@ struct evidence poll_result(const struct poll *poll, const struct sheaf_workflow
                             uint32_t task);
 void poll_free(struct poll *poll);
 
-/* The outcome of polls in mid-run: kinds most of whose tasks were killed for memory. Start from
+/* The outcome of polls in mid-run: what most tasks of some kinds needed. Start from
  * zeroes, and free `at`. */
 struct raised_kinds {
     struct raised_kind {
         uint32_t hash; /* of its name */
-        int64_t starved;
+        struct evidence most;
     } * at;
     size_t count, capacity;
 };
 uint32_t kind_hash(const char *name, size_t length);
 /* Returns 1 if that is news. */
 int raised_kinds_add(struct sheaf_ctx *ctx, struct raised_kinds *raised, struct raised_kind kind);
-/* 0 if the task's kind is not among them. */
-int64_t raised_kinds_find(const struct raised_kinds *raised, const struct sheaf_workflow *flow,
-                          uint32_t task);
+/* As poll_result(). */
+struct evidence raised_kinds_find(const struct raised_kinds *raised,
+                                  const struct sheaf_workflow *flow, uint32_t task);
 
 #endif

@@ -47,3 +47,29 @@ bool *sites_in_use(struct sheaf_ctx *ctx, const struct sites *sites,
         used[site_of(sites, flow, task)] = true;
     return used;
 }
+
+int sites_check_spelling(struct sheaf_ctx *ctx, const struct sites *sites,
+                         const struct sheaf_workflow *flow)
+{
+    if (sites->count == 1)
+        return 0;
+    SHEAF_AUTOFREE const char **names = sheaf_alloc(ctx, sites->count, sizeof *names);
+    SHEAF_AUTOFREE bool *seen =
+        sheaf_alloc(ctx, sheaf_text_code_limit(flow, SHEAF_TASK_SITE), sizeof *seen);
+    if (!names || !seen)
+        return -1;
+    for (uint32_t i = 1; i < sites->count; i++)
+        names[i - 1] = sites->at[i].name;
+    for (uint32_t task = 0; task < sheaf_task_count(flow); task++) {
+        uint32_t code = sheaf_task_text_code(flow, task, SHEAF_TASK_SITE);
+        if (code == 0 || seen[code] || site_of(sites, flow, task) > 0)
+            continue;
+        seen[code] = true;
+        const char *name = sheaf_task_text(flow, task, SHEAF_TASK_SITE);
+        const char *nearest = sheaf_nearest(name, names, sites->count - 1);
+        if (nearest)
+            sheaf_warn(ctx, "there is no [" SITE_PREFIX "%s]; did you mean the site \"%s\"?", name,
+                       nearest);
+    }
+    return 0;
+}

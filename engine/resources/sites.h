@@ -22,6 +22,9 @@ void sites_close(struct sites *sites);
 
 /* A task whose site has no section runs at the first. */
 uint32_t site_of(const struct sites *sites, const struct sheaf_workflow *flow, uint32_t task);
+/* Warns of each site of a task that has no section, but nearly the name of one. */
+int sites_check_spelling(struct sheaf_ctx *ctx, const struct sites *sites,
+                         const struct sheaf_workflow *flow);
 /* Marks, by site, those at which some task runs. The caller frees it. */
 bool *sites_in_use(struct sheaf_ctx *ctx, const struct sites *sites,
                    const struct sheaf_workflow *flow);

@@ -44,7 +44,7 @@ static void explain(struct sheaf_text *text, const struct offer *offer, const st
                           plural(need->gpus));
     if (need->memory > 0)
         sheaf_text_printf(text, " and %s of memory", sheaf_show_size((double)need->memory).text);
-    sheaf_text_add(text, ", which no node has");
+    sheaf_text_add(text, ", which no node offers");
     if (add_partitions(text, " in partition ", offer, NULL) > 0 &&
         add_partitions(text, "; these partitions could hold it: ", offer, need) == 0)
         sheaf_text_add(text, ", nor in any other");

@@ -39,6 +39,7 @@ struct remote {
     uint32_t departures;        /* at the last question */
     int64_t save_at;
     size_t growths_reported;
+    bool starvation_reported;
 
     /* On attaching: the plan's tasks that had ended by the snapshot, until they are reported. */
     struct attempt *withheld;
@@ -82,7 +83,9 @@ static void report_submission(const struct reconciler *reconciler)
         sheaf_note(ctx, "also submitted %u standby job%s, to start only if those leave work undone",
                    reconciler->standbys_submitted, plural(reconciler->standbys_submitted));
     if (reconciler->deferred > 0)
-        sheaf_note(ctx, "the queue has no room for %s more; workers will submit them as it drains",
+        sheaf_note(ctx,
+                   "the queue has no room for %s more; workers will submit them as it drains, "
+                   "or a waiting sheaf run if nodes may not submit",
                    sheaf_show_count(reconciler->deferred).text);
 }
 
@@ -200,22 +203,30 @@ static int report_waits(struct remote *self)
 }
 
 /* An attempt may also go on as a mere retry, with no more memory than before. */
-static int64_t grown_after(const struct remote *self, const struct attempt *kill)
+static int64_t grown_after(const struct remote *self, const struct attempt *attempt)
 {
     const struct run *run = self->handle->run;
-    uint32_t kills = 0, job = sheaf_job_of(run->plan, kill->task);
-    for (const struct attempt *other = run->starved; other <= kill; other++)
-        kills += other->task == kill->task;
+    uint32_t job = sheaf_job_of(run->plan, attempt->task);
+    struct kill kill = {.starved = attempt->result.peak_kib * INT64_C(1024), .count = 1};
+    for (const struct attempt *other = run->starved; other < attempt; other++) {
+        if (other->task != attempt->task)
+            continue;
+        kill.count++;
+        kill.most_before = MAX(kill.most_before, other->result.peak_kib * INT64_C(1024));
+    }
     if (job == SHEAF_NONE || !self->table->is_stored)
         return 0;
     struct need_settings settings = need_settings(self->campaign->ctx);
     return grown_memory(&settings, &self->table->offers.at[self->table->jobs[job].site], run->flow,
-                        kill->task, kill->result.peak_kib * INT64_C(1024), kills);
+                        attempt->task, kill);
 }
 
 static void report_growth(struct remote *self)
 {
     const struct run *run = self->handle->run;
+    if (self->reconciler.claims.any_starved && !self->starvation_reported)
+        sheaf_note(run->ctx, "a job was killed for memory; its tasks are run apart to find why");
+    self->starvation_reported = self->reconciler.claims.any_starved;
     while (self->growths_reported < run->starved_count) {
         const struct attempt *kill = &run->starved[self->growths_reported++];
         SHEAF_AUTOTEXT struct sheaf_text text = {0};

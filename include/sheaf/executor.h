@@ -13,8 +13,14 @@
 /* A worker exits with this status if work remains and it could submit no successor. An executor
  * may have the scheduler start it again. */
 #define SHEAF_EXIT_AGAIN 75
+/* Since ABI 2. That of a script whose node cannot write to the campaign's directory. */
+#define SHEAF_EXIT_NO_DIRECTORY 97
 
 SHEAF_BEGIN_DECLS
+
+/* Since ABI 2. A worker puts back each of the batch's variables that it lacks. A script may list in
+ * this one, separated by blanks, the names that it was given; those were unset on purpose. */
+#define SHEAF_BEFORE_SETUP "SHEAF_BEFORE_SETUP"
 
 /* Since ABI 2. A kind of node, as one partition has it. Plugins allocate these, so it never grows.
  */
@@ -44,6 +50,7 @@ struct sheaf_site {
     /* Since ABI 2. Further limits that the defaults keep to; 0 for none. */
     uint32_t job_limit;     /* jobs at once, whatever their size */
     double core_time_limit; /* a job's cores times its seconds */
+    uint32_t core_multiple; /* a job is given, and charged, a multiple of this many cores */
 
     /* Since ABI 2. The bytes that a job gets if it asks for none; 0 if unknown. It gets as many
      * times `job_memory` as give each core `core_memory`; or, if it has GPUs and this is not 0,
@@ -92,6 +99,10 @@ struct sheaf_batch {
     /* If set, add to it what would be submitted, and neither submit nor write anything. Return
      * how many the scheduler would take. */
     struct sheaf_text *preview;
+
+    /* Since ABI 2. Hosts on which workers have lately failed, separated by commas; or NULL. Keep
+     * away from them, if any other will do. */
+    const char *avoid;
 };
 
 enum sheaf_worker_state {
@@ -121,6 +132,7 @@ struct sheaf_worker {
     /* Since ABI 2. It is queued, but waits for more than its turn, so `reason` is worth showing. */
     bool hindered;
     enum sheaf_fate fate; /* since ABI 2 */
+    char host[64];        /* since ABI 2; where it ran, as `avoid` would name it; "" if unknown */
 };
 
 struct sheaf_listing {

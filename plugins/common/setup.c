@@ -18,9 +18,11 @@ void add_setup(struct sheaf_ctx *ctx, struct sheaf_text *script)
 }
 
 void worker_script(struct sheaf_ctx *ctx, const struct sheaf_batch *batch, const char *number,
-                   struct sheaf_text *script)
+                   const char *first, struct sheaf_text *script)
 {
-    sheaf_text_printf(script, "#!/bin/bash\nsheaf_worker=%s\n%s", number, batch->prologue);
+    sheaf_text_printf(script, "#!/bin/bash\nsheaf_worker=%s\n%s%s", number, first, batch->prologue);
+    if (sheaf_option_text(ctx, "setup"))
+        sheaf_text_add(script, "export " SHEAF_BEFORE_SETUP "=\"$(echo $(compgen -e))\"\n");
     add_setup(ctx, script);
     sheaf_text_add(script, batch->epilogue);
 }

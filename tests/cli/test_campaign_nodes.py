@@ -41,6 +41,25 @@ def test_a_fault_in_one_worker_ends_no_other(sheaf, scheduler, dispatch):
     assert ran(sheaf) == {"1": 1, "2": 1} and counts(sheaf) == {"total": 2, "done": 2}
 
 
+def test_a_variable_that_setup_unsets_stays_unset(sheaf, scheduler):
+    sheaf.write("t", "echo ${GONE-unset} $KEPT\n")
+    scheduler.open()
+    done = sheaf("run", "t", "-s", "executor.slurm.setup=unset GONE",
+                 env={"GONE": "back", "KEPT": "kept"})
+    assert done.stdout == "unset kept\n"
+
+
+def test_a_worker_that_cannot_ask_why_it_was_ended_is_not_taken_for_removed(sheaf, scheduler):
+    sheaf.write("t", f"echo x >> ran; {HOLD}\n")
+    sheaf("run", "t", "--detach")
+    job = scheduler.start()
+    wait_for(lambda: ran(sheaf))
+    scheduler.down = True
+    scheduler.end(job, "PREEMPTED")
+    marks = [path.name for path in sheaf.dir.glob(".sheaf/*/dispatch/*/[cw]*/*")]
+    assert "0.0.left" in marks and not any(name.startswith("removed") for name in marks)
+
+
 def test_a_fault_in_every_worker_stops_the_run_and_blames_no_task(sheaf, scheduler):
     sheaf.write("t", "true\n")
     scheduler.open()

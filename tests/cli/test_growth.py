@@ -65,6 +65,12 @@ def test_growth_has_bounds(sheaf, strict, settings, expected):
     assert "it gets no more" in said
 
 
+def test_growth_ends_where_asking_for_more_gets_no_more(sheaf, strict):
+    write_table(sheaf, ("hog", "", needing(300, "hog")))
+    run(sheaf, strict, "-s", "executor.slurm.extra=--mem=100M", "--max-memory", "2G", status=1)
+    assert tries(sheaf) == ["hog:100"] * 2
+
+
 def test_a_resume_starts_from_what_was_learned(sheaf, strict):
     write_table(sheaf, ("hog", "", needing(1000, "hog")))
     run(sheaf, strict, "-s", "run.max_memory=512M", status=1)
@@ -135,7 +141,7 @@ def test_a_task_that_nothing_can_hold_fails_alone_and_gets_no_job(sheaf, schedul
         sheaf("run", "t.csv", "--dry-run").stderr
     said = run(sheaf, scheduler, *detach, status=None).stderr
     scheduler.drain()
-    assert "task huge" in said and "which no node has in partition main, nor in any other" in said
+    assert "task huge" in said and "which no node offers in partition main, nor in any other" in said
     assert states(sheaf) == {"huge": "failed", "below": "blocked", "fine": "done"}
 
     run(sheaf, scheduler, status=1)

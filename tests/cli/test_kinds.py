@@ -24,7 +24,8 @@ def test_a_task_beats_its_kind_which_beats_the_run(sheaf):
 
 @pytest.mark.parametrize("line", [
     "printenv A", "cd . && printenv A", "X=1 /usr/bin/printenv A", "(cd '.'; printenv A)",
-    "set -e; export X='a && b'; printenv A | cat"])
+    "set -e; export X='a && b'; printenv A | cat", "cd . &>/dev/null && printenv A",
+    "cd . || { echo no; exit 1; }; printenv A", "2>/dev/null printenv A", "time printenv A"])
 def test_without_a_kind_a_task_is_of_its_programs(sheaf, line):
     configure(sheaf, "[kind.printenv]\nenv = A=found\n")
     sheaf.write("t", f"{line}\n")
@@ -62,6 +63,17 @@ def test_a_wrapper_runs_the_shell_on_the_whole_line_in_the_workdir(sheaf):
     assert exported.splitlines()[1:] == expected.splitlines()[1:]
 
 
+def test_a_comment_in_a_wrapper_cannot_make_a_task_seem_done(sheaf):
+    write_table(sheaf, ("env A=1 # why", "true"), columns="sheaf.wrapper,command")
+    sheaf("run", "t.csv", status=1)
+
+
+def test_a_site_of_nearly_a_sections_name_is_suspect(sheaf):
+    write_table(sheaf, ("gpuu", "true"), ("elsewhere", "true"), columns="site,command")
+    said = sheaf("plan", "t.csv", "-s", "site.gpu.setup=true").stderr
+    assert 'did you mean the site "gpu"?' in said and "elsewhere" not in said
+
+
 def test_a_missing_workdir_fails_the_task_by_name(sheaf):
     write_table(sheaf, ("gone", "touch ran"), columns="sheaf.workdir,command")
     assert "cannot enter gone: No such file" in sheaf("run", "t.csv", status=1).stderr
@@ -84,6 +96,7 @@ def test_what_enters_the_key(sheaf, setting, reruns):
     ("[kind.a]\ncores = many", 'sheaf.ini:2: [kind.a] cores: "many" is not'),
     ("[kind.a]\nenv = PATH=$HOME/bin", "sheaf.ini:2: [kind.a] env: must be words such as"),
     ("[kind.a]\nenv = A", "sheaf.ini:2: [kind.a] env: must be words such as"),
+    ("[kind.a]\nwrapper = nice # why", "sheaf.ini:2: [kind.a] wrapper: the task follows it"),
     ("[site.a]\npartion = x", 'sheaf.ini:2: [site.a] has "partion", which is no executor'),
     ("[kind.]\ncores = 1", "sheaf.ini:1: there is no section [kind.]")])
 def test_a_slip_in_a_section_is_refused_with_its_place(sheaf, text, message):

@@ -23,6 +23,42 @@ def test_three_of_sixty_need_more_and_the_others_jobs_stay_small(site):
     assert said.count("at 1 GiB; trying again with 2 GiB") == 3
 
 
+def test_tasks_that_fit_only_alone_are_soon_run_so(site):
+    tasks = site.tasks(*["perl -e 'vec($x, 600 << 20, 8) = 1; sleep 1.5'"] * 12)
+    site("run", tasks, "-j", 1, "--clusterer", "whole", timeout=240)
+    assert 1 <= site.submitted("State").count(("FAILED",)) <= 3
+
+
+def test_memory_grows_no_further_than_the_qos_allows(site):
+    qos = site.qos("MaxTRESPerJob=mem=150M")
+    account = site.account(f"QOS={qos}")
+    said = site("run", site.tasks(holding(300)), "--memory", "100M", "--executor",
+                f"slurm,account={account},qos={qos}", status=1).stderr
+    assert "trying again with 150 MiB" in said and "it gets no more" in said
+
+
+def test_the_default_time_allows_for_the_threads_that_are_charged(site):
+    qos = site.qos("MaxTRESMins=cpu=6")
+    account = site.account(f"QOS={qos}")
+    site("run", site.tasks("true"), "--executor", f"slurm,account={account},qos={qos}")
+    assert site.submitted("TimeLimit") == [("3:00",)]
+
+
+def test_what_a_node_keeps_for_itself_is_not_asked_for(site):
+    site.stand_in("scontrol", """"$real" "$@" |
+        sed 's/CPUEfctv=4/CPUEfctv=2/; s/ RealMemory=4096/& MemSpecLimit=256/'""")
+    shown = site("run", site.tasks("true"), "--executor", "slurm,partition=whole", "--memory",
+                 "100M", "--dry-run").stdout
+    assert "--cpus-per-task=2" in shown and "--mem=3840M" in shown
+
+
+def test_whole_nodes_beside_another_site_get_no_more_workers_than_they_need(site):
+    tasks = site.tasks("site,runtime,command", ",1,true", *["w,1,true"] * 8, name="tasks.csv")
+    shown = site("run", tasks, "-s", "site.w.partition=whole", "--clusterer", "none",
+                 "--dry-run").stdout
+    assert "# 3 workers at first" in shown
+
+
 def test_htcondor_holds_a_job_for_its_memory_and_a_larger_one_follows(htcondor):
     tasks = htcondor.tasks(f"test $SHEAF_MEMORY -ge {256 << 20} || sleep 100")
     said = htcondor("run", tasks, "-s", "executor.htcondor.extra=+Hungry = true").stderr
@@ -57,7 +93,7 @@ def test_a_task_that_its_partition_cannot_hold_names_those_that_could(site):
     small = site.partition("MaxMemPerNode=1024")
     tasks = site.tasks("id,memory,command", "big,2G,true", "fine,100M,true", name="tasks.csv")
     said = site("run", tasks, "--executor", f"slurm,partition={small}", status=1).stderr
-    assert f"no node has in partition {small}; these partitions could hold it: short, long" in said
+    assert f"no node offers in partition {small}; these partitions could hold it: short, long" in said
     assert site.counts() == {"done": 1, "failed": 1} and site.calls() == 1
 
 

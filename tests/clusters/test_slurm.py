@@ -131,7 +131,7 @@ def test_what_nodes_cannot_see_is_named(slurm, unseen, message):
     # The sandbox's nodes see everything, so spoil the path on its way to them.
     slurm.stand_in("sbatch", f"""sed 's|{unseen}|&unmounted/|' | "$real" "$@" """)
     assert message in slurm("run", slurm.tasks("true"), status=3).stderr
-    assert slurm.calls() == 1
+    assert slurm.calls() == 2  # it might have been one bad node
     assert message in slurm("status").stdout
 
 

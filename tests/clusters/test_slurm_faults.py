@@ -7,6 +7,7 @@ import signal
 import time
 from pathlib import Path
 
+import pytest
 from cluster import PATIENCE, UNTIL_GO, await_scheduler, most_at_once
 from support import compile_plugin
 
@@ -192,3 +193,25 @@ def test_a_task_whose_child_slurm_ends_first_is_not_taken_for_done(slurm):
         slurm.await_lines("ran", 6 * attempt)
         slurm("cancel")
         assert slurm.counts() == {"pending": 6}
+
+
+@pytest.mark.parametrize("dispatch", ["fixed", "pull"])
+@pytest.mark.parametrize("unattended", [False, True])
+def test_a_node_on_which_no_worker_can_start_is_avoided(slurm, dispatch, unattended):
+    slurm("run", slurm.tasks(*["true"] * 4), "-j", 2, "--dispatch", dispatch, "--clusterer", "none",
+          "-s", "executor.slurm.setup=test $SLURMD_NODENAME != node1 || ! echo x >> failed",
+          *["--detach", "-s", "dispatch.standbys=3"] * unattended)
+    slurm.await_empty_queue()
+    assert slurm.lines("failed") and slurm.counts() == {"done": 4}
+
+
+def test_time_spent_suspended_does_not_count(slurm):
+    slurm("run", slurm.tasks("echo x >> ran; for i in 1 2 3 4 5 6 7 8; do sleep 0.5; done"),
+          "--job-time", "8s", "--detach")
+    slurm.await_lines("ran")
+    [job] = slurm.queue()
+    slurm.sandbox("scontrol", "suspend", job)
+    time.sleep(9)
+    slurm.sandbox("scontrol", "resume", job)
+    slurm.await_empty_queue()
+    assert slurm.lines("ran") == ["x"] and slurm.counts() == {"done": 1}

@@ -44,6 +44,7 @@ def describe(job, options):
             "L": f"{job.seconds // 60}:{job.seconds % 60:02}", "t": short_state})
     values = {"Name": job.options["job-name"], "JobArrayID": job.id, "State": job.state,
               "RestartCnt": job.restarts, "exit_code": job.wait_status, "Reason": job.reason,
+              "NodeList": "" if job.state == "PENDING" else "node1",
               "PreemptTime": "2025-01-01T00:00:00" if job.fate == "PREEMPTED" else "N/A"}
     columns = [column.split(":") for column in options["Format"].split(",")]
     return "".join(f"{values[name]}{suffix}" for name, suffix in columns)
@@ -125,4 +126,5 @@ class Controller:
         return fill(options["format"], values) + "\n"
 
     def scontrol(self, options, operands):
-        return {"config": CONFIG, "partition": "PartitionName=main OverSubscribe=NO\n"}[operands[1]]
+        return {"config": CONFIG, "partition": "PartitionName=main OverSubscribe=NO\n",
+                "node": "NodeName=node1 CPUTot=64 RealMemory=65536\n"}[operands[1]]

@@ -33,7 +33,7 @@ static int save(const struct submission *s, const char *name, const struct sheaf
 static int save_scripts(const struct submission *s)
 {
     SHEAF_AUTOTEXT struct sheaf_text script = {0};
-    worker_script(s->ctx, &s->batch, "$1", &script);
+    worker_script(s->ctx, &s->batch, "$1", "", &script);
     if (!s->batch.preview && write_entry_script(s->ctx, s->campaign, s->batch.environment) < 0)
         return -1;
     char name[32];

@@ -15,6 +15,7 @@ enum { ASSOCIATION_PLACE, ASSOCIATION_DEFAULT_QOS, ASSOCIATION_QOS };
 enum limit {
     WALL = 3,
     CPU_MINUTES,
+    JOB_MEMORY,
     USER_JOBS,
     USER_QUEUED,
     GROUP_JOBS, /* the limits of a group are not inherited, and all of them hold */
@@ -26,11 +27,11 @@ enum limit {
     ACCOUNT_CPUS,
 };
 #define QOS_FORMAT                                                                                 \
-    "format=Name,Flags,Priority,MaxWall,MaxTRESMins,MaxJobsPU,MaxSubmitPU,GrpJobs,GrpSubmit,"      \
-    "GrpTRES,MaxTRESPU,MaxJobsPA,MaxSubmitPA,MaxTRESPA"
+    "format=Name,Flags,Priority,MaxWall,MaxTRESMins,MaxTRES,MaxJobsPU,MaxSubmitPU,GrpJobs,"        \
+    "GrpSubmit,GrpTRES,MaxTRESPU,MaxJobsPA,MaxSubmitPA,MaxTRESPA"
 #define ASSOCIATION_FORMAT(place)                                                                  \
-    "format=" place ",DefaultQOS,QOS,MaxWall,MaxTRESMins,MaxJobs,MaxSubmit,GrpJobs,GrpSubmit,"     \
-    "GrpTRES"
+    "format=" place ",DefaultQOS,QOS,MaxWall,MaxTRESMins,MaxTRES,MaxJobs,MaxSubmit,GrpJobs,"       \
+    "GrpSubmit,GrpTRES"
 
 struct field {
     char text[1024];
@@ -169,9 +170,11 @@ static double limit_in(const char *record, enum limit limit)
     }
     if (has_flag(record, "Relative")) /* then they are percentages */
         return INFINITY;
+    const char *key = limit == JOB_MEMORY ? "mem=" : "cpu=";
     for (char *items = field.text, *item; (item = strsep(&items, ","));)
-        if (strncmp(item, "cpu=", strlen("cpu=")) == 0)
-            return leading_number(item + strlen("cpu="));
+        if (strncmp(item, key, strlen(key)) == 0)
+            return limit == JOB_MEMORY ? (double)slurm_bytes(item + strlen(key))
+                                       : leading_number(item + strlen(key));
     return INFINITY;
 }
 
@@ -246,6 +249,7 @@ struct rules accounting_rules(struct sheaf_ctx *ctx, const struct accounting *ac
     rules.allowance = (struct allowance){
         .time = in_force(&sources, WALL),
         .core_time = 60 * in_force(&sources, CPU_MINUTES),
+        .memory = in_force(&sources, JOB_MEMORY),
         .cpus = tightest(&sources, USER_CPUS, GROUP_CPUS, ACCOUNT_CPUS),
         .jobs = tightest(&sources, USER_JOBS, GROUP_JOBS, ACCOUNT_JOBS),
         .queued = tightest(&sources, USER_QUEUED, GROUP_QUEUED, ACCOUNT_QUEUED),

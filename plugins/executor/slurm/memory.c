@@ -66,7 +66,8 @@ bool slurm_killed_for_memory(const struct sheaf_campaign *campaign, uint32_t fir
     FILE *errors = fopen(path, "re");
     bool found = false;
     while (errors && !found && fgets(line, sizeof line, errors))
-        found = strstr(line, "memory limit");
+        found = strstr(line, "error: Exceeded job memory limit") ||
+                strstr(line, ".batch exceeded memory limit");
     if (errors)
         fclose(errors);
     return found;

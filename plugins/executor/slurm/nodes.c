@@ -1,5 +1,6 @@
 /* The sizes of the cluster's nodes, and the memory that a job gets unasked. */
 #include "slurm.h"
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/param.h>
@@ -107,13 +108,44 @@ static uint32_t cpus_per_core(uint32_t cpus, char *layout)
     return sockets * cores > 0 ? MAX(1, cpus / (sockets * cores)) : 1;
 }
 
+/* The number after " KEY=" in a line from scontrol; 0 if there is none. */
+static uint32_t number_in(const char *line, const char *key)
+{
+    const char *at = memmem(line, strcspn(line, "\n"), key, strlen(key));
+    return at ? leading_number(at + strlen(key)) : 0;
+}
+
+/* sinfo counts what a node keeps for its own system, which no job can have. */
+static void leave_out_reserved(struct sheaf_node *node, const char *nodes)
+{
+    const struct sheaf_node whole = *node;
+    for (const char *line = nodes; *line; line += strcspn(line, "\n"), line += *line != '\0') {
+        if (number_in(line, " CPUTot=") != whole.cores ||
+            (int64_t)number_in(line, " RealMemory=") << 20 != whole.memory)
+            continue;
+        uint32_t cpus = number_in(line, " CPUEfctv=");
+        if (!cpus) /* before 22.05 */
+            cpus = whole.cores -
+                   number_in(line, " CoreSpecCount=") * number_in(line, " ThreadsPerCore=");
+        int64_t reserved = (int64_t)number_in(line, " MemSpecLimit=") << 20;
+        node->cores = MIN(node->cores, cpus);
+        node->memory = MIN(node->memory, whole.memory - reserved);
+    }
+}
+
+/* What scontrol says of each, a line for each. */
+struct details {
+    const char *partitions, *nodes;
+};
+
 enum column { PARTITION, CPUS, MEMORY, LAYOUT, NODES, RESOURCES, COLUMNS };
 #define NODE_FORMAT "--format=%P|%c|%m|%z|%D|%G"
 
 /* Returns how many nodes a job may get of the line's kind, or -1. */
-static int64_t add_node(struct sheaf_ctx *ctx, char *line, const char *partitions,
+static int64_t add_node(struct sheaf_ctx *ctx, char *line, struct details details,
                         struct sheaf_site *site)
 {
+    const char *partitions = details.partitions;
     struct slurm *slurm = sheaf_state(ctx);
     char *column[COLUMNS];
     for (enum column c = 0; c < COLUMNS; c++)
@@ -133,14 +165,20 @@ static int64_t add_node(struct sheaf_ctx *ctx, char *line, const char *partition
     *node = (struct sheaf_node){
         .chosen = is_chosen(ctx, name, star != NULL),
         .exclusive = is_exclusive(ctx, partitions, name),
-        .cores = cpus / threads * usable,
+        .cores = cpus,
         .gpus = count_gpus(column[RESOURCES]),
         .memory = bytes_in(column[MEMORY]),
     };
     snprintf(node->partition, sizeof node->partition, "%s", name);
+    leave_out_reserved(node, details.nodes);
+    node->cores = MAX(1, node->cores / threads * usable);
     struct defaults memory = defaults_at(ctx, partitions, name);
-    if (node->chosen)
+    if (node->chosen) {
         add_defaults(memory, node, node->exclusive ? node->cores : usable, site);
+        site->core_multiple = MAX(site->core_multiple, node->exclusive ? cpus : threads);
+    }
+    if (node->chosen && slurm->survey.allowance.memory > 0)
+        node->memory = (int64_t)fmin((double)node->memory, slurm->survey.allowance.memory);
     int64_t most = setting_at(ctx, partitions, name, "MaxMemPerNode");
     if (slurm_choice(ctx, CHOICE_MEM_PER_CPU) && memory.per_cpu > 0)
         most = MIN(most ? most : INT64_MAX, memory.per_cpu * node->cores);
@@ -187,22 +225,26 @@ uint32_t slurm_usable_cpus(struct sheaf_ctx *ctx, uint32_t cpus)
 int slurm_describe_nodes(struct sheaf_ctx *ctx, struct sheaf_site *site)
 {
     AUTOTOOL struct tool sinfo = {0};
-    AUTOTOOL struct tool scontrol = {0};
+    AUTOTOOL struct tool partitions = {0};
+    AUTOTOOL struct tool nodes = {0};
     TOOL_ADD(&sinfo, "sinfo", "--noheader", "--exact", NODE_FORMAT);
-    TOOL_ADD(&scontrol, "scontrol", "--oneliner", "show", "partition");
+    TOOL_ADD(&partitions, "scontrol", "--oneliner", "show", "partition");
+    TOOL_ADD(&nodes, "scontrol", "--oneliner", "show", "node");
     if (slurm_try(ctx, &sinfo) < 0)
         return -1;
     if (sinfo.status == TOOL_MISSING)
         site->job_memory = GUESSED_MEMORY;
     if (sinfo.status != 0)
         return 0;
-    const char *partitions =
-        slurm_try(ctx, &scontrol) < 0 ? NULL : sheaf_text_get(ctx, &scontrol.output);
-    if (!partitions)
+    if (slurm_try(ctx, &partitions) < 0 || slurm_try(ctx, &nodes) < 0)
+        return -1;
+    struct details details = {sheaf_text_get(ctx, &partitions.output),
+                              sheaf_text_get(ctx, &nodes.output)};
+    if (!details.partitions || !details.nodes)
         return -1;
     int64_t count = 0;
     for (char *lines = sinfo.output.data, *line; (line = strsep(&lines, "\n"));) {
-        int64_t more = add_node(ctx, line, partitions, site);
+        int64_t more = add_node(ctx, line, details, site);
         if (more < 0)
             return -1;
         count += more;

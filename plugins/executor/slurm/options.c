@@ -28,6 +28,7 @@ static const struct {
     [CHOICE_MEM] = {{'\0', "mem", 3}, NULL},
     [CHOICE_MEM_PER_CPU] = {{'\0', "mem-per-cpu", 9}, NULL},
     [CHOICE_MEM_PER_GPU] = {{'\0', "mem-per-gpu", 9}, NULL},
+    [CHOICE_EXCLUDE] = {{'x', "exclude", 6}, NULL},
     [CHOICE_HINT] = {{'\0', "hint", 2}, NULL},
     [CHOICE_THREADS] = {{'\0', "threads-per-core", 3}, NULL},
 };
@@ -97,13 +98,17 @@ double slurm_chosen_time(struct sheaf_ctx *ctx)
     return days * 86400 + seconds;
 }
 
-int64_t slurm_chosen_memory(struct sheaf_ctx *ctx, enum choice choice)
+int64_t slurm_bytes(const char *text)
 {
-    const char *text = slurm_choice(ctx, choice);
     int64_t bytes = 0;
     if (text && !text[strspn(text, "0123456789")])
         return (int64_t)leading_number(text) << 20;
     return text && sheaf_parse_size(text, &bytes) ? bytes : 0;
+}
+
+int64_t slurm_chosen_memory(struct sheaf_ctx *ctx, enum choice choice)
+{
+    return slurm_bytes(slurm_choice(ctx, choice));
 }
 
 uint32_t slurm_chosen_threads(struct sheaf_ctx *ctx)

@@ -8,8 +8,9 @@
 
 enum { IDS_PER_CALL = 2000, MOST_DEPENDENCIES = 500 };
 
-enum field { NAME, ID, STATE, RESTARTS, EXIT_CODE, REASON, FIELDS };
-#define LIST_FORMAT "--Format=Name:|,JobArrayID:|,State:|,RestartCnt:|,exit_code:|,Reason:"
+enum field { NAME, ID, STATE, RESTARTS, EXIT_CODE, NODE, REASON, FIELDS };
+#define LIST_FORMAT                                                                                \
+    "--Format=Name:|,JobArrayID:|,State:|,RestartCnt:|,exit_code:|,NodeList:|,Reason:"
 
 static int add_attempt(const struct sheaf_campaign *campaign, char **field, uint32_t attempt,
                        struct sheaf_listing *listing)
@@ -26,6 +27,7 @@ static int add_attempt(const struct sheaf_campaign *campaign, char **field, uint
     if (was_ended && slurm_killed_for_memory(campaign, first, index))
         worker->fate = SHEAF_FATE_OUT_OF_MEMORY;
     worker->exit_status = slurm_exit_status(field[EXIT_CODE]);
+    snprintf(worker->host, sizeof worker->host, "%s", field[NODE]);
     snprintf(worker->id, sizeof worker->id, "%s", field[ID]);
     return 0;
 }
@@ -186,9 +188,10 @@ bool slurm_needs_successor(struct sheaf_ctx *ctx)
     TOOL_ADD(&squeue, "squeue", "--noheader", "--states=all",
              "--Format=State:|,PreemptTime:|,Reason:");
     tool_addf(&squeue, "--jobs=%s", slurm->id);
+    /* Not knowing is no sign that a person wants the run to end, nor that a task is to blame. */
     if (slurm_ask(ctx, &squeue) < 0) {
         sheaf_recover(ctx);
-        return false;
+        return slurm->preempted = true;
     }
     /* A job that is being ended shows no cause but preemption and its time limit. */
     const char *line = squeue.output.data;

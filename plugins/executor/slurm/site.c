@@ -60,6 +60,7 @@ static void add_partition(struct sheaf_ctx *ctx, struct survey *survey,
     struct allowance *best = &survey->allowance;
     best->time = fmax(best->time, fmin(own_time, rules.allowance.time));
     best->core_time = fmax(best->core_time, rules.allowance.core_time);
+    best->memory = fmax(best->memory, rules.allowance.memory);
     best->cpus = fmax(best->cpus, rules.allowance.cpus);
     best->jobs = fmax(best->jobs, rules.allowance.jobs);
     best->queued = fmax(best->queued, rules.allowance.queued);
@@ -103,7 +104,8 @@ const struct survey *slurm_survey(struct sheaf_ctx *ctx)
         sheaf_recover(ctx);
     }
     if (!*survey->partition)
-        survey->allowance = (struct allowance){INFINITY, INFINITY, INFINITY, INFINITY, INFINITY};
+        survey->allowance =
+            (struct allowance){INFINITY, INFINITY, INFINITY, INFINITY, INFINITY, INFINITY};
     slurm->surveyed = true;
     return survey;
 }

@@ -9,6 +9,7 @@ enum { NAME_SIZE = 128 };
 /* What a user may have. Each is INFINITY if there is no limit. */
 struct allowance {
     double time, core_time; /* seconds, for one job */
+    double memory;          /* bytes, for one job */
     double cpus, jobs;      /* running at once */
     double queued;          /* jobs, running or not */
 };
@@ -49,6 +50,7 @@ enum choice {
     CHOICE_MEM,
     CHOICE_MEM_PER_CPU,
     CHOICE_MEM_PER_GPU,
+    CHOICE_EXCLUDE,
     CHOICE_HINT,
     CHOICE_THREADS,
     CHOICES
@@ -57,6 +59,8 @@ enum choice {
 const char *slurm_choice(struct sheaf_ctx *ctx, enum choice choice);
 /* In seconds; 0 if there is none, or it is unlimited. */
 double slurm_chosen_time(struct sheaf_ctx *ctx);
+/* Reads a size, which without a unit is in MiB. 0 for NULL or anything else. */
+int64_t slurm_bytes(const char *text);
 /* In bytes, for one of the three choices of memory; 0 if there is none. */
 int64_t slurm_chosen_memory(struct sheaf_ctx *ctx, enum choice choice);
 /* How many of a core's threads a job may use; 0 for all. */

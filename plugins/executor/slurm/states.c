@@ -87,6 +87,10 @@ void slurm_classify(const char *state, const char *reason, struct sheaf_worker *
 int slurm_exit_status(const char *exit_code)
 {
     int number = (int)leading_number(exit_code);
+    /* Slurm's own mark for a job whose stderr it could not open, as under OverMemoryKill it must.
+     */
+    if (strcmp(exit_code, "0:53") == 0)
+        return SHEAF_EXIT_NO_DIRECTORY;
     if (strchr(exit_code, ':')) /* CODE:SIGNAL, from 23.02 */
         return number;
     return WIFEXITED(number) ? WEXITSTATUS(number) : 0;

@@ -141,7 +141,7 @@ int64_t step_submit(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign
     snprintf(name, sizeof name, "%s-%u-%u", campaign->name, batch->first, count);
     snprintf(number, sizeof number, "$((%u + SLURM_PROCID))", batch->first);
     SHEAF_AUTOTEXT struct sheaf_text script = {0};
-    worker_script(ctx, batch, number, &script);
+    worker_script(ctx, batch, number, "", &script);
     if (!sheaf_text_get(ctx, &script))
         return -1;
 

@@ -13,6 +13,7 @@ struct submission {
     const char *standing_by_for; /* ":ID" for each job that standbys wait for; else NULL */
     struct sheaf_names *hosts;   /* once a preference has needed them */
     uint32_t *idle_cpus;
+    const char *avoid; /* as in the batch, until that has been refused */
     bool tried_again;
 };
 
@@ -22,6 +23,16 @@ enum outcome { FAILED = -1, ACCEPTED, QUEUE_FULL, TRY_AGAIN };
 static const char *const hidden[] = {
     "SBATCH_ARRAY_INX=",    "SBATCH_WAIT=", "SBATCH_CLUSTERS=",    "SLURM_ARRAY_", "SLURM_MEM_PER_",
     "SLURM_RESTART_COUNT=", "SLURM_STEP",   "SLURM_JOB_END_TIME=", "SLURM_CPU",    NULL};
+
+/* A node on which jobs fail at once is always idle, and would get every standby in turn. So if the
+ * first never gets as far as sheaf, it keeps the others away. */
+static const char shun_node[] =
+    "sheaf_shun() {\n"
+    "    test \"$(sinfo -h -s -p \"$SLURM_JOB_PARTITION\" -o %D)\" -gt 1 || return\n"
+    "    local known=$(squeue -h -j \"${SLURM_ARRAY_JOB_ID}_0\" -o %x)\n"
+    "    scontrol update JobId=$SLURM_ARRAY_JOB_ID ExcNodeList=$SLURMD_NODENAME${known:+,$known}\n"
+    "} >/dev/null 2>&1\n"
+    "test \"$SLURM_ARRAY_TASK_ID\" != 0 || trap sheaf_shun EXIT\n";
 
 /* Whether the array could start on its host now. Returns -1 on failure. */
 static int reserve_idle_cpus(struct submission *s, const struct array *array)
@@ -74,6 +85,10 @@ static int build_command(struct submission *s, const struct array *array, const 
     if (extra->length > 0)
         sheaf_text_add_bytes(&sbatch->words, extra->data, extra->length);
 
+    const char *excluded = slurm_choice(s->ctx, CHOICE_EXCLUDE);
+    if (s->avoid)
+        tool_addf(sbatch, "--exclude=%s%s%s", s->avoid, excluded ? "," : "",
+                  excluded ? excluded : "");
     tool_addf(sbatch, "--job-name=%s", name);
     if (array->throttle < array->count)
         tool_addf(sbatch, "--array=0-%u%%%u", array->count - 1, array->throttle);
@@ -154,6 +169,10 @@ static enum outcome call_sbatch(struct submission *s, struct tool *sbatch, const
             return array->count > 1 || s->standing_by_for ? QUEUE_FULL : judge_no_room(s, sbatch);
         if (slurm_respell_memory(s->ctx, sbatch))
             return TRY_AGAIN;
+        if (!slurm_failed_for_now(sbatch) && s->avoid) { /* no other node may do */
+            s->avoid = NULL;
+            return TRY_AGAIN;
+        }
         if (!slurm_failed_for_now(sbatch))
             return tool_fail(s->ctx, sbatch, SHEAF_FAULT_INPUT);
         if (!backoff_wait(s->ctx, &backoff))
@@ -181,7 +200,7 @@ static enum outcome submit_array(struct submission *s, struct arrays *arrays, ui
     snprintf(name, sizeof name, "%s-%u-%05lx%s", s->campaign->name, first, now.tv_nsec >> 10,
              s->standing_by_for ? "-standby" : "");
     snprintf(number, sizeof number, "$((%u + SLURM_ARRAY_TASK_ID))", first);
-    worker_script(s->ctx, s->batch, number, &script);
+    worker_script(s->ctx, s->batch, number, s->standing_by_for ? shun_node : "", &script);
 
     AUTOTOOL struct tool sbatch = {.environment = s->batch->environment, .hide = hidden};
     const char *awaited = sheaf_text_get(s->ctx, &dependency);
@@ -220,6 +239,7 @@ static int submit_arrays(struct submission *s, struct arrays *arrays, uint32_t r
 static int64_t submit_batch(struct submission *s, uint32_t others)
 {
     struct room room;
+    s->avoid = s->batch->avoid;
     if (slurm_room(s->ctx, s->batch, others, &room) < 0) {
         if (!s->batch->preview)
             return -1;

@@ -37,12 +37,14 @@ static const char *under_settings(struct nodes *nodes, uint32_t task, const char
         sheaf_text_add_word(script, directory);
         sheaf_text_add(script, " || exit; ");
     }
+    /* The braces make it an error if a comment swallows the task. */
     if (wrapper)
-        sheaf_text_printf(script, "%s ", wrapper);
+        sheaf_text_printf(script, "{ %s ", wrapper);
     if (nodes->run_shell || wrapper) {
         sheaf_text_printf(script, "%s%s -c ", nodes->run_shell ? nodes->run_shell : nodes->shell,
                           pipefail ? " -o pipefail" : "");
         sheaf_text_add_word(script, command);
+        sheaf_text_add(script, wrapper ? "; }" : "");
     } else {
         sheaf_text_printf(script, "%s%s", pipefail ? "set -o pipefail; " : "", command);
     }
