@@ -152,6 +152,6 @@ def test_nothing_of_an_enclosing_job_reaches_the_tasks_of_a_new_one(site):
 
 
 def test_a_node_that_cannot_open_the_jobs_stderr_is_said_not_to_see_the_directory(site):
-    site.stand_in("sbatch", 'exec "$real" "${@/--error=/--error=/nowhere}"')
+    site.stand_in("sbatch", 'exec "$real" "${@/--error=/--error=/dev/null}"')
     said = site("run", site.tasks("true"), status=3).stderr
     assert "cannot see or write to the run directory" in said
