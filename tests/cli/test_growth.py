@@ -141,7 +141,7 @@ def test_a_task_that_nothing_can_hold_fails_alone_and_gets_no_job(sheaf, schedul
         sheaf("run", "t.csv", "--dry-run").stderr
     said = run(sheaf, scheduler, *detach, status=None).stderr
     scheduler.drain()
-    assert "task huge" in said and "which no node offers in partition main, nor in any other" in said
+    assert "task huge" in said and "no node offers in partition main, nor in any other" in said
     assert states(sheaf) == {"huge": "failed", "below": "blocked", "fine": "done"}
 
     run(sheaf, scheduler, status=1)

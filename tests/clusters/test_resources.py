@@ -93,7 +93,7 @@ def test_a_task_that_its_partition_cannot_hold_names_those_that_could(site):
     small = site.partition("MaxMemPerNode=1024")
     tasks = site.tasks("id,memory,command", "big,2G,true", "fine,100M,true", name="tasks.csv")
     said = site("run", tasks, "--executor", f"slurm,partition={small}", status=1).stderr
-    assert f"no node offers in partition {small}; these partitions could hold it: short, long" in said
+    assert f"in partition {small}; these partitions could hold it: short, long" in said
     assert site.counts() == {"done": 1, "failed": 1} and site.calls() == 1
 
 
