@@ -14,6 +14,10 @@ enum {
      * scheduler's warning. */
     SIGNAL_LAG = SHEAF_SECOND / 2,
     WARNING_LAG = 3 * SHEAF_SECOND,
+    /* The same after SIGKILL, which on a node that is short of memory goes round slowly. If the
+     * task's shepherd was killed too, the whole job very likely is. */
+    KILL_LAG = 2 * SHEAF_SECOND,
+    JOB_KILL_LAG = 10 * SHEAF_SECOND,
     LONG_GAP = SHEAF_SECOND,
     EVENTS_AT_ONCE = 64,
 };
@@ -268,10 +272,13 @@ static int64_t end_of_doubt(const struct runner *self, const struct slot *slot)
 {
     if (slot->outcome.timed_out)
         return 0;
-    bool signalled =
-        slot->outcome.stopped ||
-        (self->setup->shares_signals && (attempt_was_terminated(slot) || attempt_was_killed(slot)));
-    return MAX(self->warned_until, signalled ? steady_clock() + SIGNAL_LAG : 0);
+    bool shares_signals = self->setup->shares_signals;
+    int64_t lag = 0;
+    if (slot->outcome.stopped || (shares_signals && attempt_was_terminated(slot)))
+        lag = SIGNAL_LAG;
+    else if (shares_signals && attempt_was_killed(slot))
+        lag = slot->shepherd.pid ? KILL_LAG : JOB_KILL_LAG;
+    return MAX(self->warned_until, lag ? steady_clock() + lag : 0);
 }
 
 static bool can_be_judged(const struct runner *self, const struct slot *slot)

@@ -1,9 +1,12 @@
 """More memory for tasks that need it, on the stand-in, where a core comes with 256 MiB."""
 
+import os
 import re
+import signal
+import time
 
 import pytest
-from support.runs import counts, ran, states, write_table
+from support.runs import counts, pids_in, ran, states, write_table
 
 DISPATCHES = pytest.mark.parametrize("dispatch", ["fixed", "pull"])
 GRANTED = "${SLURM_MEM_PER_NODE:-$((SLURM_MEM_PER_CPU * SLURM_CPUS_ON_NODE))}"
@@ -37,6 +40,18 @@ def test_a_task_whose_job_is_killed_gets_twice_as_much_without_a_retry(sheaf, st
     said = run(sheaf, strict, "--dispatch", dispatch, "--clusterer", "none").stderr
     assert tries(sheaf) == ["hog:256", "hog:512", "hog:1024", "child:256"]
     assert "task hog was killed for lack of memory at 256 MiB; trying again with 512 MiB" in said
+
+
+def test_a_kill_that_reaches_the_worker_last_fails_no_task(sheaf, strict):
+    write_table(sheaf, ("hog", "", needing(500, "hog", "echo $PPID > shepherd; sleep 30")))
+    waiting = sheaf.start("run", "t.csv", "-s", "dispatch.poll=200ms")
+    job = strict.start()
+    os.kill(*pids_in(sheaf, "shepherd", 1), signal.SIGKILL)
+    time.sleep(2.5)
+    strict.kill(job)
+    strict.open()
+    assert waiting.wait(60) == 0
+    assert tries(sheaf) == ["hog:256", "hog:512"]
 
 
 def test_a_task_that_is_killed_alone_grows_too(sheaf, strict):
