@@ -3,9 +3,16 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
+
+/* It is built for the worker's C library, which need not be that of what the worker starts. */
+__attribute__((constructor)) static void stay_here(void)
+{
+    unsetenv("LD_PRELOAD");
+}
 
 static int is_hidden(void)
 {
