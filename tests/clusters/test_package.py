@@ -76,7 +76,7 @@ def test_a_program_links_against_it(home, prefix):
     flags = output("pkg-config", "--cflags", "--libs", prefix / "lib/pkgconfig/sheaf.pc").split()
     output("cc", ROOT / "doc/examples/embed.c", *flags, "-o", home / "embed")
     (home / "tasks.csv").write_text("runtime,command\n1,true\n")
-    assert output("./embed", "tasks.csv", cwd=home)
+    assert output("./embed", "tasks.csv", "none", cwd=home).split(":")[1] == " 1\n"
 
 
 def test_it_runs_on_slurm_under_glibc_2_28(site, home, prefix):

@@ -10,6 +10,8 @@ from support import SHEAF
 
 # Longer than sheaf needs on a slow guest, and shorter than the 30 s that a name is cached.
 SOON = 20
+# No client can tell that a directory has changed twice in one tick of the server's clock.
+NEXT_TICK = "sleep 1.1"
 
 
 def on(nfs, node, *command):
@@ -55,7 +57,7 @@ def test_children_see_what_their_parent_wrote_on_every_node(nfs, notes, dispatch
     read = "./hidden; cat named/deep/x fresh"
     replace = "for d in {declared,named}/deep; do mv $d/x $d/y; echo new > $d/x; done"
     rows = [*(f"before{n},,,{read}; {meeting('before')}" for n in range(3)),
-            f'parent,before0 before1 before2,,"{replace}; echo new > fresh"',
+            f'parent,before0 before1 before2,,"{NEXT_TICK}; {replace}; echo new > fresh"',
             *(f"child{n},parent,declared/deep/x,{read}; {meeting('after')}" for n in range(3))]
     tasks = nfs.tasks("id,after,inputs,command", *rows, name="tasks.csv")
     done = nfs("run", tasks, "-j", 3, "--job-cores", 2, "--cores", 2, "--clusterer", "none",
@@ -66,7 +68,7 @@ def test_children_see_what_their_parent_wrote_on_every_node(nfs, notes, dispatch
 
 def test_a_retry_sees_a_file_that_another_node_has_made(nfs):
     (nfs.dir / "data").mkdir()
-    nfs.script("make", "nfs-sandbox on node1 sh -c 'echo made > data/x'")
+    nfs.script("make", f"{NEXT_TICK}; nfs-sandbox on node1 sh -c 'echo made > data/x'")
     done = nfs("run", nfs.tasks("cat data/x || { ./make; false; }"), "--executor", "local",
                "--retries", 1)
     assert done.stdout == "made\n"
