@@ -1,8 +1,9 @@
-cli_sources = cli/call.c cli/cancel.c cli/cli.h cli/compare.c cli/config.c cli/configure.c \
-	cli/flags.c cli/flags.h cli/help.c cli/idle_flags.c cli/json.h cli/locate.c cli/logs.c \
-	cli/plan.c cli/plugins.c cli/plugins.h cli/printer.c cli/printer.h cli/program.c cli/report.c \
-	cli/run.c cli/signals.c cli/signals.h cli/status.c cli/summary.c cli/summary.h cli/terminal.c \
-	cli/terminal.h cli/trace.c cli/watch.c cli/watch.h cli/worker.c
+cli_sources = cli/call.c cli/cancel.c cli/cli.h cli/compare.c cli/compare_best.c \
+	cli/compare_best.h cli/config.c cli/configure.c cli/figures.h cli/flags.c cli/flags.h \
+	cli/help.c cli/idle_flags.c cli/json.h cli/locate.c cli/logs.c cli/plan.c cli/plugins.c \
+	cli/plugins.h cli/printer.c cli/printer.h cli/program.c cli/report.c cli/run.c cli/signals.c \
+	cli/signals.h cli/status.c cli/summary.c cli/summary.h cli/terminal.c cli/terminal.h \
+	cli/trace.c cli/watch.c cli/watch.h cli/worker.c
 
 noinst_LTLIBRARIES += cli/libcli.la
 cli_libcli_la_SOURCES = $(cli_sources)

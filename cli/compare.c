@@ -1,5 +1,7 @@
 /* sheaf compare: every clusterer under both kinds of dispatch, side by side. */
 #include "cli/cli.h"
+#include "cli/compare_best.h"
+#include "cli/figures.h"
 #include "cli/json.h"
 #include "core/host/host.h"
 #include "engine/learn/learner.h"
@@ -9,7 +11,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { DISPATCHES = SHEAF_DISPATCH_PULL + 1, SECONDS_PER_HOUR = 3600 };
+enum { DISPATCHES = SHEAF_DISPATCH_PULL + 1 };
 
 /* What one clusterer makes of the workflow, under one dispatch. */
 struct strategy {
@@ -30,6 +32,7 @@ struct comparison {
     struct sheaf_names *clusterers;
     struct row *rows;
     uint32_t count;
+    struct best_ways best;
 };
 
 /* A clusterer that takes a number of jobs, and that the user has not set up, gets one per slot. */
@@ -113,8 +116,7 @@ static int try_clusterer(struct planner planner, const char *clusterer,
     strategy->jobs = sheaf_job_count(plan);
     strategy->predicted = plan->predicted;
     strategy->prediction = plan->prediction;
-    for (uint32_t job = 0; plan->goal.job_time > 0 && job < strategy->jobs; job++)
-        strategy->too_long |= sheaf_job_runtime(plan, job) > plan->goal.job_time;
+    strategy->too_long = outlasts_job_time(plan);
     sheaf_plan_free(plan);
     return 0;
 }
@@ -146,33 +148,10 @@ static int fill_table(struct sheaf_ctx *ctx, const struct planner *planner,
     return 0;
 }
 
-static const char *const dispatch_names[DISPATCHES] = {
-    [SHEAF_DISPATCH_FIXED] = "fixed",
-    [SHEAF_DISPATCH_PULL] = "pull",
-};
-
-static double over_bound(const struct sheaf_prediction *prediction)
-{
-    return prediction->lower_bound > 0 ? prediction->makespan / prediction->lower_bound : 1;
-}
-
-static void write_figure(struct sheaf_output *out, const char *key, bool known, double value)
-{
-    json_key(out, ", ", key);
-    if (known)
-        sheaf_output_seconds(out, value);
-    else
-        sheaf_output_text(out, "null");
-}
-
 static void write_json_strategy(struct sheaf_output *out, const struct strategy *strategy)
 {
-    const struct sheaf_prediction *p = &strategy->prediction;
     write_figure(out, "jobs", !strategy->error, strategy->jobs);
-    write_figure(out, "makespan", strategy->predicted, p->makespan);
-    write_figure(out, "core_hours", strategy->predicted, p->core_seconds / SECONDS_PER_HOUR);
-    write_figure(out, "lower_bound", strategy->predicted, p->lower_bound);
-    write_figure(out, "over_bound", strategy->predicted, over_bound(p));
+    write_prediction_json(out, strategy->predicted ? &strategy->prediction : NULL);
     json_key(out, ", ", "outlasts_job_time");
     sheaf_output_text(out, strategy->too_long ? "true" : "false");
     json_text(out, ", ", "error", strategy->error);
@@ -187,11 +166,12 @@ static void write_json(struct sheaf_output *out, const struct comparison *table)
     for (uint32_t i = 0; i < table->count * DISPATCHES; i++) {
         const struct row *row = &table->rows[i / DISPATCHES];
         json_text(out, i ? ",\n  {" : "\n  {", "clusterer", row->clusterer);
-        json_text(out, ", ", "dispatch", dispatch_names[i % DISPATCHES]);
+        json_text(out, ", ", "dispatch", dispatch_name(i % DISPATCHES));
         write_json_strategy(out, &row->under[i % DISPATCHES]);
         sheaf_output_text(out, "}");
     }
-    sheaf_output_text(out, "]}\n");
+    write_best_json(out, &table->best);
+    sheaf_output_text(out, "}\n");
 }
 
 /* One dispatch's columns: jobs, time, core-hours and distance to the bound. */
@@ -247,6 +227,7 @@ static void write_table(struct sheaf_output *out, const struct comparison *table
     for (uint32_t i = 0; i < table->count; i++)
         write_row(out, &table->rows[i], width);
     sheaf_output_printf(out, "%-*s%21s%39s\n", width, "lower bound", bound[0].text, bound[1].text);
+    write_best_rows(out, &table->best);
 }
 
 static int write_out(struct sheaf_ctx *ctx, const struct call *call, const struct comparison *table)
@@ -269,7 +250,8 @@ static int compare(struct sheaf_ctx *ctx, const struct call *call, const struct 
             sheaf_show_count(unknown).text);
     struct comparison table = {.goal = planner->goal};
     int result = -1;
-    if (list_clusterers(ctx, call, &table) == 0 && fill_table(ctx, planner, &table) == 0)
+    if (list_clusterers(ctx, call, &table) == 0 && fill_table(ctx, planner, &table) == 0 &&
+        (unknown || find_best_ways(planner, &table.best) == 0))
         result = write_out(ctx, call, &table);
     for (uint32_t i = 0; i < table.count * DISPATCHES; i++)
         free(table.rows[i / DISPATCHES].under[i % DISPATCHES].error);

@@ -9,6 +9,13 @@
 #include "engine/settings/choices.h"
 #include <math.h>
 
+/* What a plan rests on. */
+struct grounds {
+    const struct learner *learner;
+    uint32_t slots;     /* that it could have used */
+    const char *reason; /* for its dispatch; NULL if there was no search */
+};
+
 static void write_tasks(struct sheaf_output *out, const struct sheaf_workflow *flow)
 {
     double work = 0;
@@ -48,10 +55,11 @@ static void write_jobs(struct sheaf_output *out, const struct sheaf_plan *plan)
     sheaf_output_text(out, "\n");
 }
 
-static void write_goal(struct sheaf_output *out, const struct sheaf_plan *plan)
+static void write_goal(struct sheaf_output *out, const struct sheaf_plan *plan,
+                       const struct grounds *grounds)
 {
     const struct sheaf_goal *goal = &plan->goal;
-    sheaf_output_printf(out, "slots      %s", sheaf_show_count(goal->slots).text);
+    sheaf_output_printf(out, "slots      %s", sheaf_show_count(grounds->slots).text);
     if (goal->job_cores > 1)
         sheaf_output_printf(out, " of %u cores", goal->job_cores);
     sheaf_output_printf(out, ", with %s of overhead per %s",
@@ -60,16 +68,19 @@ static void write_goal(struct sheaf_output *out, const struct sheaf_plan *plan)
     if (goal->job_time > 0)
         sheaf_output_printf(out, ", and at most %s each", sheaf_show_duration(goal->job_time).text);
     sheaf_output_text(out, "\n");
+    if (grounds->reason)
+        sheaf_output_printf(out, "dispatch   %s\n", grounds->reason);
     if (plan->local_share >= 0)
         sheaf_output_printf(out, "locality   %.1f%% of bytes are read locally\n",
                             100 * plan->local_share);
 }
 
 /* The makespan with a job for each task, in input order; negative on failure. */
-static double unclustered_makespan(const struct sheaf_plan *plan)
+static double unclustered_makespan(const struct sheaf_plan *plan, uint32_t slots)
 {
     struct sheaf_goal goal = plan->goal;
     goal.dispatch = SHEAF_DISPATCH_FIXED;
+    goal.slots = slots;
     struct sheaf_plan *plain = plan_unclustered(plan->ctx, plan->flow, &goal, NULL);
     bool predicted = plain && plan_predict(plan->ctx, plain) == 0;
     double makespan = predicted ? plain->prediction.makespan : -1;
@@ -90,17 +101,17 @@ static int write_sources(struct sheaf_output *out, const struct learner *learner
 }
 
 static int write_summary(struct sheaf_output *out, const struct sheaf_plan *plan,
-                         const struct learner *learner)
+                         const struct grounds *grounds)
 {
     const struct sheaf_workflow *flow = plan->flow;
     const struct sheaf_prediction *prediction = sheaf_plan_prediction(plan);
     if (flow->count == 0)
         return 0;
     write_tasks(out, flow);
-    if (write_sources(out, learner, flow) < 0)
+    if (write_sources(out, grounds->learner, flow) < 0)
         return -1;
     write_jobs(out, plan);
-    write_goal(out, plan);
+    write_goal(out, plan, grounds);
     if (!prediction) {
         uint32_t unknown = flow->count - sheaf_runtimes_known(flow);
         sheaf_output_printf(out,
@@ -109,7 +120,7 @@ static int write_summary(struct sheaf_output *out, const struct sheaf_plan *plan
                             sheaf_show_count(unknown).text, plural(unknown));
         return 0;
     }
-    double plain = unclustered_makespan(plan);
+    double plain = unclustered_makespan(plan, grounds->slots);
     sheaf_output_printf(out, "predicted  %s, against %s with no clustering",
                         sheaf_show_duration(prediction->makespan).text,
                         sheaf_show_duration(plain).text);
@@ -121,15 +132,17 @@ static int write_summary(struct sheaf_output *out, const struct sheaf_plan *plan
 }
 
 static int write_plan(struct sheaf_ctx *ctx, const struct call *call, const struct sheaf_plan *plan,
-                      const struct learner *learner)
+                      const struct grounds *grounds)
 {
     const char *format = flag_value(call, "json") ? "json" : flag_value(call, "to");
     bool summary = !format_choice(ctx, "to", "--to", format).text;
     const char *path = flag_value(call, "output");
     if (plan->flow->count == 0)
         say("%s holds no tasks: nothing to do", plan->flow->source);
+    if (!summary && grounds->reason)
+        say("dispatch: %s", grounds->reason);
     struct sheaf_output *out = sheaf_output_open(ctx, path ? path : "-");
-    if (out && (summary ? write_summary(out, plan, learner)
+    if (out && (summary ? write_summary(out, plan, grounds)
                         : sheaf_plan_write(ctx, plan, format, out)) == 0)
         return sheaf_output_close(out);
     sheaf_output_discard(out);
@@ -144,10 +157,14 @@ static int run(struct sheaf_ctx *ctx, const struct call *call)
     struct learner learner = {0};
     struct planner planner = {0};
     struct sheaf_plan *plan = flow && planner_open_informed(ctx, &planner, &learner, flow) == 0
-                                  ? planner_plan(&planner, NULL, NULL)
+                                  ? planner_choose(&planner, NULL, false)
                                   : NULL;
-    planner_close(&planner);
-    int result = plan ? write_plan(ctx, call, plan, &learner) : -1;
+    struct sheaf_text reason = planner.reason;
+    struct grounds grounds = {&learner, planner.goal.slots, reason.data};
+    planner.reason = (struct sheaf_text){0};
+    planner_close(&planner); /* before writing, which takes memory of its own */
+    int result = plan ? write_plan(ctx, call, plan, &grounds) : -1;
+    sheaf_text_free(&reason);
     if (result == 0)
         note_idle_storage_flags(ctx);
     learner_close(&learner);

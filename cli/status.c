@@ -81,12 +81,28 @@ static void describe_workers(const struct sheaf_run *run, struct sheaf_text *tex
                           sheaf_show_duration(sheaf_plan_goal(sheaf_run_plan(run))->overhead).text);
 }
 
+static void describe_core_time(struct sheaf_run *run, struct sheaf_text *text)
+{
+    const struct sheaf_core_time *time = sheaf_run_core_time(run);
+    const struct sheaf_prediction *prediction = sheaf_plan_prediction(sheaf_run_plan(run));
+    if (!sheaf_run_workers(run) || time->held <= 0)
+        return;
+    sheaf_text_printf(text, "core-hours: %s held, %s used by tasks (%.0f%%)",
+                      sheaf_show_hours(time->held).text, sheaf_show_hours(time->used).text,
+                      fmin(100, 100 * time->used / time->held));
+    if (prediction)
+        sheaf_text_printf(text, "; %s predicted for the latest plan, with its overhead",
+                          sheaf_show_hours(prediction->core_seconds).text);
+    sheaf_text_add(text, "\n");
+}
+
 static int write_summary(struct sheaf_ctx *ctx, struct sheaf_output *out, struct sheaf_run *run)
 {
     SHEAF_AUTOTEXT struct sheaf_text text = {0};
     describe_counts(sheaf_run_counts(run), &text);
     sheaf_text_add(&text, "\n");
     describe_workers(run, &text);
+    describe_core_time(run, &text);
     if (describe_failures(ctx, run, "\n", &text) < 0 || !sheaf_text_get(ctx, &text))
         return -1;
     sheaf_output_printable(out, sheaf_workflow_source(sheaf_run_workflow(run)));
@@ -118,6 +134,15 @@ static void write_workers_json(struct sheaf_output *out, const struct sheaf_work
     sheaf_output_text(out, "}");
 }
 
+static void write_core_time_json(struct sheaf_output *out, const struct sheaf_core_time *time)
+{
+    sheaf_output_text(out, ", \"core_hours\": {\"held\": ");
+    sheaf_output_seconds(out, time->held / 3600);
+    sheaf_output_text(out, ", \"used\": ");
+    sheaf_output_seconds(out, time->used / 3600);
+    sheaf_output_text(out, "}");
+}
+
 static void write_json(struct sheaf_output *out, struct sheaf_run *run)
 {
     const struct sheaf_counts *counts = sheaf_run_counts(run);
@@ -128,8 +153,10 @@ static void write_json(struct sheaf_output *out, struct sheaf_run *run)
         "\"running\": %u, \"pending\": %u}, \"jobs\": {\"total\": %u}",
         counts->total, counts->done, counts->failed, counts->blocked, counts->running,
         counts->pending, sheaf_job_count(plan));
-    if (sheaf_run_workers(run))
+    if (sheaf_run_workers(run)) {
         write_workers_json(out, sheaf_run_workers(run), sheaf_plan_goal(plan));
+        write_core_time_json(out, sheaf_run_core_time(run));
+    }
     sheaf_output_text(out, "}\n");
 }
 

@@ -4,18 +4,19 @@ engine_sources = engine/dispatch/background.c engine/dispatch/background.h \
 	engine/dispatch/campaign_end.c engine/dispatch/candidates.c engine/dispatch/candidates.h \
 	engine/dispatch/census.c engine/dispatch/census.h engine/dispatch/claimant.c \
 	engine/dispatch/claimant.h engine/dispatch/claims.c engine/dispatch/claims.h \
-	engine/dispatch/demand.c engine/dispatch/demand.h engine/dispatch/fault.c \
-	engine/dispatch/fault.h engine/dispatch/files.c engine/dispatch/files.h \
-	engine/dispatch/forecast.c engine/dispatch/forecast.h engine/dispatch/held_job.c \
-	engine/dispatch/held_job.h engine/dispatch/job_table.c engine/dispatch/job_table.h \
+	engine/dispatch/fault.c engine/dispatch/fault.h engine/dispatch/files.c \
+	engine/dispatch/files.h engine/dispatch/forecast.c engine/dispatch/forecast.h \
+	engine/dispatch/held_job.c engine/dispatch/held_job.h engine/dispatch/idleness.c \
+	engine/dispatch/idleness.h engine/dispatch/job_table.c engine/dispatch/job_table.h \
 	engine/dispatch/job_table_file.c engine/dispatch/lease.c engine/dispatch/lease.h \
-	engine/dispatch/ledger.c engine/dispatch/ledger.h engine/dispatch/reconcile.c \
-	engine/dispatch/reconcile.h engine/dispatch/request.c engine/dispatch/request.h \
-	engine/dispatch/segment_file.c engine/dispatch/segment_file.h engine/dispatch/shortfall.c \
-	engine/dispatch/shortfall.h engine/dispatch/standby.c engine/dispatch/standby.h \
-	engine/dispatch/takeover.c engine/dispatch/takeover.h engine/dispatch/worker.c \
-	engine/dispatch/worker.h engine/dispatch/worker_source.c engine/dispatch/worker_source.h \
-	engine/dispatch/workers.c engine/dispatch/workers.h
+	engine/dispatch/ledger.c engine/dispatch/ledger.h engine/dispatch/outlook.c \
+	engine/dispatch/outlook.h engine/dispatch/reconcile.c engine/dispatch/reconcile.h \
+	engine/dispatch/request.c engine/dispatch/request.h engine/dispatch/segment_file.c \
+	engine/dispatch/segment_file.h engine/dispatch/shortfall.c engine/dispatch/shortfall.h \
+	engine/dispatch/standby.c engine/dispatch/standby.h engine/dispatch/takeover.c \
+	engine/dispatch/takeover.h engine/dispatch/worker.c engine/dispatch/worker.h \
+	engine/dispatch/worker_source.c engine/dispatch/worker_source.h engine/dispatch/workers.c \
+	engine/dispatch/workers.h
 engine_sources += engine/exec/attempt.c engine/exec/bundle.c engine/exec/bundle.h \
 	engine/exec/capture.c engine/exec/capture.h engine/exec/launch.c engine/exec/launch.h \
 	engine/exec/order.c engine/exec/protocol.h engine/exec/queue.c engine/exec/ready.c \
@@ -24,12 +25,14 @@ engine_sources += engine/exec/attempt.c engine/exec/bundle.c engine/exec/bundle.
 	engine/exec/shepherd_client.c engine/exec/shepherd_client.h engine/exec/state.h
 engine_sources += engine/learn/learner.c engine/learn/learner.h engine/learn/past.c \
 	engine/learn/past.h engine/learn/sample.c
-engine_sources += engine/plan/by_site.c engine/plan/by_site.h engine/plan/cluster.c \
-	engine/plan/cluster.h engine/plan/derive.c engine/plan/derive.h engine/plan/export.c \
-	engine/plan/input.c engine/plan/kinds.c engine/plan/kinds.h engine/plan/own_files.c \
-	engine/plan/own_files.h engine/plan/planner.c engine/plan/planner.h
-engine_sources += engine/plan/cost/bound.c engine/plan/cost/cost.h engine/plan/cost/predict.c \
-	engine/plan/cost/simulate.c
+engine_sources += engine/plan/best.c engine/plan/best.h engine/plan/by_site.c \
+	engine/plan/by_site.h engine/plan/cluster.c engine/plan/cluster.h engine/plan/derive.c \
+	engine/plan/derive.h engine/plan/export.c engine/plan/input.c engine/plan/kinds.c \
+	engine/plan/kinds.h engine/plan/own_files.c engine/plan/own_files.h engine/plan/planner.c \
+	engine/plan/planner.h
+engine_sources += engine/plan/cost/bound.c engine/plan/cost/cost.h engine/plan/cost/costing.c \
+	engine/plan/cost/fixed.c engine/plan/cost/predict.c engine/plan/cost/pull.c \
+	engine/plan/cost/pull.h engine/plan/cost/staffing.c
 engine_sources += engine/plan/placement/blocks.c engine/plan/placement/blocks.h \
 	engine/plan/placement/nodes.c engine/plan/placement/nodes.h engine/plan/placement/placement.c \
 	engine/plan/placement/placement.h engine/plan/placement/readings.c \
@@ -43,10 +46,11 @@ engine_sources += engine/report/advice.c engine/report/figures.c engine/report/l
 	engine/report/slot_time.c engine/report/timeline.c engine/report/timeline.h \
 	engine/report/trace.c engine/report/trace.h engine/report/trace_reader.c \
 	engine/report/trace_writer.c
-engine_sources += engine/resources/kind.c engine/resources/kind.h engine/resources/need.c \
-	engine/resources/need.h engine/resources/offer.c engine/resources/offer.h \
-	engine/resources/poll.c engine/resources/poll.h engine/resources/sites.c \
-	engine/resources/sites.h
+engine_sources += engine/resources/demand.c engine/resources/demand.h engine/resources/kind.c \
+	engine/resources/kind.h engine/resources/need.c engine/resources/need.h \
+	engine/resources/offer.c engine/resources/offer.h engine/resources/poll.c \
+	engine/resources/poll.h engine/resources/pool.c engine/resources/pool.h \
+	engine/resources/sites.c engine/resources/sites.h
 engine_sources += engine/run/cancel.c engine/run/events.c engine/run/hints.c \
 	engine/run/inspect.c engine/run/local.c engine/run/misfits.c engine/run/misfits.h \
 	engine/run/naming.c engine/run/planning.c engine/run/preview.c engine/run/preview.h \

@@ -65,3 +65,10 @@ struct sheaf_shown sheaf_show_integer(int64_t value)
 {
     return show_digits(value < 0 ? 0 - (uint64_t)value : (uint64_t)value, value < 0, false);
 }
+
+struct sheaf_shown sheaf_show_hours(double seconds)
+{
+    struct sheaf_shown shown;
+    snprintf(shown.text, sizeof shown.text, "%.*f", seconds < 360 ? 4 : 2, seconds / 3600);
+    return shown;
+}

@@ -15,6 +15,7 @@ struct background {
     const struct job_table *table; /* the principal's, which nobody changes */
     struct ticket self;
     struct lease lease;
+    struct pace pace;
     struct reconciler reconciler;
     bool prepared;
 };
@@ -67,6 +68,7 @@ static void *work(void *data)
     self->prepared = self->prepared || prepare(self) == 0;
     if (self->prepared) {
         lease_copy(&self->reconciler.lease, &self->lease);
+        self->reconciler.pace = self->pace;
         reconcile(&self->reconciler, HURRIED);
         lease_copy(&self->lease, &self->reconciler.lease);
     }
@@ -78,6 +80,7 @@ int background_start(struct background *background)
 {
     background->finished = false;
     lease_copy(&background->lease, &background->principal->lease);
+    background->pace = background->principal->pace;
     int error = start_thread(&background->thread, work, background);
     background->busy = error == 0;
     if (error)
@@ -100,6 +103,7 @@ bool background_collect(struct background *background)
     struct reconciler *principal = background->principal;
     lease_copy(&principal->lease, &background->lease);
     principal->self_is_gone |= background->reconciler.self_is_gone;
+    principal->withholds = background->reconciler.withholds;
     struct sheaf_ctx *ctx = &background->context.ctx;
     if (sheaf_fault(ctx))
         sheaf_warn(ctx, "%s", sheaf_error(ctx));

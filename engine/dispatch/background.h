@@ -15,8 +15,8 @@ void background_free(struct background *background);
 /* Begins what reconcile() would do. It must not be busy. */
 int background_start(struct background *background);
 bool background_is_busy(const struct background *background);
-/* Returns true, once, when it has finished. The reconciler then has its lease and `self_is_gone`,
- * and a failure has been given as a warning. */
+/* Returns true, once, when it has finished. The reconciler then has its lease and what was
+ * found, and a failure has been given as a warning. */
 bool background_collect(struct background *background);
 
 #endif

@@ -88,6 +88,13 @@ static int by_likeness(const void *left, const void *right)
     return 0;
 }
 
+/* A worker that pulls waits for nothing, whichever job it was sized for. */
+static struct sheaf_span awaited_by(const struct job_table *table, uint32_t job)
+{
+    bool pulls = table->goal.dispatch == SHEAF_DISPATCH_PULL;
+    return pulls ? (struct sheaf_span){0} : job_parents(table, job);
+}
+
 /* `place` gives 1 + each job's index among the entries, or 0. */
 static int sort_and_link(struct sheaf_ctx *ctx, struct batch *batch, const struct job_table *table,
                          uint32_t *place)
@@ -95,7 +102,7 @@ static int sort_and_link(struct sheaf_ctx *ctx, struct batch *batch, const struc
     uint32_t count = batch->view.count;
     size_t links = 0;
     for (struct batch_entry *entry = batch->entries; entry < batch->entries + count; entry++) {
-        struct sheaf_span parents = job_parents(table, entry->job);
+        struct sheaf_span parents = awaited_by(table, entry->job);
         for (uint32_t i = 0; i < parents.count; i++) {
             if (!place[parents.at[i]])
                 continue;
@@ -112,7 +119,7 @@ static int sort_and_link(struct sheaf_ctx *ctx, struct batch *batch, const struc
     uint32_t *after = batch->after = sheaf_alloc(ctx, links, sizeof *after);
     for (uint32_t o = 0; after && o < count; o++) {
         struct batch_entry *entry = &batch->entries[o];
-        struct sheaf_span parents = job_parents(table, entry->job);
+        struct sheaf_span parents = awaited_by(table, entry->job);
         entry->request.after.at = after;
         for (uint32_t i = 0; i < parents.count; i++)
             if (place[parents.at[i]])

@@ -15,6 +15,16 @@ static enum rank rank_of(const struct candidates *candidates, uint32_t job)
     return job_lies_on(candidates->claims->table, job, candidates->host) ? RANK_OWN : RANK_OTHER;
 }
 
+static void note_hindrance(struct candidates *candidates, uint32_t job)
+{
+    if (!claims_is_ready(candidates->claims, job))
+        return;
+    if (worker_may_take(candidates->requests, &candidates->self, candidates->host, job))
+        candidates->lacks_time = true;
+    else
+        candidates->lacks_size = true;
+}
+
 int candidates_refresh(struct candidates *candidates)
 {
     struct claims *claims = candidates->claims;
@@ -23,10 +33,12 @@ int candidates_refresh(struct candidates *candidates)
     for (enum rank rank = 0; rank < RANKS; rank++)
         candidates->lists[rank].count = candidates->lists[rank].next = 0;
     candidates->readied.count = 0;
-    candidates->any_open = false;
+    candidates->any_open = candidates->lacks_time = candidates->lacks_size = false;
     for (uint32_t job = 0; job < claims->count; job++) {
-        if (!may_take(candidates, job))
+        if (!may_take(candidates, job)) {
+            note_hindrance(candidates, job);
             continue;
+        }
         candidates->any_open = true;
         if (!claims_is_ready(claims, job))
             continue;

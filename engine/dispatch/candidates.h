@@ -23,6 +23,7 @@ struct candidates {
     uint32_t host;    /* where it really runs: a code in the table, or SHEAF_NONE */
 
     bool any_open; /* the refresh found an open job that it could take, now or later */
+    bool lacks_time, lacks_size; /* it found a ready one that it could not take, for that reason */
     struct job_list lists[RANKS];
     struct sheaf_heap readied; /* by this worker, since the refresh; keyed by rank */
 };

@@ -1,4 +1,6 @@
 #include "engine/dispatch/claims.h"
+#include "engine/rundir/shared_fs.h"
+#include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -12,6 +14,8 @@ static const char *const suffixes[] = {
 static const char *const causes[] = {[ROUND_STARVED] = "starved", [ROUND_LATE] = "late"};
 #define NEEDS "needs."
 #define KIND "kind."
+#define TICKET "ticket."
+#define ALL_DONE "0.all.done"
 
 static struct file_name claim_name(uint32_t job, uint32_t round, enum claim_state state)
 {
@@ -56,6 +60,12 @@ static void note(struct claims *claims, uint32_t job, uint32_t round, enum claim
         claims->jobs[children.at[i]].waiting--;
 }
 
+static void note_all_done(struct claims *claims)
+{
+    for (uint32_t job = 0; job < claims->count; job++)
+        note(claims, job, claims->jobs[job].round, CLAIM_DONE);
+}
+
 static bool take_word(const char **name, const char *word)
 {
     if (strncmp(*name, word, strlen(word)) != 0)
@@ -87,6 +97,8 @@ static void see_note(struct claims *claims, uint32_t job, uint32_t round, const 
 static void see_claim(void *data, const char *name)
 {
     struct claims *claims = data;
+    if (strcmp(name, ALL_DONE) == 0)
+        note_all_done(claims);
     uint32_t job = take_number(&name), round = take_number(&name);
     claims->entries++;
     if (job >= claims->count || round == SHEAF_NONE)
@@ -130,7 +142,7 @@ void claims_probe(struct claims *claims, uint32_t job)
 /* Beside the claims, since BeeGFS links only within a directory. */
 static struct file_name ticket_name(const struct ticket *ticket)
 {
-    return file_name("claims/ticket.%s", ticket->runner);
+    return file_name("claims/" TICKET "%s", ticket->runner);
 }
 
 int ticket_write(struct campaign *campaign, const struct ticket *ticket)
@@ -139,7 +151,12 @@ int ticket_write(struct campaign *campaign, const struct ticket *ticket)
     sheaf_text_printf(&text, "%u %u %u %u %s %s %" PRId64 "\n", ticket->worker, ticket->attempt,
                       ticket->unfinished, ticket->stalls, ticket->runner, ticket->id,
                       ticket->memory);
-    return file_put(campaign, ticket_name(ticket).text, &text, 0666);
+    if (file_put(campaign, ticket_name(ticket).text, &text, 0666) < 0)
+        return -1;
+    /* A sweep that has begun would miss it. */
+    if (file_exists(campaign, "claims/" ALL_DONE))
+        unlinkat(campaign->fd, ticket_name(ticket).text, 0);
+    return 0;
 }
 
 int ticket_read(struct claims *claims, uint32_t job, uint32_t round, struct ticket *ticket)
@@ -176,8 +193,13 @@ int claims_take(struct claims *claims, uint32_t job, const struct ticket *ticket
             return -1;
         linked = linkat(campaign->fd, from.text, campaign->fd, to.text, 0);
     }
-    if (linked < 0 && errno != EEXIST)
-        return sheaf_fail_system(campaign->ctx, errno, "%s/%s", campaign->path, to.text);
+    int error = linked < 0 ? errno : 0;
+    if ((error == ENOENT || error == ESTALE) && file_exists(campaign, "claims/" ALL_DONE)) {
+        note_all_done(claims);
+        return 0;
+    }
+    if (error && error != EEXIST)
+        return sheaf_fail_system(campaign->ctx, error, "%s/%s", campaign->path, to.text);
     note(claims, job, round, CLAIM_HELD);
     if (linked == 0)
         return 1;
@@ -198,6 +220,44 @@ int claims_mark(struct claims *claims, uint32_t job, uint32_t round, enum claim_
 bool claims_was_lost(const struct claims *claims, uint32_t job, uint32_t round)
 {
     return file_exists(claims->campaign, claim_name(job, round, CLAIM_LOST).text);
+}
+
+static bool is_ticket(const char *name)
+{
+    return take_word(&name, TICKET) && !strchr(name, '.');
+}
+
+static bool is_claim_or_mark(const char *name)
+{
+    return isdigit((unsigned char)*name) && strcmp(name, ALL_DONE) != 0;
+}
+
+/* Returns whether none is left. */
+static bool remove_each(const struct campaign *campaign, bool (*goes)(const char *name))
+{
+    DIR *stream = fresh_listing(campaign->fd, "claims");
+    if (!stream)
+        return false;
+    bool removed = true;
+    for (const struct dirent *entry; errno = 0, (entry = readdir(stream));)
+        if (goes(entry->d_name) && unlinkat(dirfd(stream), entry->d_name, 0) < 0 && errno != ENOENT)
+            removed = false;
+    removed &= errno == 0;
+    closedir(stream);
+    return removed;
+}
+
+/* The tickets go first: without one, a worker whose knowledge is old cannot claim a job again.
+ * Workers of release 1 know nothing of this, so their campaigns stay as they are. */
+int claims_sweep(struct claims *claims)
+{
+    if (claims->table->goal.dispatch != SHEAF_DISPATCH_PULL || !claims->table->is_stored)
+        return 0;
+    if (file_mark(claims->campaign, "claims/" ALL_DONE, "") < 0)
+        return -1;
+    if (remove_each(claims->campaign, is_ticket))
+        remove_each(claims->campaign, is_claim_or_mark);
+    return 0;
 }
 
 static int add_note(struct claims *claims, uint32_t job, uint32_t round, const char *text)

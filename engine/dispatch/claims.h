@@ -1,6 +1,7 @@
 /* Claims on a plan's jobs. Round R of job J belongs to whoever links claims/J.R. It ends with a
- * mark beside it, and only then can round R + 1 be claimed. Nothing is ever removed, so what a
- * process knows can be out of date but never wrong, and link() has the last word. */
+ * mark beside it, and only then can round R + 1 be claimed. Nothing is removed until all are
+ * done, so what a process knows can be out of date but never wrong, and link() has the last word.
+ */
 #ifndef ENGINE_DISPATCH_CLAIMS_H
 #define ENGINE_DISPATCH_CLAIMS_H
 
@@ -72,6 +73,11 @@ int claims_take(struct claims *claims, uint32_t job, const struct ticket *ticket
 /* Ends a round. */
 int claims_mark(struct claims *claims, uint32_t job, uint32_t round, enum claim_state state);
 bool claims_was_lost(const struct claims *claims, uint32_t job, uint32_t round);
+
+/* Once all are done, replaces a pool's claims, of which there may be one for each task, by one
+ * mark.
+ */
+int claims_sweep(struct claims *claims);
 
 /* Notes on a round, which come before its mark. One that is seen late costs at most a round. */
 enum round_cause {

@@ -67,7 +67,7 @@ static int show_first(struct forecaster *self)
 {
     struct shortfall shortfall = {0};
     int result =
-        shortfall_find(&shortfall, &self->claims, &self->requests, &(struct workers){0}, NULL);
+        shortfall_find(&shortfall, &self->requests, &(struct workers){0}, NULL, (struct pace){0});
     struct sheaf_span jobs;
     for (size_t first = 0; result == 0 && first < shortfall.wanted_count; first += jobs.count) {
         jobs = shortfall_at_site(&shortfall, self->claims.table, first);

@@ -5,10 +5,11 @@
 #include "engine/dispatch/claimant.h"
 #include "engine/exec/bundle.h"
 
-/* Set the first three, and zero the rest. */
+/* Set the first four, and zero the rest. */
 struct held_job {
     uint32_t job, round;
     struct blame blame;
+    int64_t since;    /* on steady_clock() */
     uint32_t given;   /* tasks */
     uint32_t bundles; /* that the runner has */
     bool waits;       /* its next piece does, for one of those */

@@ -1,6 +1,6 @@
 #include "engine/dispatch/job_table.h"
 #include "core/base/names.h"
-#include "engine/dispatch/demand.h"
+#include "engine/resources/demand.h"
 #include <math.h>
 #include <sheaf/cost.h>
 
@@ -43,16 +43,21 @@ static int fill_rows(const struct campaign *campaign, struct job_table *table,
     int result = 0;
     for (uint32_t job = 0; result == 0 && job < table->count; job++) {
         struct sheaf_span tasks = sheaf_job_tasks(plan, job);
-        struct job_row *row = &table->jobs[job];
-        *row = (struct job_row){
+        /* An allocation has only the nodes that it has. */
+        struct job_size size = {
+            .site = campaign->allocation ? 0 : site_of(&campaign->sites, plan->flow, *tasks.at)};
+        result = demand_measure(&demand, tasks, &table->offers.at[size.site], &size);
+        table->jobs[job] = (struct job_row){
             .first = plan->jobs.start[job],
             .tasks = tasks.count,
-            /* An allocation has only the nodes that it has. */
-            .site = campaign->allocation ? 0 : site_of(&campaign->sites, plan->flow, *tasks.at),
+            .site = size.site,
+            .cores = size.cores,
+            .gpus = size.gpus,
+            .used_cores = size.used_cores,
+            .memory = size.memory,
             .runtime = plan->predicted ? sheaf_microseconds(sheaf_job_runtime(plan, job)) : -1,
         };
-        table->mixes_sites |= row->site != table->jobs[0].site;
-        result = demand_measure(&demand, tasks, &table->offers.at[row->site], row);
+        table->mixes_sites |= size.site != table->jobs[0].site;
     }
     demand_free(&demand);
     return result;
@@ -95,6 +100,12 @@ struct sheaf_span job_children(const struct job_table *table, uint32_t job)
 struct sheaf_span job_hosts(const struct job_table *table, uint32_t job)
 {
     return sheaf_groups_get(&table->hosts, job);
+}
+
+struct job_size job_size_of(const struct job_table *table, uint32_t job)
+{
+    const struct job_row *row = &table->jobs[job];
+    return (struct job_size){row->site, row->cores, row->gpus, row->used_cores, row->memory};
 }
 
 double job_runtime(const struct job_table *table, uint32_t job)

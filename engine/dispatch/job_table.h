@@ -3,15 +3,13 @@
 #define ENGINE_DISPATCH_JOB_TABLE_H
 
 #include "engine/dispatch/campaign.h"
-#include "engine/resources/offer.h"
+#include "engine/resources/pool.h"
 #include "engine/rundir/run.h"
 
 struct job_row {
     uint32_t first, tasks; /* where its tasks begin among those of all jobs, and how many */
-    uint32_t site, cores, gpus;
-    uint32_t
-        used_cores;  /* fewer than `cores` if those are a whole node's, and the job is smaller */
-    int64_t memory;  /* to ask for; 0 for the site's default */
+    uint32_t site, cores, gpus, used_cores; /* these and `memory` are its job_size */
+    int64_t memory;
     int64_t runtime; /* microseconds; negative if any runtime in the plan is unknown */
 };
 
@@ -50,6 +48,7 @@ void job_table_free(struct job_table *table);
 struct sheaf_span job_parents(const struct job_table *table, uint32_t job);
 struct sheaf_span job_children(const struct job_table *table, uint32_t job);
 struct sheaf_span job_hosts(const struct job_table *table, uint32_t job);
+struct job_size job_size_of(const struct job_table *table, uint32_t job);
 /* Seconds; negative if unknown. */
 double job_runtime(const struct job_table *table, uint32_t job);
 /* The most seconds to ask for at a site; 0 for no limit. */

@@ -137,7 +137,9 @@ static int find_shortfall(struct reconciler *reconciler, struct holdings *holdin
     for (size_t i = 0; i < holdings->count; i++)
         if (holdings->at[i].ticket.worker < workers->requested.count)
             busy[holdings->at[i].ticket.worker] = true;
-    return shortfall_find(shortfall, &reconciler->claims, &reconciler->requests, workers, busy);
+    int result = shortfall_find(shortfall, &reconciler->requests, workers, busy, reconciler->pace);
+    reconciler->withholds = shortfall->withholds;
+    return result;
 }
 
 /* A worker's step would die with it. And where nodes may not submit, once is enough to ask. */
@@ -162,7 +164,9 @@ static int make_up_difference(struct reconciler *reconciler, struct shortfall *s
     cancel_surplus(campaign, shortfall, patience);
     if (sheaf_fault(&failure.ctx))
         return context_adopt_failure(campaign->ctx, &failure.ctx);
-    return reconciler->claims.done == reconciler->claims.count ? campaign_close(campaign) : 0;
+    if (reconciler->claims.done < reconciler->claims.count)
+        return 0;
+    return campaign_close(campaign) < 0 ? -1 : claims_sweep(&reconciler->claims);
 }
 
 static int act_on_list(struct reconciler *reconciler, struct holdings *holdings,

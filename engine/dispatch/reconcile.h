@@ -5,13 +5,14 @@
 #define ENGINE_DISPATCH_RECONCILE_H
 
 #include "engine/dispatch/lease.h"
-#include "engine/dispatch/workers.h"
+#include "engine/dispatch/outlook.h"
 
 struct reconciler {
     struct campaign *campaign;
     struct claims claims;
     struct requests requests;
     struct lease lease;
+    struct pace pace;          /* for the caller to keep up to date */
     const struct ticket *self; /* NULL outside a worker */
     bool self_was_listed, self_is_gone;
     bool is_waking, is_unwanted; /* of a standby; the latter if a person has removed the workers */
@@ -21,6 +22,7 @@ struct reconciler {
     struct workers workers;
     uint32_t submitted, deferred; /* workers that the scheduler took, and had no room for */
     uint32_t standbys_submitted;
+    bool withholds; /* jobs are ready, but more workers would not be worth starting */
 };
 
 /* The campaign must be joined. Call reconciler_free() even if this fails. */

@@ -29,34 +29,6 @@ static struct worker_size size_of(const struct requests *requests, uint32_t job)
     return (struct worker_size){row->cores, row->gpus, row->memory, time, row->site};
 }
 
-/* Jobs of a class differ in memory by less than a factor of two. */
-static struct worker_size *class_of(const struct requests *requests, uint32_t job)
-{
-    const struct job_row *row = &requests->table->jobs[job];
-    for (size_t i = 0; i < requests->class_count; i++) {
-        struct worker_size *size = &requests->classes[i];
-        if (size->site == row->site && size->cores == row->cores && size->gpus == row->gpus &&
-            ilogb((double)size->memory + 1) == ilogb((double)row->memory + 1))
-            return size;
-    }
-    return NULL;
-}
-
-static int add_to_class(struct requests *requests, uint32_t job)
-{
-    struct worker_size *size = class_of(requests, job);
-    if (!size) {
-        if (SHEAF_RESERVE(requests->claims->campaign->ctx, requests->classes,
-                          requests->class_capacity, requests->class_count + 1) < 0)
-            return -1;
-        size = &requests->classes[requests->class_count++];
-        *size = size_of(requests, job);
-        size->time = time_to_ask(requests, size->site, requests->table->makespan);
-    }
-    size->memory = MAX(size->memory, requests->table->jobs[job].memory);
-    return 0;
-}
-
 int requests_init(struct requests *requests, const struct claims *claims)
 {
     const struct campaign *campaign = claims->campaign;
@@ -69,14 +41,17 @@ int requests_init(struct requests *requests, const struct claims *claims)
         .in_allocation = campaign->allocation != NULL,
     };
     for (uint32_t job = 0; table->goal.dispatch == SHEAF_DISPATCH_PULL && job < table->count; job++)
-        if (add_to_class(requests, job) < 0)
+        if (size_classes_add(campaign->ctx, &requests->classes, job_size_of(table, job)) ==
+            SHEAF_NONE)
             return -1;
+    requests->is_steady = requests->classes.count == 1 && table->makespan >= 0 &&
+                          !(requests->demand_hosts && table->host_names) && !campaign->allocation;
     return 0;
 }
 
 void requests_free(struct requests *requests)
 {
-    free(requests->classes);
+    free(requests->classes.at);
     *requests = (struct requests){0};
 }
 
@@ -95,10 +70,29 @@ static bool lasts(double time, double wanted)
     return time == 0 || (wanted > 0 && time >= wanted);
 }
 
+static struct job_size without_time(const struct worker_size *size)
+{
+    return (struct job_size){size->site, size->cores, size->gpus, size->cores, size->memory};
+}
+
+uint32_t class_of_job(const struct requests *requests, uint32_t job)
+{
+    return size_classes_find(&requests->classes, job_size_of(requests->table, job));
+}
+
+uint32_t class_of_worker(const struct requests *requests, const struct requested_worker *worker)
+{
+    return size_classes_find(&requests->classes, without_time(&worker->size));
+}
+
 struct worker_size request_for(const struct requests *requests, uint32_t job)
 {
-    const struct worker_size *class = class_of(requests, job);
-    struct worker_size size = class ? *class : size_of(requests, job);
+    uint32_t class = class_of_job(requests, job);
+    struct worker_size size = size_of(requests, job);
+    if (class != SHEAF_NONE) {
+        size.memory = requests->classes.at[class].memory;
+        size.time = time_to_ask(requests, size.site, requests->table->makespan);
+    }
     double time = time_for(requests, job, claims_next_round(requests->claims, job));
     if (!lasts(size.time, time))
         size.time = time;
@@ -149,26 +143,13 @@ static bool host_suffices(const struct requests *requests, uint32_t job, uint32_
            job_lies_on(requests->table, job, host);
 }
 
-/* Asking for none gets the site's default, which only a request that is known to be as great can
- * stand in for. */
-static bool has_memory(const struct job_table *table, const struct job_row *row,
-                       const struct worker_size *size)
-{
-    if (row->memory > 0 || size->memory == 0)
-        return size->memory >= row->memory;
-    int64_t usual = default_memory(&table->offers.at[row->site], row->cores, row->gpus);
-    return usual > 0 && size->memory >= usual;
-}
-
-/* A worker with GPUs is too dear to spend on a job that needs none. One that is already there may
- * try with the time of the round before. */
+/* A worker that is already there may try with the time of the round before. */
 static bool size_suffices(const struct requests *requests, uint32_t job,
                           const struct worker_size *size)
 {
-    const struct job_row *row = &requests->table->jobs[job];
+    const struct job_table *table = requests->table;
     uint32_t round = claims_next_round(requests->claims, job);
-    return size->cores >= row->cores && has_memory(requests->table, row, size) &&
-           (row->gpus ? size->gpus >= row->gpus : size->gpus == 0) &&
+    return size_serves(&table->offers, without_time(size), job_size_of(table, job)) &&
            lasts(size->time, time_for(requests, job, round ? round - 1 : 0));
 }
 

@@ -29,15 +29,20 @@ struct requests {
     const struct claims *claims;
     double margin;
     bool demand_hosts;
-    bool in_allocation; /* where there is nothing to choose */
-    /* Under pull: for each class of alike jobs, enough for all of them. */
-    struct worker_size *classes;
-    size_t class_count, class_capacity;
+    bool in_allocation;          /* where there is nothing to choose */
+    struct size_classes classes; /* under pull */
+    /* Any worker can take any job, and runtimes are known. Then all of the workers are submitted at
+     * first, and wait for as long as they may be needed. Others come and go with the work. */
+    bool is_steady;
 };
 
 /* Borrows the claims. Call requests_free() even if this fails. */
 int requests_init(struct requests *requests, const struct claims *claims);
 void requests_free(struct requests *requests);
+
+/* SHEAF_NONE if it is of no class. */
+uint32_t class_of_job(const struct requests *requests, uint32_t job);
+uint32_t class_of_worker(const struct requests *requests, const struct requested_worker *worker);
 
 /* What to request for a worker that is to take the next round of the job. */
 struct worker_size request_for(const struct requests *requests, uint32_t job);

@@ -12,6 +12,7 @@ struct comparing {
     const struct claims *claims;
     const struct requests *requests;
     const struct workers *workers;
+    struct pace pace;
     uint32_t vacant; /* slots */
 };
 
@@ -128,29 +129,30 @@ static bool assign_spare(const struct comparing *self, struct spares *spares, ui
     return false;
 }
 
-/* A worker that has a whole node may have the cores for several jobs like this one. */
-static uint32_t jobs_at_once(const struct job_table *table, uint32_t job)
+/* Only a job that any worker of its class could take can be left to those that there are. */
+static bool is_worth_a_worker(const struct comparing *self, uint32_t *allowances, uint32_t job)
 {
-    const struct job_row *row = &table->jobs[job];
-    return MAX(1, row->cores / MAX(row->used_cores, 1));
+    const struct requests *requests = self->requests;
+    if (claims_next_round(self->claims, job) > 0 ||
+        (requests->demand_hosts && job_hosts(requests->table, job).count > 0))
+        return true;
+    uint32_t *allowance = &allowances[class_of_job(requests, job)];
+    if (*allowance == 0)
+        return false;
+    --*allowance;
+    return true;
 }
 
-static int compare_pull(struct comparing *self, const bool *busy)
+static int want_for_ready(struct comparing *self, struct spares *spares)
 {
     const struct claims *claims = self->claims;
-    const struct workers *workers = self->workers;
-    SHEAF_AUTOFREE uint32_t *places = sheaf_alloc(self->ctx, workers->listed.count, sizeof *places);
     /* By site: how many more jobs the workers that have been counted could take. */
     SHEAF_AUTOFREE uint32_t *rooms =
         sheaf_alloc(self->ctx, claims->table->offers.count, sizeof *rooms);
-    if (!places || !rooms)
+    SHEAF_AUTOFREE uint32_t *allowances =
+        outlook_allowances(self->requests, self->workers, self->pace);
+    if (!rooms || !allowances)
         return -1;
-    /* Those that run come last, to be given work first. */
-    struct spares spares = {places, 0};
-    add_spares(&spares, workers, busy, SHEAF_WORKER_HELD);
-    add_spares(&spares, workers, busy, SHEAF_WORKER_QUEUED);
-    add_spares(&spares, workers, busy, SHEAF_WORKER_RUNNING);
-
     for (uint32_t job = 0; job < claims->count; job++) {
         if (!claims_is_ready(claims, job))
             continue;
@@ -159,13 +161,51 @@ static int compare_pull(struct comparing *self, const bool *busy)
             --*room;
             continue;
         }
-        bool has_worker = assign_spare(self, &spares, job);
-        if (!has_worker && self->shortfall->wanted_count >= self->vacant)
-            continue;
-        if (!has_worker && want(self, job) < 0)
-            return -1;
-        *room += jobs_at_once(claims->table, job) - 1;
+        if (!assign_spare(self, spares, job)) {
+            if (self->shortfall->wanted_count >= self->vacant)
+                continue;
+            if (!is_worth_a_worker(self, allowances, job)) {
+                self->shortfall->withholds = true;
+                continue;
+            }
+            if (want(self, job) < 0)
+                return -1;
+        }
+        *room += jobs_at_once(job_size_of(claims->table, job)) - 1;
     }
+    return 0;
+}
+
+/* So that they are there when the graph widens. */
+static int want_ahead(struct comparing *self)
+{
+    const struct claims *claims = self->claims;
+    int64_t width = outlook_width(claims);
+    int64_t size = MIN(width, self->vacant);
+    for (uint32_t job = 0; job < claims->count && (int64_t)self->shortfall->wanted_count < size;
+         job++)
+        if (claims_is_open(claims, job) && !claims_is_ready(claims, job) && want(self, job) < 0)
+            return -1;
+    return width < 0 ? -1 : 0;
+}
+
+static int compare_pull(struct comparing *self, const bool *busy)
+{
+    const struct claims *claims = self->claims;
+    const struct workers *workers = self->workers;
+    SHEAF_AUTOFREE uint32_t *places = sheaf_alloc(self->ctx, workers->listed.count, sizeof *places);
+    if (!places)
+        return -1;
+    /* Those that run come last, to be given work first. */
+    struct spares spares = {places, 0};
+    add_spares(&spares, workers, busy, SHEAF_WORKER_HELD);
+    add_spares(&spares, workers, busy, SHEAF_WORKER_QUEUED);
+    add_spares(&spares, workers, busy, SHEAF_WORKER_RUNNING);
+    if (want_for_ready(self, &spares) < 0)
+        return -1;
+    if (self->requests->is_steady && workers->requested.count == 0 && want_ahead(self) < 0)
+        return -1;
+
     /* A place in the queue is worth keeping for work that is still to come. */
     for (uint32_t job = 0; job < claims->count && spares.count > 0; job++)
         if (claims_is_open(claims, job) && !claims_is_ready(claims, job))
@@ -199,9 +239,10 @@ static int by_site(const void *left, const void *right, void *rows)
     return (a > b) - (a < b);
 }
 
-int shortfall_find(struct shortfall *shortfall, const struct claims *claims,
-                   const struct requests *requests, const struct workers *workers, const bool *busy)
+int shortfall_find(struct shortfall *shortfall, const struct requests *requests,
+                   const struct workers *workers, const bool *busy, struct pace pace)
 {
+    const struct claims *claims = requests->claims;
     const struct sheaf_goal *goal = &claims->table->goal;
     uint32_t live = workers_live(workers), vacant = goal->slots > live ? goal->slots - live : 0;
     struct comparing self = {claims->campaign->ctx,
@@ -209,6 +250,7 @@ int shortfall_find(struct shortfall *shortfall, const struct claims *claims,
                              claims,
                              requests,
                              workers,
+                             pace,
                              vacant < LARGEST_BATCH ? vacant : LARGEST_BATCH};
     if (requests->in_allocation)
         return compare_allocation(&self);

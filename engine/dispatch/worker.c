@@ -108,7 +108,7 @@ static void choose_deadline(struct worker *worker)
     double granted = worker->arrival.self.time_left;
     if (granted <= 0 && !worker->campaign->allocation)
         granted = worker->arrival.requested.size.time;
-    double seconds = granted > 0 ? granted - fmin(granted / 20, 60) : INFINITY;
+    double seconds = granted > 0 ? usable_time(granted) : INFINITY;
     double limit = time_limit_at(worker->table, worker->arrival.requested.size.site);
     if (limit > 0 && limit < seconds)
         seconds = limit;
@@ -234,6 +234,7 @@ static int see_to_successors(struct worker *worker)
     struct reconciler *reconciler = &worker->source.reconciler;
     background_free(worker->source.background);
     worker->source.background = NULL;
+    worker_source_take_pace(&worker->source);
     if (lease_look(&reconciler->lease) < 0)
         return -1;
     /* While many are still at work, one lease can serve several who leave. */

@@ -7,12 +7,8 @@
 #include <string.h>
 #include <sys/param.h>
 
-enum {
-    /* What all the workers together may read by listing the claims unprompted. */
-    NAMES_PER_SECOND = 100000,
-    FIRST_PAUSE = 20000,
-    LONGEST_PAUSE = 10 * SHEAF_SECOND,
-};
+/* What all the workers together may read by listing the claims unprompted. */
+enum { NAMES_PER_SECOND = 100000 };
 
 int worker_source_init(struct worker_source *source, const struct workplace *place,
                        const struct arrival *arrival)
@@ -40,6 +36,9 @@ int worker_source_init(struct worker_source *source, const struct workplace *pla
     if (reconciler_init(&source->reconciler, campaign, place->table) < 0)
         return -1;
     source->reconciler.self = ticket;
+    if (arrival->requested.queued > 0 && ticket->attempt == 0)
+        source->reconciler.pace.overhead =
+            (double)(wall_clock() - arrival->requested.queued) / SHEAF_SECOND;
     if (ticket_arrive(campaign, ticket) < 0)
         return -1;
     return ticket->attempt > 0 ? holdings_release_own(&source->reconciler.claims, ticket) : 0;
@@ -71,10 +70,21 @@ static int refresh(struct worker_source *source)
     return candidates_refresh(&source->candidates);
 }
 
+void worker_source_take_pace(struct worker_source *source)
+{
+    const struct job_table *table = source->reconciler.claims.table;
+    double pace = (double)source->busy / (double)MAX(source->tasks_done, 1);
+    for (const struct held_job *held = source->held; held < source->held + source->held_count;
+         held++)
+        pace = fmax(pace, (double)(steady_clock() - held->since) / table->jobs[held->job].tasks);
+    source->reconciler.pace.task = pace / SHEAF_SECOND;
+}
+
 /* A worker goes on with its tasks even if it cannot reach the scheduler. */
 static void try_to_reconcile(struct worker_source *source)
 {
     struct sheaf_ctx *ctx = source->reconciler.campaign->ctx;
+    worker_source_take_pace(source);
     if (!source->background)
         source->background = background_new(&source->reconciler);
     if (!source->background || background_start(source->background) < 0) {
@@ -97,8 +107,8 @@ static int claim_next(struct worker_source *source)
     while (taken == 0 && (job = candidates_next(&source->candidates)) != SHEAF_NONE)
         taken = claimant_take(&source->claimant, job, &blame);
     if (taken > 0) {
-        source->held[source->held_count++] =
-            (struct held_job){.job = job, .round = claims->jobs[job].round, .blame = blame};
+        source->held[source->held_count++] = (struct held_job){
+            .job = job, .round = claims->jobs[job].round, .blame = blame, .since = steady_clock()};
         source->taken++;
     }
     if (taken > 0 && blame.was_starved && !source->has_met_starvation) {
@@ -108,22 +118,22 @@ static int claim_next(struct worker_source *source)
     return taken;
 }
 
-/* It waits about as long as a new worker would take to start. */
 static int wait_or_leave(struct worker_source *source, int *wait_ms)
 {
-    int64_t now = steady_clock();
+    struct idleness *idleness = &source->idleness;
     if (!source->candidates.any_open)
         return source->held_count > 0 ? BUNDLE_LATER : BUNDLE_NEVER;
-    if (source->held_count > 0 || source->idle_since == 0)
-        source->idle_since = now;
-    int64_t patience = source->idle_since + overhead(source) - now;
-    bool awaits_answer = background_is_busy(source->background);
-    if (patience < 0 && !awaits_answer && !source->reconciler.requests.in_allocation)
-        return BUNDLE_NEVER;
-
-    int64_t longest = MIN(MAX(overhead(source) / 16, 5 * FIRST_PAUSE), LONGEST_PAUSE);
-    source->pause = MIN(MAX(source->pause * 3 / 2, FIRST_PAUSE), longest);
-    *wait_ms = (int)(MAX(source->pause, MIN(refresh_period(source), 4 * longest)) / 1000);
+    if (source->held_count > 0 || idleness->since == 0)
+        idleness->since = steady_clock();
+    if (source->held_count == 0 && !background_is_busy(source->background)) {
+        int is_over =
+            idleness_is_over(idleness, &source->candidates, source->claimant.ticket.worker);
+        if (is_over != 0)
+            return is_over < 0 ? -1 : BUNDLE_NEVER;
+    }
+    *wait_ms =
+        (int)(idleness_next_pause(idleness, &source->reconciler.requests, refresh_period(source)) /
+              1000);
     return BUNDLE_LATER;
 }
 
@@ -175,7 +185,7 @@ static int next_bundle(void *state, struct bundle **bundle, int *wait_ms)
     int offer = next_piece(source, bundle);
     int taken = offer == PIECE_NONE ? claim_any(source) : 0;
     if (taken > 0) {
-        source->idle_since = source->pause = 0;
+        source->idleness = (struct idleness){0};
         offer = next_piece(source, bundle);
     }
     if (offer < 0 || taken < 0)
@@ -183,7 +193,7 @@ static int next_bundle(void *state, struct bundle **bundle, int *wait_ms)
     if (offer != PIECE_NONE)
         return offer == PIECE_GIVEN ? BUNDLE_GIVEN : BUNDLE_LATER;
     bool has_own_job = source->candidates.self.job != SHEAF_NONE;
-    if (has_own_job && source->candidates.any_open && source->idle_since == 0 &&
+    if (has_own_job && source->candidates.any_open && source->idleness.since == 0 &&
         !background_is_busy(source->background)) {
         /* The scheduler started us because our parents had ended, so one of them may have died. */
         if (lease_look(&source->reconciler.lease) < 0)
@@ -205,9 +215,11 @@ static int bundle_finished(void *state, const struct bundle *bundle)
     int is_over = held_job_finish(&source->held[at], &source->claimant, bundle);
     if (is_over <= 0)
         return is_over;
+    source->busy += steady_clock() - source->held[at].since;
+    source->tasks_done += source->reconciler.claims.table->jobs[job].tasks;
     source->held[at] = source->held[--source->held_count];
     source->finished++;
-    source->idle_since = source->pause = 0;
+    source->idleness = (struct idleness){0};
     return candidates_add_children(&source->candidates, job);
 }
 
@@ -249,6 +261,9 @@ static int take_turn(struct worker_source *source)
     int64_t interval = sheaf_microseconds(campaign->settings.poll);
     if (graph_has_widened(source))
         interval = MIN(interval, MAX(overhead(source) / 16, SHEAF_SECOND / 4));
+    /* The job in hand may show that more workers are worth starting after all. */
+    if (source->reconciler.withholds && source->held_count > 0)
+        interval = MIN(interval, MAX((now - source->held->since) / 2, SHEAF_SECOND));
     if (source->looked != 0 && now - source->looked < interval)
         return 0;
 

@@ -3,8 +3,8 @@
 #define ENGINE_DISPATCH_WORKER_SOURCE_H
 
 #include "engine/dispatch/background.h"
-#include "engine/dispatch/candidates.h"
 #include "engine/dispatch/held_job.h"
+#include "engine/dispatch/idleness.h"
 #include "engine/dispatch/reconcile.h"
 #include "engine/exec/runner.h"
 
@@ -19,7 +19,10 @@ struct worker_source {
     struct held_job *held;
     size_t held_count, held_capacity;
     uint32_t taken, finished;
-    int64_t refreshed, idle_since, pause;
+    int64_t busy;        /* with the jobs that it has finished */
+    uint64_t tasks_done; /* in those */
+    struct idleness idleness;
+    int64_t refreshed;
     int64_t looked;  /* at the leases */
     int64_t watched; /* for notice */
     uint32_t done_when_reconciled;
@@ -56,6 +59,8 @@ struct bundle_source worker_source_for_runner(struct worker_source *source);
 /* Call between the runner's steps. Reconciles if nobody has for a while. Returns 1 if the worker
  * must stop, as it must once `reconciler.self_is_gone`. */
 int worker_source_tick(struct worker_source *source);
+/* Tells its reconciler how long tasks have been taking. */
+void worker_source_take_pace(struct worker_source *source);
 /* Ends the round of every job that is still held, and says that the worker has departed. With
  * CLAIM_HELD the rounds are ended by whoever finds its job gone, and so can learn why. */
 int worker_source_depart(struct worker_source *source, enum claim_state state);

@@ -279,7 +279,7 @@ struct sheaf_plan *sheaf_plan_make(struct sheaf_ctx *ctx, struct sheaf_workflow 
     struct sheaf_plan *plan = NULL;
     if (sheaf_workflow_finish(flow) == 0 &&
         planner_open_informed(ctx, &planner, &learner, flow) == 0)
-        plan = planner_plan(&planner, NULL, NULL);
+        plan = planner_choose(&planner, NULL, false);
     planner_close(&planner);
     learner_close(&learner);
     return plan;

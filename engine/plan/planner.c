@@ -1,7 +1,7 @@
 #include "engine/plan/planner.h"
+#include "engine/plan/best.h"
 #include "engine/plan/by_site.h"
 #include "engine/plan/cluster.h"
-#include "engine/plan/cost/cost.h"
 #include "engine/plan/placement/placement.h"
 #include "engine/settings/choices.h"
 #include <math.h>
@@ -46,14 +46,15 @@ static double default_job_time(const struct planner *planner)
     return site->time_limit > 0 ? fmin(time, site->time_limit) : time;
 }
 
-static bool should_pull(const struct planner *planner, bool rough)
+static bool should_pull(const struct planner *planner)
 {
+    enum dispatch_choice choice = planner->settings.dispatch;
     if (planner->site.allocation)
         return true;
-    if (planner->settings.dispatch != CHOOSE_DISPATCH)
-        return planner->settings.dispatch == PULL_DISPATCH;
+    if (choice == FIXED_DISPATCH || choice == PULL_DISPATCH)
+        return choice == PULL_DISPATCH;
     return executor_has_workers(planner->executor) &&
-           (rough || planner->jobs_differ || !workflow_has_runtimes(planner->flow));
+           (planner->must_pull || !workflow_has_runtimes(planner->flow));
 }
 
 static void choose_goal(struct planner *planner, struct experience experience)
@@ -72,13 +73,19 @@ static void choose_goal(struct planner *planner, struct experience experience)
     bool was_seen = experience.overhead > 0 && executor_has_workers(planner->executor);
     goal->overhead = given_or(settings->overhead, was_seen ? experience.overhead : site->overhead);
     goal->job_time = given_or(settings->job_time, default_job_time(planner));
-    goal->dispatch =
-        should_pull(planner, experience.rough) ? SHEAF_DISPATCH_PULL : SHEAF_DISPATCH_FIXED;
+    planner->must_pull =
+        executor_has_workers(planner->executor) && (experience.rough || planner->jobs_differ);
+    goal->dispatch = should_pull(planner) ? SHEAF_DISPATCH_PULL : SHEAF_DISPATCH_FIXED;
 }
 
 bool planner_submits(const struct planner *planner)
 {
     return executor_has_workers(planner->executor) && !planner->site.allocation;
+}
+
+const struct destination *planner_destination(const struct planner *planner)
+{
+    return planner_submits(planner) ? &planner->destination : NULL;
 }
 
 /* Jobs may last as long as at the most generous site. Each request keeps to its own site's limit.
@@ -124,7 +131,10 @@ int planner_open(struct sheaf_ctx *ctx, struct planner *planner, const struct sh
 {
     *planner = (struct planner){
         .ctx = ctx, .settings = plan_settings(ctx), .flow = workflow_overlay(flow)};
-    if (!planner->flow || apply_defaults(&planner->settings, planner->flow) < 0)
+    planner->destination = (struct destination){&planner->sites, &planner->offers,
+                                                dispatch_settings(ctx).demand_hosts};
+    if (!planner->flow || read_budget(ctx, &planner->settings.budget) < 0 ||
+        apply_defaults(&planner->settings, planner->flow) < 0)
         return -1;
     planner->executor = sheaf_open_configured(ctx, SHEAF_KIND_EXECUTOR, NULL);
     if (!planner->executor || sites_open(ctx, &planner->sites, planner->executor) < 0 ||
@@ -135,7 +145,7 @@ int planner_open(struct sheaf_ctx *ctx, struct planner *planner, const struct sh
     return planner->placement ? 0 : -1;
 }
 
-struct sheaf_plan *planner_plan(struct planner *planner, const char *chain, const bool *wanted)
+struct sheaf_plan *planner_bundle(struct planner *planner, const char *chain, const bool *wanted)
 {
     struct sheaf_ctx *ctx = planner->ctx;
     bool configured = !chain;
@@ -147,16 +157,72 @@ struct sheaf_plan *planner_plan(struct planner *planner, const char *chain, cons
                          chain);
     if (plan && planner->sites.count > 1 && planner_submits(planner))
         plan = plan_part_by_site(plan, &planner->sites);
-    if (plan && placement_assign(ctx, planner->placement, plan) == 0 &&
-        plan_predict(ctx, plan) == 0)
+    if (plan && placement_assign(ctx, planner->placement, plan) == 0)
         return plan;
     sheaf_plan_free(plan);
     return NULL;
 }
 
+struct sheaf_plan *planner_plan(struct planner *planner, const char *chain, const bool *wanted)
+{
+    struct sheaf_plan *plan = planner_bundle(planner, chain, wanted);
+    if (plan && plan_predict_at(planner->ctx, plan, planner_destination(planner)) == 0)
+        return plan;
+    sheaf_plan_free(plan);
+    return NULL;
+}
+
+/* Why there can be no search for the best dispatch; NULL if there can. */
+static const char *obstacle_to_best(const struct planner *planner, const bool *wanted, bool to_run)
+{
+    const struct sheaf_workflow *flow = planner->flow;
+    if (planner->site.allocation)
+        return "the allocation's nodes are held already";
+    if (to_run && !planner_submits(planner))
+        return "a local run has no workers";
+    bool any = false;
+    for (uint32_t task = 0; task < flow->count; task++) {
+        if (wanted && !wanted[task])
+            continue;
+        if (sheaf_task_number(flow, task, SHEAF_TASK_RUNTIME, -1) < 0)
+            return "some task has no runtime; try --runtime or --history";
+        any = true;
+    }
+    return any ? NULL : "there are no tasks";
+}
+
+static struct sheaf_plan *plan_best(struct planner *planner, const bool *wanted)
+{
+    struct best_search *search = best_open(planner, NULL, wanted);
+    struct sheaf_plan *plan = NULL;
+    struct way way;
+    if (search && best_find(search, planner->settings.budget, &way) == 0) {
+        best_explain(search, planner->settings.budget, &way, &planner->reason);
+        plan = sheaf_text_get(planner->ctx, &planner->reason) ? best_take(search, &way) : NULL;
+    }
+    best_close(search);
+    return plan;
+}
+
+struct sheaf_plan *planner_choose(struct planner *planner, const bool *wanted, bool to_run)
+{
+    const struct plan_settings *settings = &planner->settings;
+    bool wants_best =
+        settings->dispatch == BEST_DISPATCH ||
+        (settings->dispatch == CHOOSE_DISPATCH && to_run && settings->clusterer_is_default);
+    const char *obstacle =
+        wants_best ? obstacle_to_best(planner, wanted, to_run) : "it needs --dispatch best";
+    if (!obstacle)
+        return plan_best(planner, wanted);
+    if (settings->best_flag && planner->flow->count > 0)
+        sheaf_note(planner->ctx, "%s has no effect: %s", settings->best_flag, obstacle);
+    return planner_plan(planner, NULL, wanted);
+}
+
 void planner_close(struct planner *planner)
 {
     placement_free(planner->placement);
+    sheaf_text_free(&planner->reason);
     offers_free(&planner->offers);
     sites_close(&planner->sites);
     sheaf_close(planner->executor);

@@ -112,7 +112,7 @@ static void on_tail(const struct timeline *timeline, const struct findings *foun
     sheaf_text_printf(text, "The idle tail cost %.0f%% of the slots’ time",
                       percent(run->tail, found->slot_time));
     if (found->error > found->expected / 4) {
-        sheaf_text_printf(text, ", and the plan had %s runtimes: next time add “--timeline ",
+        sheaf_text_printf(text, ", and the plan had %s runtimes: next time add “--history ",
                           found->expected > 0 ? "poor" : "no");
         sheaf_text_add_word(text, timeline->run->path);
         sheaf_text_add(text, "”, so that long tasks start first.");

@@ -1,5 +1,6 @@
 /* The figures of a run. */
 #include "engine/report/timeline.h"
+#include "engine/rundir/measures.h"
 #include <sys/param.h>
 
 static int find_critical_path(struct timeline *timeline)
@@ -97,6 +98,9 @@ int work_out_figures(struct timeline *timeline, const struct sheaf_counts *count
     if (account_slot_time(timeline) < 0 || find_critical_path(timeline) < 0 ||
         measure_contexts(timeline) < 0)
         return -1;
+    struct sheaf_core_time cores = core_time(timeline->run, timeline->now);
+    timeline->figures.held = cores.held;
+    timeline->figures.used = cores.used;
     compare_with_plan(timeline);
     give_advice(timeline);
     return (timeline->figures.advice = sheaf_text_get(timeline->ctx, &timeline->advice)) ? 0 : -1;

@@ -1,6 +1,6 @@
 /* When each attempt and each runner began and ended. */
 #include "engine/report/timeline.h"
-#include <math.h>
+#include "engine/rundir/measures.h"
 #include <sys/param.h>
 
 /* Slots that never ran a task are drawn only up to this many for one runner. */
@@ -60,11 +60,7 @@ struct episode episode_of(const struct timeline *timeline, uint32_t context)
 
 uint32_t episode_cores(const struct timeline *timeline, const struct episode *episode)
 {
-    double cores = episode->task == SHEAF_NONE
-                       ? 1
-                       : sheaf_task_number(timeline->run->flow, episode->task, SHEAF_TASK_CORES, 1);
-    return (uint32_t)fmax(1,
-                          fmin(ceil(cores), timeline->run->runners[episode->result->runner].cores));
+    return attempt_cores(timeline->run, episode->task, episode->result);
 }
 
 /* When the last of the task's parents ended, as far as that came before this attempt. */

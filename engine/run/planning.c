@@ -73,8 +73,8 @@ int planning_open(struct planning *planning, const struct sheaf_run *self, bool 
         announce_goal(planner);
     if (planning->is_sample)
         sheaf_note(ctx, "running a sample of %s first", sheaf_show_count((uint64_t)count).text);
-    planning->plan = planner_plan(
-        planner, NULL, count == self->run->count && planning->misfits.count == 0 ? NULL : wanted);
+    bool wants_all = count == self->run->count && planning->misfits.count == 0;
+    planning->plan = planner_choose(planner, wants_all ? NULL : wanted, true);
     return planning->plan ? 0 : -1;
 }
 
@@ -116,6 +116,8 @@ int plan_stage(struct sheaf_run *self, bool may_sample)
     /* Otherwise they are reported as they fail. */
     if (result == 0 && self->detach)
         misfits_warn(self->ctx, &planning.misfits, self->input);
+    if (result == 0 && planning.planner.reason.length > 0)
+        sheaf_note(self->ctx, "dispatch: %s", planning.planner.reason.data);
     if (result == 0)
         result = put_in_force(self, &planning);
     planning_close(&planning);

@@ -11,10 +11,12 @@ static void write_lines(struct sheaf_output *out, char *text)
     }
 }
 
-static void write_totals(struct sheaf_output *out, const struct sheaf_plan *plan,
-                         const struct forecast *forecast)
+static void write_totals(struct sheaf_output *out, const struct planner *planner,
+                         const struct sheaf_plan *plan, const struct forecast *forecast)
 {
     const struct sheaf_prediction *prediction = sheaf_plan_prediction(plan);
+    if (planner->reason.length > 0)
+        sheaf_output_printf(out, "\n# dispatch: %s", planner->reason.data);
     sheaf_output_printf(out, "\n# %s worker%s at first, for %s bundle%s",
                         sheaf_show_count(forecast->workers).text, plural(forecast->workers),
                         sheaf_show_count(sheaf_job_count(plan)).text,
@@ -55,7 +57,7 @@ int write_preview(struct sheaf_output *out, const struct planner *planner,
     int result = table ? forecast_make(&forecast, campaign, table) : -1;
     if (result == 0) {
         write_lines(out, forecast.text.data);
-        write_totals(out, plan, &forecast);
+        write_totals(out, planner, plan, &forecast);
     }
     sheaf_text_free(&forecast.text);
     job_table_free(table);

@@ -8,6 +8,7 @@
 #include "engine/run/queue_text.h"
 #include "engine/run/state.h"
 #include "engine/rundir/checkpoint.h"
+#include "engine/rundir/measures.h"
 #include "engine/rundir/store/stored.h"
 #include <math.h>
 #include <poll.h>
@@ -242,6 +243,11 @@ static int ask_scheduler(struct remote *self)
 {
     struct campaign *campaign = self->campaign;
     struct sheaf_ctx *ctx = campaign->ctx;
+    const struct run *run = self->handle->run;
+    self->reconciler.pace = (struct pace){
+        task_pace(run, wall_clock()) / self->table->goal.job_cores, overhead_seen(run, NULL)};
+    if (self->reconciler.pace.overhead < 0)
+        return -1;
     enum reconciled result = look_and_reconcile(&self->reconciler, HURRIED);
     if (result == RECONCILE_BUSY)
         return 0;
@@ -324,7 +330,7 @@ static int conclude_ended(struct remote *self)
 {
     struct sheaf_run *handle = self->handle;
     /* The results are all there, whatever the scheduler says. */
-    if (campaign_wind_up(self->campaign) < 0) {
+    if (campaign_wind_up(self->campaign) < 0 || claims_sweep(&self->reconciler.claims) < 0) {
         sheaf_warn(handle->ctx, "%s", sheaf_error(handle->ctx));
         sheaf_recover(handle->ctx);
     }

@@ -3,6 +3,7 @@
 #include "engine/report/trace.h"
 #include "engine/run/state.h"
 #include "engine/rundir/excerpt.h"
+#include "engine/rundir/measures.h"
 #include "engine/rundir/retired.h"
 
 const char *sheaf_run_directory(const struct sheaf_run *run)
@@ -55,6 +56,12 @@ const struct sheaf_counts *sheaf_run_counts(struct sheaf_run *run)
 {
     run->counts = run_count(run->run);
     return &run->counts;
+}
+
+const struct sheaf_core_time *sheaf_run_core_time(struct sheaf_run *run)
+{
+    run->core_time = core_time(run->run, wall_clock());
+    return &run->core_time;
 }
 
 const char *sheaf_run_owner(const struct sheaf_run *run, int64_t *pid)

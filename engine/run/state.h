@@ -39,6 +39,7 @@ struct sheaf_run {
     struct sheaf_event event;
     struct sheaf_result result;
     struct sheaf_counts counts;
+    struct sheaf_core_time core_time;
     struct owner owner;
     struct sheaf_workers workers; /* without an executor if there are none */
     struct sheaf_text troubles, worker_ids;

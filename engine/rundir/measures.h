@@ -9,4 +9,13 @@
  */
 double overhead_seen(const struct run *run, uint32_t *count);
 
+/* The mean seconds of the tasks that have ended under the current plan, or those of one that has
+ * been running for longer at `now`. 0 if none has started. */
+double task_pace(const struct run *run, int64_t now);
+
+/* The cores that an attempt kept from others. `task` is SHEAF_NONE if it has left the input. */
+uint32_t attempt_cores(const struct run *run, uint32_t task, const struct result *result);
+/* Over all the runners and attempts that the run remembers, up to `now`. */
+struct sheaf_core_time core_time(const struct run *run, int64_t now);
+
 #endif

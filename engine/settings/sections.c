@@ -2,7 +2,7 @@
 #include "engine/settings/settings.h"
 
 static const struct sheaf_option plugins_options[] = {
-    {"clusterer", SHEAF_TEXT, "auto", "How tasks are bundled into jobs; A+B chains two"},
+    {"clusterer", SHEAF_TEXT, DEFAULT_CLUSTERER, "How tasks are bundled into jobs; A+B chains two"},
     {"packer", SHEAF_TEXT, NULL, "The bin packer, for clusterers that use one"},
     {"executor", SHEAF_TEXT, "local", "Where jobs run"},
     {"locality", SHEAF_TEXT, "none", "What says which hosts hold a file"},
@@ -23,8 +23,10 @@ static const struct sheaf_option run_options[] = {
      "What starting a job costs; by default the executor's guess"},
     {"job_time", SHEAF_DURATION, NULL, "The longest that a job may last"},
     {"job_cores", SHEAF_COUNT, "1", "Cores that a job's tasks share, side by side"},
-    {"dispatch", SHEAF_CHOICE, "auto|fixed|pull",
-     "On a cluster: a worker for each job, or workers that take job after job"},
+    {"dispatch", SHEAF_CHOICE, "auto|fixed|pull|best",
+     "On a cluster: a worker for each job, workers that take job after job, or what ends soonest"},
+    {"budget", SHEAF_TEXT, "1",
+     "The core time that the best dispatch may hold, as a multiple of fixed's; or none"},
     {"retries", SHEAF_INTEGER, "0", "Further attempts at a task that fails"},
     {"timeout", SHEAF_DURATION, NULL, "End a task, and all that it started, after this long"},
     {"fail_fast", SHEAF_BOOL, "no", "Stop everything at the first failure"},

@@ -1,6 +1,9 @@
 #include "engine/settings/settings.h"
+#include "engine/settings/choices.h"
+#include <math.h>
 #include <sheaf/cost.h>
 #include <string.h>
+#include <strings.h>
 
 static double if_given(const struct sheaf_ctx *section, const char *key)
 {
@@ -12,11 +15,34 @@ static bool says(const struct sheaf_ctx *section, const char *key, const char *w
     return strcmp(sheaf_option_text(section, key), word) == 0;
 }
 
+static bool is_flag(const struct sheaf_ctx *section, const char *key)
+{
+    const char *origin = option_origin(section, key);
+    return origin && strncmp(origin, "--", 2) == 0;
+}
+
+static const char *best_flag(const struct sheaf_ctx *run)
+{
+    if (is_flag(run, "budget"))
+        return "--budget";
+    return is_flag(run, "dispatch") && says(run, "dispatch", "best") ? "--dispatch best" : NULL;
+}
+
+static bool is_default_clusterer(const char *chain)
+{
+    size_t length = strcspn(chain, ",");
+    return length == strlen(DEFAULT_CLUSTERER) && strncmp(chain, DEFAULT_CLUSTERER, length) == 0 &&
+           !chain[chain_link_length(chain)];
+}
+
 struct plan_settings plan_settings(const struct sheaf_ctx *ctx)
 {
     const struct sheaf_ctx *run = settings(ctx, SECTION_RUN);
+    const char *clusterer = sheaf_option_text(settings(ctx, SECTION_PLUGINS), "clusterer");
     return (struct plan_settings){
-        .clusterer = sheaf_option_text(settings(ctx, SECTION_PLUGINS), "clusterer"),
+        .clusterer = clusterer,
+        .clusterer_is_default = is_default_clusterer(clusterer),
+        .best_flag = best_flag(run),
         .slots = if_given(run, "slots"),
         .job_cores = if_given(run, "job_cores"),
         .overhead = if_given(run, "overhead"),
@@ -27,6 +53,17 @@ struct plan_settings plan_settings(const struct sheaf_ctx *ctx)
         .memory = if_given(run, "memory"),
         .gpus = if_given(run, "gpus"),
     };
+}
+
+int read_budget(struct sheaf_ctx *ctx, double *budget)
+{
+    const struct sheaf_ctx *run = settings(ctx, SECTION_RUN);
+    const char *text = sheaf_option_text(run, "budget");
+    *budget = INFINITY;
+    if (strcasecmp(text, "none") == 0 || (sheaf_parse_real(text, budget) && *budget > 0))
+        return 0;
+    return sheaf_fail(ctx, "%s: the budget \"%s\" is not a factor above 0, such as 1.5, or none",
+                      option_origin(run, "budget"), text);
 }
 
 struct placement_settings placement_settings(const struct sheaf_ctx *ctx)
@@ -82,5 +119,6 @@ struct dispatch_settings dispatch_settings(const struct sheaf_ctx *ctx)
         .poll = sheaf_option_real(dispatch, "poll"),
         .margin = sheaf_option_real(dispatch, "margin"),
         .demand_hosts = says(settings(ctx, SECTION_PLACEMENT), "rule", "demand"),
+        .overhead_is_given = sheaf_option_given(settings(ctx, SECTION_RUN), "overhead"),
     };
 }

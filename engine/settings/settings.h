@@ -14,18 +14,25 @@ enum {
     SECTION_COUNT
 };
 extern const struct section sections[SECTION_COUNT + 1];
+#define DEFAULT_CLUSTERER "auto"
 
 /* In the order of the setting's words. */
-enum dispatch_choice { CHOOSE_DISPATCH, FIXED_DISPATCH, PULL_DISPATCH };
+enum dispatch_choice { CHOOSE_DISPATCH, FIXED_DISPATCH, PULL_DISPATCH, BEST_DISPATCH };
 
 /* A negative number was not given. */
 struct plan_settings {
     const char *clusterer;
+    bool clusterer_is_default; /* whatever its options */
     double slots, job_cores, overhead, job_time;
     enum dispatch_choice dispatch;
+    double budget;         /* from read_budget() */
+    const char *best_flag; /* "--budget" or "--dispatch best", if the command line has it */
     double runtime, cores, memory, gpus; /* for tasks that state none */
 };
 struct plan_settings plan_settings(const struct sheaf_ctx *ctx);
+
+/* INFINITY for none. */
+int read_budget(struct sheaf_ctx *ctx, double *budget);
 
 struct placement_settings {
     bool weigh_bytes, ignore_outage, ignore_missing, short_names;
@@ -57,7 +64,7 @@ struct exec_settings exec_settings(const struct sheaf_ctx *ctx);
 struct dispatch_settings {
     uint32_t attempts, standbys;
     double poll, margin;
-    bool demand_hosts;
+    bool demand_hosts, overhead_is_given;
 };
 struct dispatch_settings dispatch_settings(const struct sheaf_ctx *ctx);
 

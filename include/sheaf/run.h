@@ -153,6 +153,15 @@ struct sheaf_counts {
 /* It looks at every task. */
 const struct sheaf_counts *sheaf_run_counts(struct sheaf_run *run);
 
+/* Core-seconds, over the life of the run. */
+struct sheaf_core_time {
+    double held; /* by workers and local runs, from their start to their end; queueing is free */
+    double
+        used; /* by attempts at tasks: the time that each took, times the cores that it asked for */
+};
+/* It looks at every attempt. */
+const struct sheaf_core_time *sheaf_run_core_time(struct sheaf_run *run);
+
 /* The host and pid of the process that had an opened run in hand, or NULL if none had. */
 const char *sheaf_run_owner(const struct sheaf_run *run, int64_t *pid);
 

@@ -67,6 +67,7 @@ struct sheaf_shown sheaf_show_duration(double seconds); /* 340 ms, 12.5 s, 3m 20
 struct sheaf_shown sheaf_show_size(double bytes);       /* 512 B, 1.5 GiB */
 struct sheaf_shown sheaf_show_count(uint64_t count);    /* 1,000,000 */
 struct sheaf_shown sheaf_show_integer(int64_t value);   /* 1000000 */
+struct sheaf_shown sheaf_show_hours(double seconds);    /* 0.0042, 12.50; since ABI 2 */
 
 /* The candidate that `word` is most likely a misspelling of, or NULL if none is near. */
 const char *sheaf_nearest(const char *word, const char *const *candidates, size_t count);

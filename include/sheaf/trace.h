@@ -59,6 +59,9 @@ struct sheaf_figures {
     const float *expected, *cpu_time, *peak_memory;
 
     const char *advice; /* a sentence or two on what to change */
+
+    /* Since ABI 2. Core-seconds that runners held, and that attempts at tasks took of those. */
+    double held, used;
 };
 
 /* What a trace's numbers stand for. A reader completes it before it adds the first packet. The

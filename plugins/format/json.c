@@ -67,6 +67,17 @@ static void write_prediction(struct sheaf_output *out, const struct sheaf_predic
     WRITE_LITERAL(out, "}");
 }
 
+static void write_dispatch(struct sheaf_output *out, const struct sheaf_plan *plan)
+{
+    const struct sheaf_goal *goal = sheaf_plan_goal(plan);
+    uint32_t jobs = sheaf_job_count(plan);
+    if (goal->dispatch == SHEAF_DISPATCH_PULL)
+        sheaf_output_printf(out, ",\n \"dispatch\": \"pull\", \"workers\": %u",
+                            goal->slots < jobs ? goal->slots : jobs);
+    else
+        WRITE_LITERAL(out, ",\n \"dispatch\": \"fixed\"");
+}
+
 static int write_plan(struct sheaf_ctx *ctx, const struct sheaf_plan *plan,
                       struct sheaf_output *out)
 {
@@ -79,6 +90,7 @@ static int write_plan(struct sheaf_ctx *ctx, const struct sheaf_plan *plan,
     }
     WRITE_LITERAL(out, "],\n \"predicted\": ");
     write_prediction(out, sheaf_plan_prediction(plan));
+    write_dispatch(out, plan);
     WRITE_LITERAL(out, "}\n");
     return 0;
 }

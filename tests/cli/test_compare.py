@@ -48,6 +48,7 @@ def test_table_lists_the_soonest_first(sheaf):
     lines = [" ".join(line.split())
              for line in sheaf("compare", path, *GOAL, "--job-time", 300).stdout.splitlines()]
     assert lines[2].startswith("auto 4 3m 00s 0.20 1.00x")
+    lines = lines[:lines.index("")]
     assert lines[-2] == "whole 1 9m 00s 0.15 3.00x 1 9m 00s 0.15 3.00x a job outlasts --job-time"
     assert lines[-1] == "lower bound 3m 00s 3m 00s"
 
@@ -69,7 +70,7 @@ def test_third_party_clusterers_get_a_row_even_if_they_fail(sheaf):
     assert "one is left over" in found["pairs", "fixed"]["error"]
     assert "broken.so" in found["broken", "pull"]["error"]
     assert found["auto", "fixed"]["makespan"] == 120
-    assert "one is left over" in sheaf("compare", "tasks.csv").stdout.splitlines()[-2]
+    assert "one is left over" in sheaf("compare", "tasks.csv").stdout.split("\n\n")[0].splitlines()[-2]
 
 
 def test_without_runtimes_only_jobs_are_counted(sheaf):

@@ -9,38 +9,51 @@ static bool all_known(const struct sheaf_workflow *flow, struct sheaf_span tasks
     return true;
 }
 
-int plan_predict(struct sheaf_ctx *ctx, struct sheaf_plan *plan)
+static int predict(struct sheaf_ctx *ctx, struct sheaf_plan *plan, const struct costing *costing)
 {
-    const struct sheaf_workflow *flow = plan->flow;
-    free(plan->job_runtime);
-    plan->job_runtime = NULL;
-    plan->predicted = false;
-    if (sheaf_runtimes_known(flow) == 0)
-        return 0;
-
-    SHEAF_AUTOFREE int64_t *runtime = sheaf_estimate_tasks(ctx, flow);
-    if (!runtime)
-        return -1;
-    SHEAF_AUTOFREE int64_t *job_time =
-        sheaf_estimate_jobs(ctx, flow, runtime, &plan->jobs, plan->goal.job_cores);
-    if (!job_time ||
-        !(plan->job_runtime = sheaf_alloc(ctx, plan->jobs.count, sizeof *plan->job_runtime)))
+    const struct sheaf_goal *goal = &plan->goal;
+    if (!(plan->job_runtime = sheaf_alloc(ctx, plan->jobs.count, sizeof *plan->job_runtime)))
         return -1;
     bool complete = true;
     for (uint32_t job = 0; job < plan->jobs.count; job++) {
-        bool known = all_known(flow, sheaf_job_tasks(plan, job));
-        plan->job_runtime[job] = known ? (double)job_time[job] / SHEAF_SECOND : -1;
+        bool known = all_known(plan->flow, sheaf_job_tasks(plan, job));
+        plan->job_runtime[job] = known ? (double)costing->job_time[job] / SHEAF_SECOND : -1;
         complete &= known;
     }
     if (!complete)
         return 0;
 
-    if (plan_simulate(ctx, plan, job_time, &plan->prediction) < 0)
-        return -1;
-    int64_t bound = plan_lower_bound(ctx, plan, runtime);
+    if (goal->overhead * plan->jobs.count > SHEAF_MAX_WORK)
+        return sheaf_fail(ctx, "the overhead of %u jobs adds up to more than %g seconds",
+                          plan->jobs.count, SHEAF_MAX_WORK);
+    int simulated = goal->dispatch == SHEAF_DISPATCH_PULL
+                        ? simulate_pull(ctx, costing, goal->slots, &plan->prediction)
+                        : simulate_fixed(ctx, costing, &plan->prediction);
+    int64_t bound = simulated < 0 ? -1 : plan_lower_bound(ctx, plan, costing->task_time);
     if (bound < 0)
         return -1;
     plan->prediction.lower_bound = (double)bound / SHEAF_SECOND;
     plan->predicted = true;
     return 0;
+}
+
+int plan_predict_at(struct sheaf_ctx *ctx, struct sheaf_plan *plan,
+                    const struct destination *destination)
+{
+    free(plan->job_runtime);
+    plan->job_runtime = NULL;
+    plan->predicted = false;
+    if (sheaf_runtimes_known(plan->flow) == 0)
+        return 0;
+    struct costing costing;
+    int result = costing_open(ctx, &costing, plan, destination);
+    if (result == 0)
+        result = predict(ctx, plan, &costing);
+    costing_close(&costing);
+    return result;
+}
+
+int plan_predict(struct sheaf_ctx *ctx, struct sheaf_plan *plan)
+{
+    return plan_predict_at(ctx, plan, NULL);
 }

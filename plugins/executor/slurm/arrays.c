@@ -1,7 +1,7 @@
 #include "arrays.h"
 #include <string.h>
 
-/* Past this many calls of sbatch, exact dependencies give way to fewer arrays. */
+/* Past this many calls of sbatch, exact dependencies and then times give way to fewer arrays. */
 enum { MANY_ARRAYS = 200 };
 /* Past this many elements, a dependency names their whole array; an argument's length is limited.
  */
@@ -53,8 +53,10 @@ static struct array gather(const struct arrays *arrays, uint32_t first, uint32_t
         const struct sheaf_request *next = batch->requests[first + array.count];
         if (next->cores != head->cores || next->gpus != head->gpus ||
             !same_text(next->host, head->host) ||
-            (arrays->coarse ? waits_within(next, first) : !same_span(next->after, head->after)) ||
-            !widen(&time, next->time) || !widen(&memory, (double)next->memory))
+            (arrays->grain > EXACT ? waits_within(next, first)
+                                   : !same_span(next->after, head->after)) ||
+            (!widen(&time, next->time) && (arrays->grain < ANY_TIME || time.least == 0)) ||
+            !widen(&memory, (double)next->memory))
             break;
         array.shape.time = time.greatest;
         array.shape.memory = (int64_t)memory.greatest;
@@ -62,14 +64,20 @@ static struct array gather(const struct arrays *arrays, uint32_t first, uint32_t
     return array;
 }
 
+static uint32_t count_arrays(const struct arrays *arrays)
+{
+    uint32_t count = 0;
+    for (uint32_t first = 0; first < arrays->batch->count; count++)
+        first += gather(arrays, first, UINT32_MAX).count;
+    return count;
+}
+
 int arrays_begin(struct sheaf_ctx *ctx, struct arrays *arrays, const struct sheaf_batch *batch,
                  uint32_t max_size)
 {
     *arrays = (struct arrays){.batch = batch, .max_size = max_size};
-    uint32_t exact = 0;
-    for (uint32_t first = 0; first < batch->count; exact++)
-        first += gather(arrays, first, UINT32_MAX).count;
-    arrays->coarse = exact > MANY_ARRAYS;
+    while (arrays->grain < ANY_TIME && count_arrays(arrays) > MANY_ARRAYS)
+        arrays->grain++;
     arrays->lane_count = batch->slots < batch->count ? batch->slots : 0;
 
     arrays->at = sheaf_alloc(ctx, batch->count, sizeof *arrays->at);

@@ -22,7 +22,8 @@ struct lane {
 struct arrays {
     const struct sheaf_batch *batch;
     uint32_t max_size;
-    bool coarse; /* alike requests share an array even if they wait for different ones */
+    /* Requests may share an array even if they wait for different ones, or differ in time too. */
+    enum { EXACT, ANY_PARENTS, ANY_TIME } grain;
 
     struct array *at; /* those accepted, then the one proposed */
     uint32_t count;

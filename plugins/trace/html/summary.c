@@ -59,7 +59,8 @@ void write_summary(const struct model *model, struct sheaf_output *out)
     write_task_counts(run, out);
     PART(out, "tiles", {"busy", PERCENT(run->working + run->wasted, slot_time(run))},
          {"slot_time", DURATION(slot_time(run))}, {"critical", DURATION(run->critical_time)},
-         {"share", PERCENT(run->critical_time, run->elapsed)});
+         {"share", PERCENT(run->critical_time, run->elapsed)},
+         {"held", sheaf_show_hours(run->held).text}, {"used", sheaf_show_hours(run->used).text});
 }
 
 static void write_meter(struct sheaf_output *out, const char *part, double seconds, double most)

@@ -1,9 +1,10 @@
 /* The cores, GPUs and memory that a job's tasks need together. */
-#ifndef ENGINE_DISPATCH_DEMAND_H
-#define ENGINE_DISPATCH_DEMAND_H
+#ifndef ENGINE_RESOURCES_DEMAND_H
+#define ENGINE_RESOURCES_DEMAND_H
 
-#include "engine/dispatch/job_table.h"
+#include "core/model/plan.h"
 #include "engine/resources/need.h"
+#include "engine/resources/pool.h"
 
 /* What the tasks need of one thing. Each key is an amount, negated, and each item its cores. */
 struct amounts {
@@ -23,9 +24,9 @@ struct demand {
     bool any_by_default, any_stated;
 };
 
-/* Fills in those three of the row. */
+/* Fills in all of `size` but its site, which is the one that makes this offer. */
 int demand_measure(struct demand *demand, struct sheaf_span tasks, const struct offer *offer,
-                   struct job_row *row);
+                   struct job_size *size);
 void demand_free(struct demand *demand);
 
 #endif

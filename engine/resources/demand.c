@@ -1,4 +1,4 @@
-#include "engine/dispatch/demand.h"
+#include "engine/resources/demand.h"
 #include <sys/param.h>
 
 enum {
@@ -87,27 +87,28 @@ static uint32_t cores_to_ask(const struct demand *demand, const struct offer *of
 }
 
 int demand_measure(struct demand *demand, struct sheaf_span tasks, const struct offer *offer,
-                   struct job_row *row)
+                   struct job_size *size)
 {
     if (gather(demand, tasks, offer) < 0)
         return -1;
-    row->cores = row->used_cores = cores_to_ask(demand, offer);
+    size->cores = size->used_cores = cores_to_ask(demand, offer);
     const struct sheaf_node *whole =
-        whole_node_for(offer, row->cores, (uint32_t)demand->gpus.most, demand->memory.most);
+        whole_node_for(offer, size->cores, (uint32_t)demand->gpus.most, demand->memory.most);
     if (whole)
-        row->cores = whole->cores;
-    uint32_t width = whole ? whole->cores : MIN(row->cores, demand->plan->goal.job_cores);
-    int64_t gpus = at_once(&demand->gpus, width, most_gpus(offer, row->cores, demand->memory.most));
-    row->gpus = (uint32_t)MIN(gpus, INT32_MAX);
+        size->cores = whole->cores;
+    uint32_t width = whole ? whole->cores : MIN(size->cores, demand->plan->goal.job_cores);
+    int64_t gpus =
+        at_once(&demand->gpus, width, most_gpus(offer, size->cores, demand->memory.most));
+    size->gpus = (uint32_t)MIN(gpus, INT32_MAX);
 
-    int64_t largest = largest_memory(offer, row->cores, row->gpus);
+    int64_t largest = largest_memory(offer, size->cores, size->gpus);
     int64_t needed = at_once(&demand->memory, width, largest);
-    row->memory = memory_to_ask(demand, needed, default_memory(offer, row->cores, row->gpus));
+    size->memory = memory_to_ask(demand, needed, default_memory(offer, size->cores, size->gpus));
     /* Nobody else could use the rest of it. */
-    if (whole && row->memory > 0)
-        row->memory = MAX(row->memory, whole->memory);
+    if (whole && size->memory > 0)
+        size->memory = MAX(size->memory, whole->memory);
     if (largest > 0)
-        row->memory = MIN(row->memory, MAX(largest, needed));
+        size->memory = MIN(size->memory, MAX(largest, needed));
     return 0;
 }
 
