@@ -1,18 +1,16 @@
 """Bundles against a job array, and predicted against measured time, on Slurm with stock timers."""
 
-import gzip
-import json
-import random
 import shutil
 import time
 from concurrent.futures import ThreadPoolExecutor
 
 import sandbox
-from harness import SHARED, Bench
+from harness import Bench
 from on_slurm import SLOTS, OnSlurm
+from replay import WORKFLOWS, write_replay
 
 TRIVIAL = 1000
-WORKFLOW = SHARED / "public/workflows/montage-chameleon-2mass-005d-001.json.gz"
+WORKFLOW = WORKFLOWS / "montage-chameleon-2mass-005d-001.json.gz"
 SCALE = 0.5
 
 
@@ -34,35 +32,12 @@ def trivial_tasks(bench: Bench, cluster: OnSlurm, count: int) -> float:
     return outcome.seconds
 
 
-def measure_overhead(bench: Bench, cluster: OnSlurm) -> float:
-    """The time that a slot spends on a job beyond its task, with jobs of 0 to 3 s in a queue."""
-    chance = random.Random(1)
-    (bench.dir / "jobs.txt").write_text(
-        "".join(f"sleep {chance.uniform(0, 3):.3f}\n" for _ in range(8 * SLOTS)))
-    tasks = cluster.run("jobs", "jobs.txt", "--clusterer", "none", "--dispatch", "fixed").tasks
-    starts, ends = sorted(start for start, _ in tasks), sorted(end for _, end in tasks)
-    gaps = [start - end for end, start in zip(ends, starts[SLOTS:])]
-    return sum(gaps) / len(gaps)
-
-
-def write_replay(bench: Bench) -> None:
-    workflow = json.loads(gzip.decompress(WORKFLOW.read_bytes()))["workflow"]
-    ran = {task["id"]: task for task in workflow["execution"]["tasks"]}
-    rows = ["id\tafter\tkind\truntime\tcommand"]
-    for task in workflow["specification"]["tasks"]:
-        seconds = f"{ran[task['id']]['runtimeInSeconds'] * SCALE:.3f}"
-        kind = ran[task["id"]]["command"]["program"]
-        parents = " ".join(task["parents"])
-        rows.append(f"{task['id']}\t{parents}\t{kind}\t{seconds}\tsleep {seconds}")
-    (bench.dir / "replay.tsv").write_text("\n".join(rows) + "\n")
-
-
 def replay(bench: Bench, cluster: OnSlurm) -> None:
     if not WORKFLOW.exists():
         bench.skip("Montage replay", f"{WORKFLOW} is not there")
         return
-    write_replay(bench)
-    overhead = measure_overhead(bench, cluster)
+    write_replay(WORKFLOW, bench.dir / "replay.tsv", scale=SCALE)
+    overhead = cluster.measure_overhead()
     bench.report("overhead per job", overhead, "s")
     for clusterer in ("none", f"horizontal,num={SLOTS}", "auto"):
         args = ["replay.tsv", "--clusterer", clusterer, "--dispatch", "fixed",
