@@ -2,21 +2,18 @@ pkginclude_HEADERS = include/sheaf/checkpoint.h include/sheaf/clusterer.h includ
 	include/sheaf/collections.h include/sheaf/context.h include/sheaf/cost.h \
 	include/sheaf/executor.h include/sheaf/format.h include/sheaf/host.h include/sheaf/locality.h \
 	include/sheaf/packer.h include/sheaf/plan.h include/sheaf/plugin.h include/sheaf/run.h \
-	include/sheaf/serializer.h \
-	include/sheaf/split.h include/sheaf/stream.h include/sheaf/text.h include/sheaf/trace.h \
-	include/sheaf/workflow.h
+	include/sheaf/serializer.h include/sheaf/split.h include/sheaf/stream.h include/sheaf/text.h \
+	include/sheaf/trace.h include/sheaf/workflow.h
 
 core_sources = core/base/collections.c core/base/context.c core/base/context.h core/base/input.c \
-	core/base/input.h core/base/input_file.c core/base/memory.c core/base/names.c core/base/names.h \
-	core/base/nearest.c core/base/output.c core/base/output_sinks.c core/base/parse.c \
-	core/base/printable.c core/base/printable.h core/base/shell.c core/base/show.c \
-	core/base/stream.h core/base/system.c core/base/system.h core/base/text.c
-core_sources += core/host/detect.c core/host/detect.h core/host/host.c core/host/host.h \
-	core/host/instance.c core/host/kinds.c core/host/module.c core/host/options.c \
-	core/host/search.c core/host/state.h
-core_sources += core/kinds/clusterer.c core/kinds/clusterer.h core/kinds/codec.c \
-	core/kinds/executor.c core/kinds/executor.h core/kinds/format.c core/kinds/format.h \
-	core/kinds/locality.c core/kinds/locality.h core/kinds/packer.c
+	core/base/input.h core/base/input_file.c core/base/memory.c core/base/names.c \
+	core/base/names.h core/base/nearest.c core/base/output.c core/base/output_sinks.c \
+	core/base/parse.c core/base/printable.c core/base/printable.h core/base/shell.c \
+	core/base/show.c core/base/stream.h core/base/system.c core/base/system.h core/base/text.c
+core_sources += core/host/host.c core/host/host.h core/host/instance.c core/host/kinds.c \
+	core/host/module.c core/host/options.c core/host/search.c core/host/state.h
+core_sources += core/kinds/codec.c core/kinds/locality.c core/kinds/locality.h \
+	core/kinds/packer.c
 core_sources += core/kinds/checkpoint/container.h core/kinds/checkpoint/read.c \
 	core/kinds/checkpoint/series.c core/kinds/checkpoint/stored.h core/kinds/checkpoint/write.c
 core_sources += core/kinds/serializer/nesting.h core/kinds/serializer/reader.c \
@@ -27,8 +24,8 @@ core_sources += core/kinds/trace/legend.c core/kinds/trace/legend.h core/kinds/t
 	core/kinds/trace/packet.h core/kinds/trace/pool.c core/kinds/trace/pool.h \
 	core/kinds/trace/worker.c
 core_sources += core/model/check.c core/model/edges.c core/model/estimate.c core/model/graph.c \
-	core/model/graph.h core/model/plan.c core/model/plan.h core/model/tasks.c core/model/workflow.c \
-	core/model/workflow.h
+	core/model/graph.h core/model/plan.c core/model/plan.h core/model/tasks.c \
+	core/model/workflow.c core/model/workflow.h
 
 noinst_LTLIBRARIES += core/libcore.la
 core_libcore_la_SOURCES = $(core_sources)

@@ -23,6 +23,9 @@ engine_sources += engine/exec/attempt.c engine/exec/bundle.c engine/exec/bundle.
 	engine/exec/ready.h engine/exec/refresher.c engine/exec/refresher.h engine/exec/resources.c \
 	engine/exec/resources.h engine/exec/runner.c engine/exec/runner.h \
 	engine/exec/shepherd_client.c engine/exec/shepherd_client.h engine/exec/state.h
+engine_sources += engine/kinds/clusterer.c engine/kinds/clusterer.h engine/kinds/detect.c \
+	engine/kinds/detect.h engine/kinds/executor.c engine/kinds/executor.h engine/kinds/format.c \
+	engine/kinds/format.h
 engine_sources += engine/learn/learner.c engine/learn/learner.h engine/learn/past.c \
 	engine/learn/past.h engine/learn/sample.c
 engine_sources += engine/plan/best.c engine/plan/best.h engine/plan/by_site.c \

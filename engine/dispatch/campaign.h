@@ -3,7 +3,7 @@
 #ifndef ENGINE_DISPATCH_CAMPAIGN_H
 #define ENGINE_DISPATCH_CAMPAIGN_H
 
-#include "core/kinds/executor.h"
+#include "engine/kinds/executor.h"
 #include "engine/resources/sites.h"
 #include "engine/settings/settings.h"
 

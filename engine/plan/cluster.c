@@ -2,7 +2,7 @@
  * workflow, and its plan is then spelt out in the real tasks. */
 #include "engine/plan/cluster.h"
 #include "core/host/host.h"
-#include "core/kinds/clusterer.h"
+#include "engine/kinds/clusterer.h"
 #include "engine/plan/derive.h"
 #include "engine/settings/choices.h"
 #include <math.h>

@@ -1,5 +1,5 @@
 /* Writing a plan in the format that the caller or the settings choose. */
-#include "core/kinds/format.h"
+#include "engine/kinds/format.h"
 #include "engine/settings/choices.h"
 #include <sheaf/host.h>
 

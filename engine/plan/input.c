@@ -1,5 +1,5 @@
 /* From an input, and a template if there is one, to a finished workflow. */
-#include "core/kinds/format.h"
+#include "engine/kinds/format.h"
 #include "core/model/workflow.h"
 #include "engine/plan/own_files.h"
 #include "engine/plan/template/template.h"

@@ -2,7 +2,7 @@
 #ifndef ENGINE_PLAN_PLANNER_H
 #define ENGINE_PLAN_PLANNER_H
 
-#include "core/kinds/executor.h"
+#include "engine/kinds/executor.h"
 #include "core/model/plan.h"
 #include "engine/plan/cost/cost.h"
 #include "engine/settings/settings.h"

@@ -1,5 +1,5 @@
 /* Choosing the plugin that reads a trace, and running it. */
-#include "core/host/detect.h"
+#include "engine/kinds/detect.h"
 #include "engine/settings/choices.h"
 #include <sheaf/trace.h>
 

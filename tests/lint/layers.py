@@ -14,13 +14,14 @@ ROOT = Path(__file__).resolve().parents[2]
 MOST_CORE_LINES = 7500
 
 CORE = {"core/base", "core/host", "core/model", "core/kinds"}
-BELOW_ENGINE = CORE | {"engine/settings", "engine/resources"}
+BELOW_ENGINE = CORE | {"engine/kinds", "engine/settings", "engine/resources"}
 ENGINE = {f"engine/{name}" for name in "plan rundir exec report dispatch learn run".split()}
 MAY_USE: dict[str, set[str]] = {
     "core/base": set(),
     "core/host": {"core/base"},
     "core/model": {"core/base"},
     "core/kinds": CORE,
+    "engine/kinds": CORE,
     "engine/settings": CORE,
     "engine/resources": CORE | {"engine/settings"},
     "engine/plan": BELOW_ENGINE,

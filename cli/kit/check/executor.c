@@ -1,5 +1,5 @@
 /* Nothing is submitted to a scheduler unless the user asks for it. */
-#include "core/kinds/executor.h"
+#include "engine/kinds/executor.h"
 #include "cli/kit/check/check.h"
 #include "core/base/system.h"
 #include <errno.h>

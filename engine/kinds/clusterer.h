@@ -1,6 +1,6 @@
 /* Calling a clusterer, and checking its plan. */
-#ifndef CORE_KINDS_CLUSTERER_H
-#define CORE_KINDS_CLUSTERER_H
+#ifndef ENGINE_KINDS_CLUSTERER_H
+#define ENGINE_KINDS_CLUSTERER_H
 
 #include <sheaf/plan.h>
 

@@ -1,4 +1,4 @@
-#include "core/kinds/clusterer.h"
+#include "engine/kinds/clusterer.h"
 #include "core/host/host.h"
 #include "core/model/plan.h"
 #include <sheaf/clusterer.h>

@@ -1,6 +1,6 @@
 /* Telling which plugin reads a file, from its name and first bytes. */
-#ifndef CORE_HOST_DETECT_H
-#define CORE_HOST_DETECT_H
+#ifndef ENGINE_KINDS_DETECT_H
+#define ENGINE_KINDS_DETECT_H
 
 #include "core/host/host.h"
 

@@ -1,5 +1,5 @@
-#include "core/kinds/format.h"
-#include "core/host/detect.h"
+#include "engine/kinds/format.h"
+#include "engine/kinds/detect.h"
 #include "core/model/workflow.h"
 #include <sheaf/format.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* Calling a format plugin. `choice` is NAME[,KEY=VALUE...], and `origin` says who chose it. */
-#ifndef CORE_KINDS_FORMAT_H
-#define CORE_KINDS_FORMAT_H
+#ifndef ENGINE_KINDS_FORMAT_H
+#define ENGINE_KINDS_FORMAT_H
 
 #include <sheaf/plan.h>
 #include <sheaf/stream.h>

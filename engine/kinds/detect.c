@@ -1,4 +1,4 @@
-#include "core/host/detect.h"
+#include "engine/kinds/detect.h"
 #include "core/host/state.h"
 #include <ctype.h>
 #include <string.h>

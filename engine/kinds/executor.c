@@ -1,4 +1,4 @@
-#include "core/kinds/executor.h"
+#include "engine/kinds/executor.h"
 #include "core/host/host.h"
 #include <signal.h>
 #include <string.h>

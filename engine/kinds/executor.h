@@ -1,6 +1,6 @@
 /* Calling an open executor, and checking its answers. Each returns 0 or -1, unless it says. */
-#ifndef CORE_KINDS_EXECUTOR_H
-#define CORE_KINDS_EXECUTOR_H
+#ifndef ENGINE_KINDS_EXECUTOR_H
+#define ENGINE_KINDS_EXECUTOR_H
 
 #include <sheaf/executor.h>
 
