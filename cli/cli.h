@@ -16,7 +16,7 @@ struct flag {
 
 /* Sets of flags that several commands take. -c, -s, --codec and --help are always there. */
 enum {
-    TAKES_INPUT = 1,     /* --from, --command, --with */
+    TAKES_INPUT = 1,     /* --from, --command, --with, --each */
     TAKES_SETTINGS = 2,  /* each [run] key, and a flag for each kind of plugin */
     TAKES_DIRECTORY = 4, /* -d */
 };

@@ -8,6 +8,7 @@ static const struct flag input_flags[] = {
     {"from", 0, "FORMAT", "The input's format; by default it is told from the name and content"},
     {"command", 0, "TEMPLATE", "Make a task of each line, row or split: {}, {name}, {i}"},
     {"with", 0, "NAME=a,b,c", "Repeat every task for each value, or for a range; may repeat"},
+    {"each", 0, "SOURCE", "A table or NAME=a,b,c, whose values the steps name; may repeat"},
     {0},
 };
 

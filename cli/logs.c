@@ -48,11 +48,12 @@ static int choose_tasks(struct sheaf_ctx *ctx, struct sheaf_run *run, const stru
         chosen[task] = true;
     bool all = flag_value(call, "all");
     for (const char **id = ids; *id; id++) {
-        uint32_t task = sheaf_task_find(flow, *id);
-        bool is_former = (all || task == SHEAF_NONE) && choose_former(run, *id, chosen);
-        if (task != SHEAF_NONE)
-            chosen[task] = true;
-        else if (!all || !is_former)
+        bool is_present = sheaf_task_find(flow, *id) != SHEAF_NONE;
+        bool is_former = (all || !is_present) && choose_former(run, *id, chosen);
+        int64_t found = is_former && !is_present ? 0 : sheaf_workflow_choose(flow, *id, chosen);
+        if (found < 0)
+            return -1;
+        if (found == 0 && (!all || !is_former))
             return sheaf_fail(ctx, "--task: %s has no task \"%s\"%s", sheaf_workflow_source(flow),
                               *id, is_former ? " any more; add --all" : "");
     }
@@ -89,7 +90,7 @@ static int run(struct sheaf_ctx *ctx, const struct call *call)
 }
 
 static const struct flag flags[] = {
-    {"task", 0, "ID", "Only this task; may repeat"},
+    {"task", 0, "TASKS", "Only these: an id, a glob or NAME=VALUE; may repeat"},
     {"failed", 0, NULL, "Only tasks that failed"},
     {"all", 0, NULL, "Also tasks that have left the input, after the others"},
     {0},

@@ -49,7 +49,9 @@ static int run_workflow(struct sheaf_ctx *ctx, const struct call *call,
                         const struct sheaf_workflow *flow)
 {
     SHEAF_AUTOFREE const char **rerun = flag_values(ctx, call, "rerun");
-    if (!rerun)
+    SHEAF_AUTOFREE const char **only = flag_values(ctx, call, "only");
+    SHEAF_AUTOFREE const char **skip = flag_values(ctx, call, "skip");
+    if (!rerun || !only || !skip)
         return -1;
     if (sheaf_task_count(flow) == 0 && !*rerun) {
         say("%s holds no tasks: nothing to do", sheaf_workflow_source(flow));
@@ -58,6 +60,8 @@ static int run_workflow(struct sheaf_ctx *ctx, const struct call *call,
     struct sheaf_run_options options = {.size = sizeof options,
                                         .directory = flag_value(call, "directory"),
                                         .rerun = rerun,
+                                        .only = only,
+                                        .skip = skip,
                                         .fresh = flag_value(call, "fresh"),
                                         .take_over = flag_value(call, "take-over"),
                                         .detach = flag_value(call, "detach")};
@@ -77,10 +81,13 @@ static int run(struct sheaf_ctx *ctx, const struct call *call)
 static const struct flag flags[] = {
     {"quiet", 'q', NULL, "Send task output only to the log"},
     {"keep-going", 0, NULL, "After a failure, run all that does not depend on it (the default)"},
-    {"rerun", 0, "ID", "Run this task and its descendants again; may repeat"},
+    {"rerun", 0, "TASKS",
+     "Run these and their descendants again: an id, a glob or NAME=VALUE; may repeat"},
+    {"only", 0, "TASKS", "Run only these, and what they need; may repeat"},
+    {"skip", 0, "TASKS", "Leave these and their descendants pending; may repeat"},
     {"fresh", 0, NULL, "Forget earlier results and start over"},
     {"detach", 0, NULL, "Return once the jobs are submitted"},
-    {"dry-run", 0, NULL, "Show what would be submitted or run, and change nothing"},
+    {"dry-run", 0, NULL, "Show what would be submitted or run, and why, and change nothing"},
     {"take-over", 0, NULL, "Take the run from an owner on another host that has gone"},
     {0},
 };
@@ -91,6 +98,7 @@ const struct command run_command = {
     .summary = "Plan, run and wait; the same command again resumes",
     .examples = "sheaf run commands.txt -j 8\n"
                 "sheaf run files.txt --command 'gzip -9 {}' --retries 2\n"
+                "sheaf run variants.steps --each samples.csv --only sample=s3\n"
                 "sheaf run 1:1000 --from range --command './simulate {i} {rate}' --with rate=1,5\n"
                 "sheaf run commands.txt --executor slurm,partition=short --detach\n",
     .least_operands = 1,

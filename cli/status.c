@@ -197,7 +197,8 @@ static void write_row(struct sheaf_output *out, struct sheaf_run *run, uint32_t 
     sheaf_output_printable(out, sheaf_task_id(flow, task));
     text_cell(out, sheaf_state_name(result->state));
     text_cell(out, sheaf_ending_name(ending));
-    number_cell(out, ending == SHEAF_ENDING_EXIT, result->status);
+    number_cell(out, ending == SHEAF_ENDING_EXIT || ending == SHEAF_ENDING_INCOMPLETE,
+                result->status);
     number_cell(out, ending == SHEAF_ENDING_SIGNAL, result->status);
     number_cell(out, true, result->attempts);
     text_cell(out, job == SHEAF_NONE ? NULL : sheaf_job_id(plan, job, &buffer));

@@ -16,7 +16,9 @@ void describe_counts(const struct sheaf_counts *counts, struct sheaf_text *text)
     add_count(text, counts->failed, SHEAF_FAILED);
     add_count(text, counts->blocked, SHEAF_BLOCKED);
     add_count(text, counts->running, SHEAF_RUNNING);
-    add_count(text, counts->pending, SHEAF_PENDING);
+    add_count(text, counts->pending - counts->left_out, SHEAF_PENDING);
+    if (counts->left_out > 0)
+        sheaf_text_printf(text, ", %s left out", sheaf_show_count(counts->left_out).text);
 }
 
 static void add_line(struct sheaf_text *text, const char *margin, const char *line, size_t length)

@@ -9,6 +9,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/param.h>
 
 enum { BAR_WIDTH = 24, LONGEST_WAIT_MS = 100 };
 #define REDRAW_SECONDS 0.2
@@ -22,7 +23,7 @@ struct watch {
     bool keep_order;
     uint8_t *showing;
     uint32_t next_shown; /* under keep_order */
-    uint32_t total, done, failed, done_before;
+    uint32_t total, done, failed, done_before, left_out;
     struct workload work;
     double began, redraw_at;
 };
@@ -107,7 +108,7 @@ static void describe_progress(const struct watch *self, struct sheaf_text *text)
 {
     double left = time_left(&self->work, seconds_now() - self->began);
     sheaf_text_printf(text, " %s/%s", sheaf_show_count(self->done + self->failed).text,
-                      sheaf_show_count(self->total).text);
+                      sheaf_show_count(self->total - self->left_out).text);
     if (self->failed)
         sheaf_text_printf(text, ", %s failed", sheaf_show_count(self->failed).text);
     if (left >= 0)
@@ -128,7 +129,8 @@ static void redraw(struct watch *self)
     SHEAF_AUTOTEXT struct sheaf_text words = {0};
     SHEAF_AUTOTEXT struct sheaf_text line = {0};
     describe_progress(self, &words);
-    int filled = (int)((uint64_t)BAR_WIDTH * (self->done + self->failed) / self->total);
+    int filled = (int)((uint64_t)BAR_WIDTH * (self->done + self->failed) /
+                       MAX(self->total - self->left_out, 1));
     const char *colour = "";
     if (terminal_has_colour())
         colour = self->failed ? "\033[31m" : "\033[32m";
@@ -198,10 +200,11 @@ static int print_summary(const struct watch *self, bool stopped)
     if (self->done_before)
         sheaf_text_printf(&text, " (%s done earlier)", sheaf_show_count(self->done_before).text);
     sheaf_text_printf(&text, ", in %s", sheaf_show_duration(seconds_now() - self->began).text);
-    if (counts->done < counts->total)
+    if (counts->done + counts->left_out < counts->total)
         sheaf_text_printf(&text, "; %sthe same command %s", stopped ? "stopped, and " : "",
-                          counts->pending + counts->running ? "resumes"
-                                                            : "tries the failures again");
+                          counts->pending + counts->running > counts->left_out
+                              ? "resumes"
+                              : "tries the failures again");
     if (!sheaf_text_get(self->ctx, &text))
         return -1;
     terminal_clear();
@@ -211,6 +214,11 @@ static int print_summary(const struct watch *self, bool stopped)
 
 static int finish(struct watch *self, enum sheaf_outcome outcome)
 {
+    if (outcome == SHEAF_RUN_UP_TO_DATE && self->left_out > 0) {
+        say("nothing to do: the chosen tasks are done, and %s left out",
+            sheaf_show_count(self->left_out).text);
+        return EXIT_SUCCESS;
+    }
     if (outcome == SHEAF_RUN_UP_TO_DATE) {
         say("nothing to do: %s done; sheaf logs shows the output, and --fresh starts over",
             self->total == 1 ? "the task is" : "all tasks are");
@@ -233,7 +241,8 @@ static int finish(struct watch *self, enum sheaf_outcome outcome)
     bool all_printed = !self->printer || !printer_gave_up(self->printer);
     if (all_printed && !jobs_go_on)
         sheaf_run_mark_printed(self->run, SHEAF_NONE);
-    if (sheaf_run_counts(self->run)->done == self->total && all_printed)
+    const struct sheaf_counts *counts = sheaf_run_counts(self->run);
+    if (counts->done + counts->left_out == self->total && all_printed)
         return EXIT_SUCCESS;
     return cause ? EXIT_SIGNAL_BASE + cause : EXIT_TASK_FAILED;
 }
@@ -247,10 +256,12 @@ static int prepare(struct watch *self, bool quiet)
     if (!quiet && !(self->printer = printer_new(self->ctx, self->run)))
         return -1;
     for (uint32_t task = 0; task < self->total; task++) {
-        enum sheaf_task_state state = sheaf_run_result(self->run, task)->state;
+        const struct sheaf_result *result = sheaf_run_result(self->run, task);
+        enum sheaf_task_state state = result->state;
+        self->left_out += result->is_left_out;
         self->done += state == SHEAF_DONE;
         self->failed += state == SHEAF_FAILED;
-        if (state == SHEAF_DONE || state == SHEAF_FAILED)
+        if (state == SHEAF_DONE || state == SHEAF_FAILED || result->is_left_out)
             self->showing[task] = SHOWN;
         else
             self->work.left += task_weight(self->run, task);

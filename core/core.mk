@@ -8,8 +8,9 @@ pkginclude_HEADERS = include/sheaf/checkpoint.h include/sheaf/clusterer.h includ
 core_sources = core/base/collections.c core/base/context.c core/base/context.h core/base/input.c \
 	core/base/input.h core/base/input_file.c core/base/memory.c core/base/names.c \
 	core/base/names.h core/base/nearest.c core/base/output.c core/base/output_sinks.c \
-	core/base/parse.c core/base/printable.c core/base/printable.h core/base/shell.c \
-	core/base/show.c core/base/stream.h core/base/system.c core/base/system.h core/base/text.c
+	core/base/parse.c core/base/printable.c core/base/printable.h core/base/sequence.c \
+	core/base/shell.c core/base/show.c core/base/stream.h core/base/system.c core/base/system.h \
+	core/base/text.c
 core_sources += core/host/host.c core/host/host.h core/host/instance.c core/host/kinds.c \
 	core/host/module.c core/host/options.c core/host/search.c core/host/state.h
 core_sources += core/kinds/codec.c core/kinds/locality.c core/kinds/locality.h \

@@ -22,17 +22,18 @@ engine_sources += engine/exec/attempt.c engine/exec/bundle.c engine/exec/bundle.
 	engine/exec/order.c engine/exec/protocol.h engine/exec/queue.c engine/exec/ready.c \
 	engine/exec/ready.h engine/exec/refresher.c engine/exec/refresher.h engine/exec/resources.c \
 	engine/exec/resources.h engine/exec/runner.c engine/exec/runner.h \
-	engine/exec/shepherd_client.c engine/exec/shepherd_client.h engine/exec/state.h
+	engine/exec/shepherd_client.c engine/exec/shepherd_client.h engine/exec/state.h \
+	engine/exec/task_files.c engine/exec/task_files.h
 engine_sources += engine/kinds/clusterer.c engine/kinds/clusterer.h engine/kinds/detect.c \
 	engine/kinds/detect.h engine/kinds/executor.c engine/kinds/executor.h engine/kinds/format.c \
 	engine/kinds/format.h
 engine_sources += engine/learn/learner.c engine/learn/learner.h engine/learn/past.c \
 	engine/learn/past.h engine/learn/sample.c
 engine_sources += engine/plan/best.c engine/plan/best.h engine/plan/by_site.c \
-	engine/plan/by_site.h engine/plan/cluster.c engine/plan/cluster.h engine/plan/derive.c \
-	engine/plan/derive.h engine/plan/export.c engine/plan/input.c engine/plan/kinds.c \
-	engine/plan/kinds.h engine/plan/own_files.c engine/plan/own_files.h engine/plan/planner.c \
-	engine/plan/planner.h
+	engine/plan/by_site.h engine/plan/choose.c engine/plan/cluster.c engine/plan/cluster.h \
+	engine/plan/derive.c engine/plan/derive.h engine/plan/export.c engine/plan/input.c \
+	engine/plan/kinds.c engine/plan/kinds.h engine/plan/own_files.c engine/plan/own_files.h \
+	engine/plan/planner.c engine/plan/planner.h engine/plan/prepare.c engine/plan/prepare.h
 engine_sources += engine/plan/cost/bound.c engine/plan/cost/cost.h engine/plan/cost/costing.c \
 	engine/plan/cost/fixed.c engine/plan/cost/predict.c engine/plan/cost/pull.c \
 	engine/plan/cost/pull.h engine/plan/cost/staffing.c
@@ -40,16 +41,22 @@ engine_sources += engine/plan/placement/blocks.c engine/plan/placement/blocks.h 
 	engine/plan/placement/nodes.c engine/plan/placement/nodes.h engine/plan/placement/placement.c \
 	engine/plan/placement/placement.h engine/plan/placement/readings.c \
 	engine/plan/placement/readings.h engine/plan/placement/vote.c engine/plan/placement/vote.h
+engine_sources += engine/plan/steps/join.c engine/plan/steps/pipeline.c \
+	engine/plan/steps/pipeline.h engine/plan/steps/sheets.c engine/plan/steps/sheets.h \
+	engine/plan/steps/step.c engine/plan/steps/step.h engine/plan/steps/tasks.c \
+	engine/plan/steps/views.c engine/plan/steps/views.h
 engine_sources += engine/plan/template/commands.c engine/plan/template/documents.c \
 	engine/plan/template/fill.c engine/plan/template/pattern.h engine/plan/template/placeholder.c \
-	engine/plan/template/placeholder.h engine/plan/template/scanner.h \
-	engine/plan/template/template.c engine/plan/template/template.h engine/plan/template/with.c \
+	engine/plan/template/placeholder.h engine/plan/template/scanner.h engine/plan/template/scope.c \
+	engine/plan/template/scope.h engine/plan/template/template.c engine/plan/template/template.h \
+	engine/plan/template/unfilled.c engine/plan/template/unfilled.h engine/plan/template/with.c \
 	engine/plan/template/with.h engine/plan/template/words.c
 engine_sources += engine/report/advice.c engine/report/figures.c engine/report/labels.c \
 	engine/report/slot_time.c engine/report/timeline.c engine/report/timeline.h \
 	engine/report/trace.c engine/report/trace.h engine/report/trace_reader.c \
 	engine/report/trace_writer.c
-engine_sources += engine/resources/demand.c engine/resources/demand.h engine/resources/kind.c \
+engine_sources += engine/resources/demand.c engine/resources/demand.h \
+	engine/resources/file_index.c engine/resources/file_index.h engine/resources/kind.c \
 	engine/resources/kind.h engine/resources/need.c engine/resources/need.h \
 	engine/resources/offer.c engine/resources/offer.h engine/resources/poll.c \
 	engine/resources/poll.h engine/resources/pool.c engine/resources/pool.h \
@@ -57,8 +64,9 @@ engine_sources += engine/resources/demand.c engine/resources/demand.h engine/res
 engine_sources += engine/run/cancel.c engine/run/events.c engine/run/hints.c \
 	engine/run/inspect.c engine/run/local.c engine/run/misfits.c engine/run/misfits.h \
 	engine/run/naming.c engine/run/planning.c engine/run/preview.c engine/run/preview.h \
-	engine/run/printed.c engine/run/queue_text.c engine/run/queue_text.h engine/run/remote.c \
-	engine/run/results.c engine/run/start.c engine/run/state.h
+	engine/run/printed.c engine/run/queue_text.c engine/run/queue_text.h engine/run/reasons.c \
+	engine/run/reasons.h engine/run/remote.c engine/run/results.c engine/run/selection.c \
+	engine/run/selection.h engine/run/start.c engine/run/state.h
 engine_sources += engine/rundir/adopt.c engine/rundir/adopt.h engine/rundir/bytes.h \
 	engine/rundir/checkpoint.c engine/rundir/checkpoint.h engine/rundir/chunk.h \
 	engine/rundir/compact.c engine/rundir/compact.h engine/rundir/describe.c engine/rundir/disk.c \
@@ -73,9 +81,10 @@ engine_sources += engine/rundir/adopt.c engine/rundir/adopt.h engine/rundir/byte
 	engine/rundir/retired.c engine/rundir/retired.h engine/rundir/room.c engine/rundir/room.h \
 	engine/rundir/run.c engine/rundir/run.h engine/rundir/segment.c engine/rundir/segment.h \
 	engine/rundir/settle.c engine/rundir/shared_fs.c engine/rundir/shared_fs.h \
-	engine/rundir/snapshot.c engine/rundir/snapshot.h engine/rundir/survivors.c \
-	engine/rundir/survivors.h engine/rundir/table.c engine/rundir/table.h engine/rundir/traits.c \
-	engine/rundir/traits.h
+	engine/rundir/snapshot.c engine/rundir/snapshot.h engine/rundir/snapshot_stamps.c \
+	engine/rundir/stamp.c engine/rundir/stamp.h engine/rundir/survey.c engine/rundir/survey.h \
+	engine/rundir/survivors.c engine/rundir/survivors.h engine/rundir/table.c \
+	engine/rundir/table.h engine/rundir/traits.c engine/rundir/traits.h
 engine_sources += engine/rundir/store/columns.c engine/rundir/store/columns.h \
 	engine/rundir/store/plan.c engine/rundir/store/stored.h engine/rundir/store/workflow.c
 engine_sources += engine/settings/choices.c engine/settings/choices.h engine/settings/host.c \

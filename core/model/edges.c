@@ -99,6 +99,14 @@ static int refuse_cycle(struct sheaf_workflow *flow)
                          "the tasks form a cycle: %s", path.data);
 }
 
+int workflow_link(struct sheaf_workflow *flow)
+{
+    flow->graph = (struct graph){0};
+    if (graph_build(flow->ctx, &flow->graph, flow->count, &flow->edges) < 0)
+        return -1;
+    return flow->graph.ordered < flow->count ? refuse_cycle(flow) : 0;
+}
+
 static int seal(struct sheaf_workflow *flow, struct list_column *column)
 {
     sheaf_groups_free(&column->lists);
@@ -111,11 +119,8 @@ int sheaf_workflow_finish(struct sheaf_workflow *flow)
     if (flow->failed || flow->finished)
         return workflow_result(flow, 0);
     flow->finished = true;
-    if (resolve_edges(flow) < 0 ||
-        graph_build(flow->ctx, &flow->graph, flow->count, &flow->edges) < 0)
+    if (resolve_edges(flow) < 0 || workflow_link(flow) < 0)
         return workflow_result(flow, -1);
-    if (flow->graph.ordered < flow->count)
-        return workflow_result(flow, refuse_cycle(flow));
     for (size_t field = 0; field < LIST_FIELDS; field++)
         if (flow->list[field].added.count)
             seal(flow, &flow->list[field]);

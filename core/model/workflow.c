@@ -64,6 +64,8 @@ static void free_overlay(struct sheaf_workflow *overlay)
         if (!borrows_numbers(overlay, field))
             free(overlay->number[field]);
     workflow_set_hosts(overlay, (struct sheaf_groups){0}, NULL);
+    if (overlay->graph.order != overlay->base->graph.order)
+        graph_free(&overlay->graph);
     free(overlay);
 }
 
@@ -78,6 +80,7 @@ static void free_whole(struct sheaf_workflow *flow)
     for (size_t field = 0; field < LIST_FIELDS; field++)
         list_column_free(&flow->list[field]);
     list_column_free(&flow->bindings.items);
+    sheaf_text_free(&flow->bindings.sources);
     if (flow->splits && --flow->splits->references == 0) {
         for (size_t i = 0; i < flow->splits->count; i++)
             flow->splits->release(flow->splits->at[i]);
@@ -263,10 +266,15 @@ int sheaf_task_set_number(struct sheaf_workflow *flow, uint32_t task, enum sheaf
         const char *name;
         double limit;
     } fields[NUMBER_FIELDS] = {
-        [SHEAF_TASK_RUNTIME] = {"runtime", 1e9}, [SHEAF_TASK_CORES] = {"cores", 1e6},
-        [SHEAF_TASK_MEMORY] = {"memory", 1e18},  [SHEAF_TASK_GPUS] = {"gpus", 1e6},
-        [SHEAF_TASK_TRIES] = {"tries", 1e9},     [SHEAF_TASK_PEAK_MEMORY] = {"peak memory", 1e18},
+        [SHEAF_TASK_RUNTIME] = {"runtime", 1e9},
+        [SHEAF_TASK_CORES] = {"cores", 1e6},
+        [SHEAF_TASK_MEMORY] = {"memory", 1e18},
+        [SHEAF_TASK_GPUS] = {"gpus", 1e6},
+        [SHEAF_TASK_TRIES] = {"tries", 1e9},
+        [SHEAF_TASK_PEAK_MEMORY] = {"peak memory", 1e18},
         [SHEAF_TASK_TIMEOUT] = {"timeout", 1e9},
+        [SHEAF_TASK_USES] = {"uses", 1e9},
+        [SHEAF_TASK_FILES] = {"files", SHEAF_FILES_CONTENT},
     };
     if (workflow_check_target(flow, task, field, NUMBER_FIELDS) < 0)
         return -1;
@@ -326,7 +334,7 @@ bool sheaf_workflow_wants(const struct sheaf_workflow *flow, const char *name)
     size_t length = strlen(name);
     for (const char *at = flow->bindings.command; at && (at = strchr(at, '{')); at++)
         if (strncasecmp(at + 1, name, length) == 0 &&
-            at[1 + length + strspn(at + 1 + length, "./")] == '}')
+            at[1 + length + strspn(at + 1 + length, "./*")] == '}')
             return true;
     return false;
 }
@@ -334,6 +342,23 @@ bool sheaf_workflow_wants(const struct sheaf_workflow *flow, const char *name)
 bool sheaf_workflow_has_template(const struct sheaf_workflow *flow)
 {
     return flow->bindings.replace_commands;
+}
+
+bool sheaf_workflow_heeds_files(const struct sheaf_workflow *flow)
+{
+    return flow->bindings.heeds_files;
+}
+
+void sheaf_workflow_hold_steps(struct sheaf_workflow *flow)
+{
+    flow->bindings.are_steps = true;
+}
+
+int sheaf_workflow_add_source(struct sheaf_workflow *flow, const char *source, uint64_t line)
+{
+    struct sheaf_text *sources = &flow->bindings.sources;
+    sheaf_text_printf(sources, "%s %s%c", sheaf_show_integer((int64_t)line).text, source, '\0');
+    return workflow_result(flow, sheaf_text_get(flow->ctx, sources) ? 0 : -1);
 }
 
 int sheaf_workflow_set_name(struct sheaf_workflow *flow, const char *name)

@@ -9,7 +9,7 @@
 
 enum {
     TEXT_FIELDS = SHEAF_TASK_WRAPPER + 1,
-    NUMBER_FIELDS = SHEAF_TASK_TIMEOUT + 1,
+    NUMBER_FIELDS = SHEAF_TASK_FILES + 1,
     LIST_FIELDS = SHEAF_TASK_VALUES + 1,
 };
 
@@ -31,6 +31,8 @@ struct bindings {
     bool wanted;              /* there is a --command or a --with */
     bool replace_commands;    /* there is a --command */
     struct list_column items; /* "name\x1Fvalue" */
+    bool heeds_files, are_steps;
+    struct sheaf_text sources; /* a line's number, a blank, the source and a NUL for each */
 };
 #define BINDING_SEPARATOR '\x1F'
 
@@ -97,7 +99,11 @@ void list_column_free(struct list_column *column);
 /* Whether every task has a runtime. */
 bool workflow_has_runtimes(const struct sheaf_workflow *flow);
 
-/* A finished workflow again, in which numbers and hosts can be set without changing `base`. */
+/* Makes the graph of `edges`, and refuses a cycle. In an overlay it replaces that of the base. */
+int workflow_link(struct sheaf_workflow *flow);
+
+/* A finished workflow again, in which numbers, hosts and the graph can be set without changing
+ * `base`. */
 struct sheaf_workflow *workflow_overlay(const struct sheaf_workflow *base);
 /* Takes the groups, which are by task, and a reference to the names. */
 void workflow_set_hosts(struct sheaf_workflow *overlay, struct sheaf_groups hosts,

@@ -4,6 +4,7 @@
 #include "engine/rundir/disk.h"
 #include "engine/rundir/output.h"
 #include "engine/rundir/process.h"
+#include "engine/rundir/stamp.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -99,7 +100,7 @@ int attempt_start(struct runner *self, struct slot *slot)
         return -1;
     double own = sheaf_task_number(slot->bundle->flow, task->task, SHEAF_TASK_TIMEOUT, -1);
     int64_t timeout = own < 0 ? self->setup->settings.timeout : sheaf_microseconds(own);
-    return shepherd_start_task(&slot->shepherd, &self->strings, timeout, input);
+    return shepherd_start_task(&slot->shepherd, &self->strings, self->files, timeout, input);
 }
 
 /* A reader finds chunks that closely follow the one recorded. Ever rarer records in between keep
@@ -121,7 +122,15 @@ int attempt_record_output(struct runner *self, struct slot *slot)
 int attempt_receive(struct runner *self, struct slot *slot)
 {
     struct outcome *outcome = &slot->outcome;
-    if (shepherd_receive(&slot->shepherd, outcome) == 0) {
+    bool is_alive = shepherd_receive(&slot->shepherd, outcome, sizeof *outcome);
+    if (is_alive && outcome->stamps > 0) {
+        if (SHEAF_RESERVE(self->ctx, slot->stamps, slot->stamp_capacity,
+                          (size_t)outcome->stamps + 1) < 0)
+            return -1;
+        is_alive = shepherd_receive(&slot->shepherd, slot->stamps + 1,
+                                    outcome->stamps * sizeof *slot->stamps);
+    }
+    if (!is_alive) {
         *outcome = (struct outcome){
             .wall = steady_clock() - slot->began, .status = SIGKILL, .strays = true};
         if (shepherd_end(&slot->shepherd) < 0)
@@ -205,7 +214,7 @@ int attempt_judge(struct runner *self, struct slot *slot)
     if (attempt_was_interrupted(self, slot)) {
         result->state = SHEAF_PENDING;
         result->ending = SHEAF_ENDING_INTERRUPTED;
-    } else if (starved) {
+    } else if (starved || outcome->unprepared) {
         /* A task that was given only part of its input has not done its work. */
         result->ending = SHEAF_ENDING_UNRUNNABLE;
     } else if (outcome->timed_out) {
@@ -213,12 +222,26 @@ int attempt_judge(struct runner *self, struct slot *slot)
     } else if (outcome->stopped) {
         result->ending = SHEAF_ENDING_SIGNAL;
         result->status = SIGTERM;
+    } else if (outcome->incomplete) {
+        result->ending = SHEAF_ENDING_INCOMPLETE;
     } else if (outcome->status == 0) {
         result->state = SHEAF_DONE;
     } else if (attempt_was_killed(slot)) {
         explain_kill(self, slot);
     }
     return starved < 0 ? -1 : 0;
+}
+
+int attempt_record_end(struct runner *self, struct slot *slot)
+{
+    struct journal *journal = self->setup->journal;
+    if (slot->result.state == SHEAF_DONE && slot->outcome.stamps > 0) {
+        slot->stamps[0] = stamp_of_list(slot->bundle->flow, task_of(slot)->task);
+        if (journal_add_stamps(journal, &slot->result, slot->stamps,
+                               (size_t)slot->outcome.stamps + 1) < 0)
+            return -1;
+    }
+    return journal_record(journal, task_of(slot)->number, &slot->result);
 }
 
 int attempt_may_grow(struct runner *self, struct slot *slot)

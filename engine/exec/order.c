@@ -1,6 +1,8 @@
 /* What a task is started with: its streams, its command and its variables. */
 #include "engine/exec/state.h"
+#include <errno.h>
 #include <string.h>
+#include <sys/param.h>
 
 static void add_string(struct sheaf_text *strings, const char *prefix, const char *text)
 {
@@ -50,6 +52,54 @@ static void add_resources(struct runner *self, const struct slot *slot)
     }
 }
 
+static uint32_t add_list(struct sheaf_text *strings, const struct sheaf_workflow *flow,
+                         uint32_t task, enum sheaf_list_field field)
+{
+    struct sheaf_span items = sheaf_task_list(flow, task, field);
+    for (uint32_t i = 0; i < items.count; i++)
+        add_string(strings, "", sheaf_list_text(flow, field, items.at[i]));
+    return items.count;
+}
+
+/* Absolute, since a task may run in another directory. */
+static int name_lists(struct runner *self)
+{
+    const struct journal *journal = self->setup->journal;
+    SHEAF_AUTOFREE char *run = realpath(journal_run_path(journal), NULL);
+    if (!run)
+        return sheaf_fail_system(self->ctx, errno, "%s", journal_run_path(journal));
+    self->list_prefix = sheaf_asprintf(self->ctx, "%s/" UNFINISHED "/" LIST_PREFIX "%s.", run,
+                                       journal_name(journal));
+    return self->list_prefix ? 0 : -1;
+}
+
+static int add_files(struct runner *self, const struct slot *slot, uint32_t task)
+{
+    const struct sheaf_workflow *flow = slot->bundle->flow;
+    struct sheaf_text *strings = &self->strings;
+    struct file_order *files = &self->files;
+    double mode = sheaf_task_number(flow, task, SHEAF_TASK_FILES, -1);
+    *files = (struct file_order){0};
+    if (mode < 0)
+        return 0;
+    if (!self->list_prefix && name_lists(self) < 0)
+        return -1;
+    struct sheaf_shown number = sheaf_show_integer(slot->shepherd.number);
+    sheaf_text_add(strings, "SHEAF_INPUTS=");
+    add_string(strings, self->list_prefix, number.text);
+
+    size_t start = strings->length;
+    add_string(strings, self->list_prefix, number.text);
+    add_string(strings, "", sheaf_task_text(flow, task, SHEAF_TASK_DIRECTORY));
+    files->mode = (uint32_t)mode;
+    files->inputs = add_list(strings, flow, task, SHEAF_TASK_INPUTS);
+    files->listed = files->inputs -
+                    MIN(files->inputs, (uint32_t)sheaf_task_number(flow, task, SHEAF_TASK_USES, 0));
+    files->outputs = add_list(strings, flow, task, SHEAF_TASK_OUTPUTS);
+    files->size = strings->length - start;
+    return 0;
+}
+
 int order_compose(struct runner *self, const struct slot *slot)
 {
     static const enum sheaf_text_field fields[] = {SHEAF_TASK_STDIN,   SHEAF_TASK_STDOUT,
@@ -68,8 +118,6 @@ int order_compose(struct runner *self, const struct slot *slot)
         setup->sites ? &setup->site_variables[site_of(setup->sites, flow, task)] : NULL;
     if (of_site && of_site->length > 0)
         sheaf_text_add_bytes(strings, of_site->data, of_site->length);
-    struct sheaf_span variables = sheaf_task_list(flow, task, SHEAF_TASK_ENV);
-    for (uint32_t i = 0; i < variables.count; i++)
-        add_string(strings, "", sheaf_list_text(flow, SHEAF_TASK_ENV, variables.at[i]));
-    return sheaf_text_get(self->ctx, strings) ? 0 : -1;
+    add_list(strings, flow, task, SHEAF_TASK_ENV);
+    return add_files(self, slot, task) == 0 && sheaf_text_get(self->ctx, strings) ? 0 : -1;
 }

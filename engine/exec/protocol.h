@@ -17,6 +17,14 @@ enum order_type { ORDER_START = 1, ORDER_STOP };
 /* The descriptors that a START carries, in this order. */
 enum { SENDS_OUTPUT = 1, SENDS_INPUT = 2 }; /* new stdout and stderr, to keep; this task's stdin */
 
+/* A task's files are the last `size` bytes of its strings: where to list its inputs, its directory,
+ * its inputs and its outputs. All is zero where files do not count. */
+struct file_order {
+    uint64_t size;
+    uint32_t mode; /* a sheaf_files */
+    uint32_t inputs, listed, outputs;
+};
+
 /* A START is followed by `size` bytes of strings: the files for stdin, stdout and stderr ("" for
  * none), the directory and the wrapper (likewise), the command, and then NAME=value for each
  * variable to set, or NAME to unset. */
@@ -24,16 +32,19 @@ struct order {
     uint32_t type, sends;
     uint64_t size;
     int64_t timeout; /* microseconds; 0 for none */
+    struct file_order files;
 };
 
-/* Sent when a task's process group is empty. */
+/* Sent when a task's process group is empty. Its inputs' stamps follow. */
 struct outcome {
     int64_t wall, cpu; /* microseconds */
     int64_t peak_kib;
     int status; /* of its first process, as wait() gives it */
     int error;  /* if it could not be started, why */
+    uint32_t stamps;
     bool timed_out, stopped;
-    bool strays; /* it left daemons, which may still hold its stdout and stderr */
+    bool unprepared, incomplete; /* its files kept it from starting; or it lacks an output */
+    bool strays;                 /* it left daemons, which may still hold its stdout and stderr */
 };
 
 #endif

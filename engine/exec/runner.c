@@ -233,7 +233,7 @@ static int conclude(struct runner *self, struct slot *slot)
         sheaf_task_number(bundle->flow, task->task, SHEAF_TASK_TRIES, settings->retries + 1.0);
     if (grows || (result->state == SHEAF_FAILED && ++slot->failures < tries))
         result->state = SHEAF_PENDING;
-    if (journal_record(self->setup->journal, task->number, result) < 0)
+    if (attempt_record_end(self, slot) < 0)
         return -1;
     if (result->state == SHEAF_PENDING && !self->stopping && !grows)
         return refresher_doubt(&self->refresher) < 0 ? -1 : attempt_start(self, slot);
@@ -456,6 +456,7 @@ int runner_close(struct runner *runner)
             result = -1;
         attempt_join_feeder(runner, slot);
         free(slot->capture.buffer);
+        free(slot->stamps);
     }
     while (runner->first)
         drop(runner, runner->first);
@@ -464,6 +465,7 @@ int runner_close(struct runner *runner)
     resources_free(&runner->resources);
     sheaf_text_free(&runner->core_variables);
     sheaf_text_free(&runner->strings);
+    free(runner->list_prefix);
     free(runner->slots);
     free(runner);
     return result;

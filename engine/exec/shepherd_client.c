@@ -202,12 +202,12 @@ static int send_order(const struct shepherd *self, const struct order *order, co
     return sent >= 0 || errno == EPIPE || errno == ECONNRESET ? 0 : -1;
 }
 
-int shepherd_start_task(struct shepherd *self, const struct sheaf_text *strings, int64_t timeout,
-                        int input)
+int shepherd_start_task(struct shepherd *self, const struct sheaf_text *strings,
+                        struct file_order files, int64_t timeout, int input)
 {
     if (!self->pid && start_shepherd(self) < 0)
         return -1;
-    struct order order = {ORDER_START, 0, strings->length, timeout};
+    struct order order = {ORDER_START, 0, strings->length, timeout, files};
     AUTOCLOSE_FD int out = -1;
     AUTOCLOSE_FD int err = -1;
     int fds[3];
@@ -233,11 +233,17 @@ void shepherd_stop_task(const struct shepherd *self)
     send_order(self, &(struct order){.type = ORDER_STOP}, "", NULL, 0);
 }
 
-int shepherd_receive(const struct shepherd *self, struct outcome *outcome)
+bool shepherd_receive(const struct shepherd *self, void *bytes, size_t length)
 {
     int socket = self->fds[CHANNEL_SOCKET];
-    return TEMP_FAILURE_RETRY(recv(socket, outcome, sizeof *outcome, MSG_WAITALL)) ==
-           sizeof *outcome;
+    for (size_t done = 0; done < length;) {
+        ssize_t got =
+            TEMP_FAILURE_RETRY(recv(socket, (char *)bytes + done, length - done, MSG_WAITALL));
+        if (got <= 0)
+            return false;
+        done += (size_t)got;
+    }
+    return true;
 }
 
 /* Removed by hand, since a child between fork and exec would keep it in the set. */

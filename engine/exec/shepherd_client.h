@@ -34,11 +34,11 @@ struct shepherd {
 };
 
 /* Sends a START of these strings, with `input` unless it is -1. */
-int shepherd_start_task(struct shepherd *self, const struct sheaf_text *strings, int64_t timeout,
-                        int input);
+int shepherd_start_task(struct shepherd *self, const struct sheaf_text *strings,
+                        struct file_order files, int64_t timeout, int input);
 void shepherd_stop_task(const struct shepherd *self);
-/* Returns 1, or 0 if the shepherd has died. */
-int shepherd_receive(const struct shepherd *self, struct outcome *outcome);
+/* Returns whether it got that many bytes, as it does unless the shepherd has died. */
+bool shepherd_receive(const struct shepherd *self, void *bytes, size_t length);
 void shepherd_close_output(struct shepherd *self);
 /* Tells it to go. */
 void shepherd_dismiss(struct shepherd *self);

@@ -21,6 +21,8 @@ struct slot {
     bool has_ended; /* with this outcome, which is judged at `judge_at` or once a stop comes */
     struct outcome outcome;
     int64_t judge_at;
+    uint64_t *stamps; /* that of its list of inputs, then the outcome's */
+    size_t stamp_capacity;
 };
 
 struct runner {
@@ -44,12 +46,14 @@ struct runner {
 
     struct sheaf_text core_variables; /* NAME= and a NUL for each that tasks would lack */
     struct sheaf_text strings;        /* of the order being made */
+    struct file_order files;          /* likewise */
+    char *list_prefix;                /* of the files that list inputs, once one has been needed */
     uint64_t memory_kills;            /* the kernel's count, as far as it has been accounted for */
 };
 
 /* order.c */
 int order_prepare(struct runner *self);
-/* Leaves in `strings` what the shepherd needs to start the slot's task. */
+/* Leaves in `strings` and `files` what the shepherd needs to start the slot's task. */
 int order_compose(struct runner *self, const struct slot *slot);
 
 /* attempt.c */
@@ -65,6 +69,8 @@ bool attempt_was_killed(const struct slot *slot);
 bool attempt_was_interrupted(const struct runner *self, const struct slot *slot);
 /* Fills in slot->result as done, failed or, if it was interrupted, pending. */
 int attempt_judge(struct runner *self, struct slot *slot);
+/* Puts slot->result on record as it has ended. */
+int attempt_record_end(struct runner *self, struct slot *slot);
 /* For one that failed: returns 1 if it was killed for memory, and may be tried with more. */
 int attempt_may_grow(struct runner *self, struct slot *slot);
 /* Waits for the slot's feeder, if any, once its task has gone. Returns 1 if it failed. */

@@ -2,9 +2,10 @@
 #include "core/base/system.h"
 #include "core/host/host.h"
 #include "engine/learn/past.h"
-#include "engine/plan/kinds.h"
+#include "engine/plan/prepare.h"
 #include "engine/resources/kind.h"
 #include "engine/rundir/keys.h"
+#include "engine/rundir/survey.h"
 #include "engine/settings/settings.h"
 #include <math.h>
 #include <string.h>
@@ -263,7 +264,11 @@ void learner_explain(const struct learner *learner, const struct sheaf_workflow 
 int planner_open_informed(struct sheaf_ctx *ctx, struct planner *planner, struct learner *learner,
                           const struct sheaf_workflow *flow)
 {
-    struct sheaf_workflow *input = workflow_with_kinds(ctx, flow);
+    struct file_index files;
+    struct sheaf_workflow *input = workflow_prepare(ctx, flow, &files);
+    if (input && files.paths)
+        warn_of_absent_inputs(ctx, &files);
+    file_index_free(&files);
     int result = input ? learner_open(learner, ctx, input, NULL) : -1;
     sheaf_workflow_free(input); /* the learner's overlay keeps it */
     if (result < 0 ||

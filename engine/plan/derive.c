@@ -19,12 +19,9 @@ struct sheaf_workflow *workflow_derive(struct sheaf_ctx *ctx, const struct sheaf
     return flow;
 }
 
-uint32_t workflow_copy_task(struct sheaf_workflow *flow, const struct sheaf_workflow *from,
-                            uint32_t task, const char *id)
+void workflow_copy_fields(struct sheaf_workflow *flow, uint32_t copy,
+                          const struct sheaf_workflow *from, uint32_t task)
 {
-    uint32_t copy = workflow_add_unique(flow, id, from->line[task]);
-    if (copy == SHEAF_NONE)
-        return SHEAF_NONE;
     for (enum sheaf_text_field field = 0; (size_t)field < TEXT_FIELDS; field++)
         workflow_set_code(flow, &flow->text[field].code, copy,
                           sheaf_task_text_code(from, task, field));
@@ -33,13 +30,22 @@ uint32_t workflow_copy_task(struct sheaf_workflow *flow, const struct sheaf_work
         if (value >= 0)
             sheaf_task_set_number(flow, copy, field, value);
     }
+    if (from->split)
+        workflow_set_code(flow, &flow->split, copy, from->split[task]);
+}
+
+uint32_t workflow_copy_task(struct sheaf_workflow *flow, const struct sheaf_workflow *from,
+                            uint32_t task, const char *id)
+{
+    uint32_t copy = workflow_add_unique(flow, id, from->line[task]);
+    if (copy == SHEAF_NONE)
+        return SHEAF_NONE;
+    workflow_copy_fields(flow, copy, from, task);
     for (enum sheaf_list_field field = 0; (size_t)field < LIST_FIELDS; field++) {
         struct sheaf_span items = sheaf_task_list(from, task, field);
         for (uint32_t i = 0; i < items.count; i++)
             workflow_result(flow,
                             pairs_add(flow->ctx, &flow->list[field].added, copy, items.at[i]));
     }
-    if (from->split)
-        workflow_set_code(flow, &flow->split, copy, from->split[task]);
     return flow->failed ? SHEAF_NONE : copy;
 }

@@ -36,6 +36,7 @@ static int copy_others(struct sheaf_workflow *flow, const struct sheaf_workflow 
     SHEAF_AUTOFREE uint32_t *copies = sheaf_alloc(flow->ctx, from->count, sizeof *copies);
     if (!copies)
         return -1;
+    flow->bindings.heeds_files = from->bindings.heeds_files;
     flow->bindings.items.names = names_share(from->bindings.items.names);
     for (uint32_t task = 0; task < from->count; task++) {
         copies[task] = SHEAF_NONE;

@@ -36,8 +36,9 @@ void sheaf_run_close(struct sheaf_run *run)
     close_backend(run);
     owner_release(run->ownership);
     run_free(run->run);
-    if (run->input)
-        run->input->runs--;
+    for (struct sheaf_workflow *flow = run->input; flow; flow = flow->base)
+        flow->runs--;
+    free(run->left_out);
     sheaf_workflow_free(run->input);
     close_fd(&run->stop_fd);
     close_fd(&run->printed_fd);

@@ -38,12 +38,14 @@ static void announce_goal(const struct planner *planner)
 }
 
 /* Marks the tasks to plan, and returns how many there are. */
-static int64_t choose_tasks(struct planning *planning, const struct run *run, bool may_sample,
-                            bool *wanted)
+static int64_t choose_tasks(struct planning *planning, const struct sheaf_run *self,
+                            bool may_sample, bool *wanted)
 {
+    const struct run *run = self->run;
     uint32_t count = 0, sample = may_sample ? learn_settings(run->ctx).sample : 0;
     for (uint32_t task = 0; task < run->count; task++) {
-        wanted[task] = !result_is_final(&run->results[task]);
+        wanted[task] =
+            !result_is_final(&run->results[task]) && !(self->left_out && self->left_out[task]);
         count += wanted[task];
     }
     planning->is_sample = sample > 0 && sample < count;
@@ -57,7 +59,7 @@ int planning_open(struct planning *planning, const struct sheaf_run *self, bool 
     struct planner *planner = &planning->planner;
     *planning = (struct planning){0};
     SHEAF_AUTOFREE bool *wanted = sheaf_alloc(ctx, self->run->count, sizeof *wanted);
-    int64_t count = wanted ? choose_tasks(planning, self->run, may_sample, wanted) : -1;
+    int64_t count = wanted ? choose_tasks(planning, self, may_sample, wanted) : -1;
     if (count < 0 || (count > 0 && learner_open(learner, ctx, self->input, self->run) < 0))
         return -1;
     const struct sheaf_workflow *flow = count > 0 ? learner->flow : self->input;

@@ -30,28 +30,59 @@ static void write_totals(struct sheaf_output *out, const struct planner *planner
     sheaf_output_text(out, "\n");
 }
 
-static void write_commands(struct sheaf_output *out, const struct sheaf_plan *plan)
+/* Where files count, each task gets a comment. Elsewhere scripts may read the commands, so the
+ * first few of a run that has begun get notes instead. */
+static int write_reason(struct sheaf_output *out, const struct reasons *reasons, uint32_t task,
+                        uint32_t *count)
+{
+    enum { MOST_NOTES = 20 };
+    const struct run *run = reasons->run;
+    bool as_comment = run->flow->number[SHEAF_TASK_FILES];
+    if (!as_comment && (run->runner_count == 0 || ++*count > MOST_NOTES))
+        return 0;
+    SHEAF_AUTOTEXT struct sheaf_text text = {0};
+    if (reasons_explain(reasons, task, &text) < 0 || !sheaf_text_get(run->ctx, &text))
+        return -1;
+    if (!as_comment) {
+        sheaf_note(run->ctx, "task %s%s", text.data,
+                   *count == MOST_NOTES ? "; any more go unexplained" : "");
+        return 0;
+    }
+    sheaf_output_text(out, "# ");
+    sheaf_output_printable(out, text.data);
+    sheaf_output_text(out, "\n");
+    return 0;
+}
+
+static int write_tasks(struct sheaf_output *out, const struct sheaf_plan *plan,
+                       const struct reasons *reasons, bool with_commands)
 {
     struct sheaf_span jobs = sheaf_plan_order(plan);
-    for (uint32_t j = 0; j < jobs.count; j++) {
+    for (uint32_t j = 0, notes = 0; j < jobs.count; j++) {
         struct sheaf_span tasks = sheaf_job_tasks(plan, jobs.at[j]);
         for (uint32_t i = 0; i < tasks.count; i++) {
+            if (write_reason(out, reasons, tasks.at[i], &notes) < 0)
+                return -1;
+            if (!with_commands)
+                continue;
             sheaf_output_printable(out,
                                    sheaf_task_text(plan->flow, tasks.at[i], SHEAF_TASK_COMMAND));
             sheaf_output_text(out, "\n");
         }
     }
+    return 0;
 }
 
 int write_preview(struct sheaf_output *out, const struct planner *planner,
-                  const struct sheaf_plan *plan, const char *path)
+                  const struct sheaf_plan *plan, const struct reasons *reasons)
 {
-    if (!executor_has_workers(planner->executor)) {
-        write_commands(out, plan);
+    bool is_local = !executor_has_workers(planner->executor);
+    if (write_tasks(out, plan, reasons, is_local) < 0)
+        return -1;
+    if (is_local)
         return 0;
-    }
-    struct campaign *campaign = campaign_imagine(planner->ctx, path, sheaf_name(planner->executor),
-                                                 planner->site.allocation);
+    struct campaign *campaign = campaign_imagine(
+        planner->ctx, reasons->run->path, sheaf_name(planner->executor), planner->site.allocation);
     struct forecast forecast = {0};
     struct job_table *table = campaign ? job_table_make(campaign, plan, &planner->offers) : NULL;
     int result = table ? forecast_make(&forecast, campaign, table) : -1;

@@ -43,18 +43,27 @@ const char *sheaf_run_task_id(const struct sheaf_run *run, uint32_t task)
                                     : NULL;
 }
 
+bool is_left_out(const struct sheaf_run *self, uint32_t task)
+{
+    return self->left_out && task < self->run->count && self->left_out[task] &&
+           self->run->results[task].state == SHEAF_PENDING;
+}
+
 const struct sheaf_result *sheaf_run_result(struct sheaf_run *run, uint32_t task)
 {
     const struct result *result = result_of(run->run, task);
     if (!result)
         return NULL;
     run->result = result_publish(run->run, result);
+    run->result.is_left_out = is_left_out(run, task);
     return &run->result;
 }
 
 const struct sheaf_counts *sheaf_run_counts(struct sheaf_run *run)
 {
     run->counts = run_count(run->run);
+    for (uint32_t task = 0; run->left_out && task < run->run->count; task++)
+        run->counts.left_out += is_left_out(run, task);
     return &run->counts;
 }
 

@@ -1,8 +1,9 @@
 /* Starting a run: beginning it, resuming it, or attaching to its workers; or only previewing that.
  */
 #include "core/base/printable.h"
-#include "engine/plan/kinds.h"
+#include "engine/plan/prepare.h"
 #include "engine/run/preview.h"
+#include "engine/run/selection.h"
 #include "engine/run/state.h"
 #include "engine/rundir/adopt.h"
 #include "engine/rundir/checkpoint.h"
@@ -17,10 +18,20 @@ struct start {
     struct sheaf_run *handle;
     struct sheaf_run_options options;
     struct key *keys; /* of the input, until the run takes them */
+    bool *rerun;
+    struct file_index files;
+    struct survey survey;
 };
 
-static int check_tasks(struct sheaf_ctx *ctx, const struct sheaf_workflow *flow,
-                       const char *const *rerun)
+static void start_free(struct start *start)
+{
+    free(start->keys);
+    free(start->rerun);
+    survey_free(&start->survey);
+    file_index_free(&start->files);
+}
+
+static int check_tasks(struct sheaf_ctx *ctx, const struct sheaf_workflow *flow)
 {
     if (!flow->finished || flow->failed)
         return sheaf_fail(ctx, "%s cannot run: sheaf_workflow_finish() has not accepted it",
@@ -32,9 +43,6 @@ static int check_tasks(struct sheaf_ctx *ctx, const struct sheaf_workflow *flow,
         if (obstacle)
             return sheaf_task_fail(ctx, flow, task, "cannot run: %s", obstacle);
     }
-    for (; rerun && *rerun; rerun++)
-        if (sheaf_task_find(flow, *rerun) == SHEAF_NONE)
-            return sheaf_fail(ctx, "--rerun: %s has no task \"%s\"", flow->source, *rerun);
     return 0;
 }
 
@@ -49,9 +57,9 @@ static int prepare(struct start *start, struct sheaf_ctx *ctx, const struct shea
     }
     if (options)
         memcpy(&start->options, options, MIN(options->size, sizeof *options));
-    if (check_tasks(ctx, flow, start->options.rerun) < 0)
+    if (check_tasks(ctx, flow) < 0)
         return -1;
-    struct sheaf_workflow *input = workflow_with_kinds(ctx, flow);
+    struct sheaf_workflow *input = workflow_prepare(ctx, flow, &start->files);
     const char *given = start->options.directory;
     if (input && (start->keys = workflow_keys(ctx, input)))
         start->handle = handle_new(ctx, given ? sheaf_strdup(ctx, given)
@@ -61,8 +69,33 @@ static int prepare(struct start *start, struct sheaf_ctx *ctx, const struct shea
         return -1;
     }
     start->handle->input = input;
-    start->handle->input->runs++;
+    for (struct sheaf_workflow *held = input; held; held = held->base)
+        held->runs++;
     start->handle->detach = start->options.detach;
+    struct selection selection;
+    int result = selection_make(ctx, &selection, input, &start->options);
+    start->rerun = selection.rerun;
+    start->handle->left_out = selection.left_out;
+    start->survey = (struct survey){.ctx = ctx, .index = &start->files};
+    return result < 0 ? -1 : survey_check_inputs(&start->survey, selection.left_out);
+}
+
+/* Parents come first, so that the files of a task which runs anyway need no look. */
+static int redo_stale(struct start *start)
+{
+    struct run *run = start->handle->run;
+    const bool *left_out = start->handle->left_out;
+    struct sheaf_span order = sheaf_workflow_order(run->flow);
+    for (uint32_t i = 0; (start->rerun || start->files.paths) && i < order.count; i++) {
+        uint32_t task = order.at[i];
+        struct staleness stale = {0};
+        bool is_due = (start->rerun && start->rerun[task]) || !run_parents_done(run, task);
+        if (!is_due && run->results[task].state == SHEAF_DONE && !(left_out && left_out[task]) &&
+            survey_judge(&start->survey, run, task, &stale) < 0)
+            return -1;
+        if (is_due || stale.cause != IS_CURRENT)
+            run_redo(run, task);
+    }
     return 0;
 }
 
@@ -79,17 +112,16 @@ static int adopt_input(struct start *start)
     free(run->template);
     run->origin = input_origin(run->flow);
     run->template = template ? sheaf_strdup(run->ctx, template) : NULL;
-    if (template && !run->template)
+    if ((template && !run->template) || redo_stale(start) < 0)
         return -1;
-    for (const char *const *id = start->options.rerun; id && *id; id++)
-        run_redo(run, sheaf_task_find(run->flow, *id));
-    start->handle->counts = run_settle(run);
+    run_settle(run);
+    sheaf_run_counts(start->handle);
     return changed;
 }
 
 static bool all_are_done(const struct sheaf_run *self)
 {
-    return self->counts.done == self->counts.total;
+    return self->counts.done + self->counts.left_out == self->counts.total;
 }
 
 static void give_hints(const struct start *start, bool is_new)
@@ -133,10 +165,11 @@ static int resume(struct start *start)
 }
 
 /* Whether the plan leaves out tasks that are not done. */
-static bool is_sample(const struct run *run)
+static bool is_sample(const struct sheaf_run *self)
 {
+    const struct run *run = self->run;
     for (uint32_t task = 0; task < run->count; task++)
-        if (run->results[task].state == SHEAF_PENDING &&
+        if (run->results[task].state == SHEAF_PENDING && !is_left_out(self, task) &&
             sheaf_job_of(run->plan, task) == SHEAF_NONE)
             return true;
     return false;
@@ -176,7 +209,7 @@ static int attach(struct start *start, struct campaign *campaign)
     sheaf_note(self->ctx,
                "attached to this run's jobs on %s, which keep the settings that they were given",
                campaign->executor_name);
-    self->sampling = is_sample(self->run);
+    self->sampling = is_sample(self);
     return remote_attach(self, campaign);
 }
 
@@ -208,7 +241,7 @@ struct sheaf_run *sheaf_run_start(struct sheaf_ctx *ctx, const struct sheaf_work
     struct start start;
     bool started = prepare(&start, ctx, flow, options) == 0 && take_in_hand(&start) == 0;
     struct sheaf_run *self = start.handle;
-    free(start.keys);
+    start_free(&start);
     if (!started) {
         sheaf_run_close(self);
         return NULL;
@@ -222,6 +255,24 @@ struct sheaf_run *sheaf_run_start(struct sheaf_ctx *ctx, const struct sheaf_work
     return self;
 }
 
+static int preview_with(struct start *start, struct reasons *reasons, struct sheaf_output *out)
+{
+    struct sheaf_run *self = start->handle;
+    if (reasons_remember(reasons) < 0 || adopt_input(start) < 0)
+        return -1;
+    give_hints(start, self->run->runner_count == 0);
+    if (all_are_done(self))
+        return 0;
+    struct planning planning;
+    int result = planning_open(&planning, self, true);
+    if (result == 0) {
+        misfits_warn(self->ctx, &planning.misfits, self->input);
+        result = write_preview(out, &planning.planner, planning.plan, reasons);
+    }
+    planning_close(&planning);
+    return result < 0 ? -1 : 1;
+}
+
 static int preview(struct start *start, struct sheaf_output *out)
 {
     struct sheaf_run *self = start->handle;
@@ -232,19 +283,12 @@ static int preview(struct start *start, struct sheaf_output *out)
         self->run = run_open(self->ctx, self->path, RUN_JOURNALS);
     else
         self->run = run_new(self->ctx, self->path);
-    if (!self->run || adopt_input(start) < 0)
+    if (!self->run || run_load_old_plan(self->run) < 0)
         return -1;
-    give_hints(start, self->run->runner_count == 0);
-    if (all_are_done(self))
-        return 0;
-    struct planning planning;
-    int result = planning_open(&planning, self, true);
-    if (result == 0) {
-        misfits_warn(self->ctx, &planning.misfits, self->input);
-        result = write_preview(out, &planning.planner, planning.plan, self->path);
-    }
-    planning_close(&planning);
-    return result < 0 ? -1 : 1;
+    struct reasons reasons = {.run = self->run, .survey = &start->survey, .rerun = start->rerun};
+    int result = preview_with(start, &reasons, out);
+    reasons_free(&reasons);
+    return result;
 }
 
 int sheaf_run_preview(struct sheaf_ctx *ctx, const struct sheaf_workflow *flow,
@@ -252,7 +296,7 @@ int sheaf_run_preview(struct sheaf_ctx *ctx, const struct sheaf_workflow *flow,
 {
     struct start start;
     int result = prepare(&start, ctx, flow, options) < 0 ? -1 : preview(&start, out);
-    free(start.keys);
+    start_free(&start);
     sheaf_run_close(start.handle);
     return result;
 }

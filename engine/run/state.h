@@ -22,6 +22,7 @@ struct sheaf_run {
     char *path;
     struct run *run;
     struct sheaf_workflow *input; /* as it was given; NULL if the run was only opened */
+    bool *left_out;               /* by task; NULL if none is */
     struct ownership *ownership;
     bool detach;
 
@@ -50,6 +51,9 @@ struct sheaf_run {
 struct sheaf_run *handle_new(struct sheaf_ctx *ctx, char *path);
 /* Steps the back end until it has ended, keeping the events for later. */
 void handle_run_out(struct sheaf_run *self);
+
+/* results.c: whether a task is pending, and is to stay so. */
+bool is_left_out(const struct sheaf_run *self, uint32_t task);
 
 /* naming.c */
 /* The directory under .sheaf/ that goes with a workflow. The caller frees it. */

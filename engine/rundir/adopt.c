@@ -22,7 +22,7 @@ static bool is_unchanged(const struct run *run, struct digests digests, const st
 }
 
 /* Without it tasks are known by their keys alone, which is better than not going on. */
-static int load_old_plan(struct run *run)
+int run_load_old_plan(struct run *run)
 {
     enum plan_file_state state = run->flow || !run->count ? PLAN_FILE_READ : plan_file_read(run);
     if (state == PLAN_FILE_READ)
@@ -39,7 +39,7 @@ int run_has_tasks(struct run *run, const struct sheaf_workflow *flow, struct key
     if (is_unchanged(run, workflow_digests(flow, keys), keys, flow->count))
         return 1;
     struct match match = {0};
-    int result = load_old_plan(run) < 0 ? -1 : match_input(&match, run, flow, keys);
+    int result = run_load_old_plan(run) < 0 ? -1 : match_input(&match, run, flow, keys);
     match_free(&match);
     return result < 0 ? -1 : has_keys(run, keys, flow->count);
 }
@@ -76,7 +76,7 @@ static int carry_results(struct run *run, const struct match *match,
 
 static int rearrange(struct run *run, const struct sheaf_workflow *flow, struct key *keys)
 {
-    if (load_old_plan(run) < 0)
+    if (run_load_old_plan(run) < 0)
         return -1;
     run_settle(run);
     struct result *results = sheaf_alloc(run->ctx, flow->count, sizeof *results);
@@ -136,6 +136,8 @@ int run_adopt(struct run *run, struct sheaf_workflow *flow, struct key *keys)
 
 void run_redo(struct run *run, uint32_t task)
 {
-    if (run->results[task].state == SHEAF_DONE)
-        run->results[task].state = SHEAF_PENDING;
+    if (run->results[task].state != SHEAF_DONE)
+        return;
+    run->results[task].state = SHEAF_PENDING;
+    run->has_news = true;
 }

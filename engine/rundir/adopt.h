@@ -14,4 +14,7 @@ int run_adopt(struct run *run, struct sheaf_workflow *flow, struct key *keys);
 /* Makes a done task pending. Its descendants follow when the run is settled. */
 void run_redo(struct run *run, uint32_t task);
 
+/* Loads the stored workflow and plan, unless they are lost. */
+int run_load_old_plan(struct run *run);
+
 #endif

@@ -13,8 +13,9 @@ const char *sheaf_state_name(enum sheaf_task_state state)
 
 const char *sheaf_ending_name(enum sheaf_ending ending)
 {
-    static const char *const names[] = {"",       "exit",        "signal", "timeout",
-                                        "memory", "interrupted", "lost",   "unrunnable"};
+    static const char *const names[] = {"",        "exit",       "signal",
+                                        "timeout", "memory",     "interrupted",
+                                        "lost",    "unrunnable", "incomplete"};
     return (size_t)ending < SHEAF_COUNT_OF(names) ? names[ending] : "";
 }
 
@@ -63,6 +64,9 @@ void sheaf_result_describe(const struct sheaf_result *result, struct sheaf_text 
         break;
     case SHEAF_ENDING_UNRUNNABLE:
         sheaf_text_add(text, "could not run");
+        break;
+    case SHEAF_ENDING_INCOMPLETE:
+        sheaf_text_add(text, "exit status 0, but an output is missing");
         break;
     default:
         sheaf_text_add(text, result->attempts ? "running" : "not started");

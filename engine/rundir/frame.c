@@ -87,6 +87,8 @@ enum frame_type frame_decode(const unsigned char *bytes, uint64_t salt, uint64_t
     struct result *result = &attempt->result;
     const unsigned char *at = bytes;
     uint64_t type = take_field(&at, 1);
+    if (type == FRAME_STAMPS)
+        return *at <= STAMPS_PER_FRAME ? FRAME_STAMPS : FRAME_DAMAGED;
     result->state = (uint8_t)take_field(&at, 1);
     result->ending = (uint8_t)take_field(&at, 1);
     result->status = (uint8_t)take_field(&at, 1);
@@ -104,6 +106,25 @@ enum frame_type frame_decode(const unsigned char *bytes, uint64_t salt, uint64_t
     return known && result_is_sane(result) ? (enum frame_type)type : FRAME_DAMAGED;
 }
 
+void stamps_encode(unsigned char *bytes, uint64_t salt, uint64_t offset, const uint64_t *stamps,
+                   size_t count)
+{
+    unsigned char *at = bytes;
+    put_field(&at, FRAME_STAMPS, 1);
+    put_field(&at, count, 7);
+    for (size_t i = 0; i < STAMPS_PER_FRAME; i++)
+        put_field(&at, i < count ? stamps[i] : 0, 8);
+    seal(bytes, FRAME_SIZE, salt + offset);
+}
+
+size_t stamps_decode(const unsigned char *bytes, uint64_t stamps[STAMPS_PER_FRAME])
+{
+    const unsigned char *at = bytes + 8;
+    for (size_t i = 0; i < STAMPS_PER_FRAME; i++)
+        stamps[i] = take_field(&at, 8);
+    return bytes[1];
+}
+
 /* About a thousand years, which leaves room to add times up. */
 bool time_is_sane(int64_t microseconds)
 {
@@ -113,7 +134,7 @@ bool time_is_sane(int64_t microseconds)
 bool result_is_sane(const struct result *result)
 {
     bool started = result->state != SHEAF_PENDING && result->state != SHEAF_BLOCKED;
-    return result->state <= SHEAF_BLOCKED && result->ending <= SHEAF_ENDING_UNRUNNABLE &&
+    return result->state <= SHEAF_BLOCKED && result->ending <= SHEAF_ENDING_INCOMPLETE &&
            (result->attempt || (!started && !result->output)) && time_is_sane(result->start) &&
            time_is_sane(result->wall) && time_is_sane(result->cpu);
 }

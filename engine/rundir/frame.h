@@ -11,7 +11,9 @@ void header_encode(unsigned char *bytes, uint64_t plan_id, const struct runner_r
 /* Returns the version, or 0 if the header is damaged. Only version 1 fills in the rest. */
 uint32_t header_decode(const unsigned char *bytes, uint64_t *plan_id, struct runner_record *runner);
 
-enum frame_type { FRAME_DAMAGED, FRAME_RESULT, FRAME_CLOSE };
+/* Frames of stamps belong to the result that follows them. */
+enum frame_type { FRAME_DAMAGED, FRAME_RESULT, FRAME_CLOSE, FRAME_STAMPS };
+enum { STAMPS_PER_FRAME = 6 };
 
 /* A frame's checksum holds only in its own journal, at its own offset. */
 uint64_t journal_salt(uint64_t plan_id, const char *runner_name);
@@ -19,6 +21,11 @@ void frame_encode(unsigned char *bytes, uint64_t salt, uint64_t offset, enum fra
                   const struct attempt *attempt);
 enum frame_type frame_decode(const unsigned char *bytes, uint64_t salt, uint64_t offset,
                              struct attempt *attempt);
+
+void stamps_encode(unsigned char *bytes, uint64_t salt, uint64_t offset, const uint64_t *stamps,
+                   size_t count);
+/* Of a frame that frame_decode() has accepted. Returns how many there are. */
+size_t stamps_decode(const unsigned char *bytes, uint64_t stamps[STAMPS_PER_FRAME]);
 
 /* Whether a result that came from a file is one that a runner could have written. */
 bool result_is_sane(const struct result *result);

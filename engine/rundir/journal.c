@@ -140,6 +140,11 @@ const char *journal_name(const struct journal *journal)
     return journal->name;
 }
 
+const char *journal_run_path(const struct journal *journal)
+{
+    return journal->run->path;
+}
+
 const char *journal_token(const struct journal *journal)
 {
     return journal->token;
@@ -183,6 +188,20 @@ int journal_record(struct journal *journal, uint32_t task, struct result *result
     if (hold(journal, FRAME_RESULT, &(struct attempt){task, *result}) < 0)
         return -1;
     return run_apply(journal->run, task, result);
+}
+
+int journal_add_stamps(struct journal *journal, struct result *result, const uint64_t *stamps,
+                       size_t count)
+{
+    for (size_t i = 0; i < count; i += STAMPS_PER_FRAME) {
+        if (journal->held_bytes == sizeof journal->held && journal_flush(journal) < 0)
+            return -1;
+        stamps_encode(journal->held + journal->held_bytes, journal->salt,
+                      journal->written + journal->held_bytes, stamps + i,
+                      count - i < STAMPS_PER_FRAME ? count - i : STAMPS_PER_FRAME);
+        journal->held_bytes += FRAME_SIZE;
+    }
+    return run_add_stamps(journal->run, result, stamps, count);
 }
 
 int journal_add_output(struct journal *journal, int stream, const void *bytes, size_t length,

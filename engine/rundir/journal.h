@@ -16,11 +16,15 @@ struct byte_range {
 struct journal *journal_create(struct run *run, const struct runner_record *who);
 /* Its runner's name. */
 const char *journal_name(const struct journal *journal);
+const char *journal_run_path(const struct journal *journal);
 /* As token_for() gives it for that runner. */
 const char *journal_token(const struct journal *journal);
 
 /* Applies a record to the run, and keeps it for the next journal_flush(). Fills in its runner. */
 int journal_record(struct journal *journal, uint32_t task, struct result *result);
+/* Call just before that, to give the result the stamps of its task's inputs. */
+int journal_add_stamps(struct journal *journal, struct result *result, const uint64_t *stamps,
+                       size_t count);
 /* Records that a task has failed without running, for a reason that `status` and `logs` show. */
 int journal_refuse(struct journal *journal, uint32_t task, uint32_t attempt, const char *reason);
 /* Hands the records to the kernel, after which no kill can lose them. Also reports a failure of the

@@ -51,7 +51,10 @@ static int take_results(struct run *run, const struct run *newer)
             (result.attempt == known->attempt && known->state != SHEAF_RUNNING))
             continue;
         result.runner = run_add_runner(run, &newer->runners[result.runner]);
-        if (result.runner == SHEAF_NONE || run_apply(run, task, &result) < 0)
+        size_t count;
+        const uint64_t *stamps = run_stamps_of(newer, &result, &count);
+        if (result.runner == SHEAF_NONE || run_add_stamps(run, &result, stamps, count) < 0 ||
+            run_apply(run, task, &result) < 0)
             return -1;
     }
     return 0;

@@ -2,7 +2,9 @@
 #include "engine/rundir/compact.h"
 #include "engine/rundir/frame.h"
 #include "engine/rundir/layout.h"
+#include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* A file is copied once a quarter of it is dead. */
@@ -120,6 +122,27 @@ static int prune_journals(const struct run *run)
     return sheaf_fault(run->ctx) ? -1 : 0;
 }
 
+static bool is_regular(const char *path)
+{
+    struct stat status;
+    return lstat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+/* Those that killed shepherds left. A runner's name is proof enough that one is ours. */
+static int prune_lists(const struct run *run)
+{
+    struct sheaf_names *names = list_folder(run, UNFINISHED);
+    for (uint32_t i = 0; i < sheaf_names_count(names); i++) {
+        const char *name = sheaf_names_text(names, i);
+        char runner[RUNNER_NAME_SIZE];
+        if (sscanf(name, LIST_PREFIX "%16[0-9a-f]", runner) == 1 &&
+            (folded_runner(run, runner) != SHEAF_NONE || is_discarded(run, runner)))
+            remove_file(run, UNFINISHED, name, is_regular);
+    }
+    sheaf_names_free(names);
+    return sheaf_fault(run->ctx) ? -1 : 0;
+}
+
 static void prune_output(const struct run *run, const char *name,
                          const struct sheaf_groups *attempts, bool in_place)
 {
@@ -158,7 +181,7 @@ int prune(struct run *run)
 {
     if (remove_numbered(run->ctx, run->path, PLAN_PREFIX, run->plan_epoch, UINT64_MAX,
                         is_plan_file) < 0 ||
-        prune_journals(run) < 0)
+        prune_lists(run) < 0 || prune_journals(run) < 0)
         return -1;
     return prune_outputs(run, false);
 }

@@ -18,6 +18,8 @@ struct replay {
     uint32_t runner;
     bool thorough;    /* go on past damage, rather than wait for it to become whole */
     uint64_t damaged; /* the first bad frame's offset since the last good one; 0 if none */
+    uint64_t *stamps; /* for the next result */
+    size_t stamp_count, stamp_capacity;
 };
 
 /* Returns 1 once the journal has a runner, or 0 if it is not one to read. */
@@ -47,6 +49,23 @@ static int read_header(struct replay *self)
     return self->runner == SHEAF_NONE ? -1 : 1;
 }
 
+static int take_stamps(struct replay *self, const unsigned char *bytes)
+{
+    if (SHEAF_RESERVE(self->run->ctx, self->stamps, self->stamp_capacity,
+                      self->stamp_count + STAMPS_PER_FRAME) < 0)
+        return -1;
+    self->stamp_count += stamps_decode(bytes, self->stamps + self->stamp_count);
+    return 1;
+}
+
+static int take_result(struct replay *self, struct attempt *attempt)
+{
+    if (run_add_stamps(self->run, &attempt->result, self->stamps, self->stamp_count) < 0)
+        return -1;
+    self->stamp_count = 0;
+    return run_apply(self->run, attempt->task, &attempt->result) < 0 ? -1 : 1;
+}
+
 /* Returns 1 to go on, 0 to stop here, or -1. */
 static int take_frame(struct replay *self, const unsigned char *bytes, uint64_t salt,
                       uint64_t offset)
@@ -58,6 +77,7 @@ static int take_frame(struct replay *self, const unsigned char *bytes, uint64_t 
     if (type == FRAME_DAMAGED || (type == FRAME_RESULT && attempt.task >= run->count)) {
         self->damaged = self->damaged ? self->damaged : offset;
         run->lost_records |= self->thorough;
+        self->stamp_count = 0;
         return self->thorough;
     }
     /* Bad frames with none good after them are only a torn tail. */
@@ -67,9 +87,12 @@ static int take_frame(struct replay *self, const unsigned char *bytes, uint64_t 
                    "; a task recorded there will run again",
                    self->path, self->damaged, offset);
     self->damaged = 0;
+    /* Until their result is there too, they do not count as read. */
+    if (type == FRAME_STAMPS)
+        return take_stamps(self, bytes);
     runner->consumed = offset + FRAME_SIZE;
     if (type == FRAME_RESULT)
-        return run_apply(run, attempt.task, &attempt.result) < 0 ? -1 : 1;
+        return take_result(self, &attempt);
     if (attempt.result.start > runner->ended)
         runner->ended = attempt.result.start;
     runner->closed = true;
@@ -117,9 +140,12 @@ static int replay(struct run *run, const char *name, bool thorough, bool must_ex
         return errno == ENOENT && !must_exist
                    ? 0
                    : sheaf_fail_system(run->ctx, errno, "cannot read %s", path);
-    struct replay self = {run, name, path, fd, runner, thorough, 0};
+    struct replay self = {run, name, path, fd, runner, thorough, 0, NULL, 0, 0};
     int found = runner == SHEAF_NONE ? read_header(&self) : 1;
-    return found <= 0 ? found : read_frames(&self) < 0 ? -1 : 1;
+    if (found > 0 && read_frames(&self) < 0)
+        found = -1;
+    free(self.stamps);
+    return found;
 }
 
 int run_read_journal(struct run *run, const char *name)

@@ -33,6 +33,7 @@ void run_free(struct run *run)
     sheaf_names_free(run->retired_ids);
     sheaf_names_free(run->discarded);
     free(run->dropped);
+    free(run->stamps);
     free(run->template);
     sheaf_names_free(run->runner_names);
     free(run->ended);
@@ -99,6 +100,26 @@ int run_drop_output(struct run *run, struct result *result)
     run->dropped[run->dropped_count++] = *result;
     result->output = 0;
     return 0;
+}
+
+int run_add_stamps(struct run *run, struct result *result, const uint64_t *stamps, size_t count)
+{
+    result->stamps = 0;
+    if (count == 0 || run->take || run->stamp_count + count >= UINT32_MAX)
+        return 0;
+    if (SHEAF_RESERVE(run->ctx, run->stamps, run->stamp_capacity, run->stamp_count + 1 + count) < 0)
+        return -1;
+    run->stamps[run->stamp_count++] = count;
+    result->stamps = (uint32_t)run->stamp_count;
+    memcpy(run->stamps + run->stamp_count, stamps, count * sizeof *stamps);
+    run->stamp_count += count;
+    return 0;
+}
+
+uint64_t *run_stamps_of(const struct run *run, const struct result *result, size_t *count)
+{
+    *count = result->stamps ? run->stamps[result->stamps - 1] : 0;
+    return result->stamps ? run->stamps + result->stamps : NULL;
 }
 
 static int keep_earlier(struct run *run, uint32_t task, const struct result *result)

@@ -16,6 +16,7 @@ struct result {
     uint32_t basis;    /* which completions of its parents it ran against */
     uint32_t attempt;  /* from 1, over the life of the run */
     uint32_t runner;   /* index in `runners` */
+    uint32_t stamps;   /* 1 + where those of its inputs are among the run's; 0 if it has none */
     uint16_t slot;     /* from 0, within the runner */
     uint8_t state, ending, status;
 };
@@ -116,6 +117,10 @@ struct run {
     struct sheaf_names *retired_ids;
     struct result *dropped; /* attempts whose output is no longer wanted, but not yet tallied */
     size_t dropped_count, dropped_capacity;
+    /* For each attempt that has them: how many follow, that of its list of inputs, then each one's.
+     */
+    uint64_t *stamps;
+    size_t stamp_count, stamp_capacity;
     struct runner_record *runners;
     size_t runner_count, runner_capacity;
     struct sheaf_names *runner_names; /* a runner's code is its index */
@@ -182,6 +187,8 @@ uint32_t kibibytes(int64_t bytes);
 uint32_t completion_hash(const struct result *result);
 bool run_parents_done(const struct run *run, uint32_t task);
 uint32_t run_basis(const struct run *run, uint32_t task);
+/* The stamps that an attempt recorded, less their count. Valid until more are added. */
+uint64_t *run_stamps_of(const struct run *run, const struct result *result, size_t *count);
 /* In the units of the public header. */
 struct sheaf_result result_publish(const struct run *run, const struct result *result);
 
@@ -194,6 +201,8 @@ uint32_t run_add_runner(struct run *run, const struct runner_record *record);
 void run_forget_plan(struct run *run);
 /* Gives up an attempt's output. Its room is freed at a later checkpoint. */
 int run_drop_output(struct run *run, struct result *result);
+/* Gives a result a copy of these stamps. A worker's run keeps none. */
+int run_add_stamps(struct run *run, struct result *result, const uint64_t *stamps, size_t count);
 /* Takes in a record of an attempt, which may be older than the task's result. */
 int run_apply(struct run *run, uint32_t task, const struct result *result);
 

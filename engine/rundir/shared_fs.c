@@ -84,8 +84,7 @@ static int open_to_read(int at, const char *path)
     return openat(at, path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 }
 
-/* Also right for a name that has been removed, or given to another file. */
-static int open_latest(int at, const char *path)
+int fresh_open_latest(int at, const char *path)
 {
     relearn_parents(at, path);
     return open_to_read(at, path);
@@ -94,7 +93,7 @@ static int open_latest(int at, const char *path)
 int fresh_open(int at, const char *path)
 {
     int fd = open_to_read(at, path);
-    return fd < 0 && seems_absent(errno) ? open_latest(at, path) : fd;
+    return fd < 0 && seems_absent(errno) ? fresh_open_latest(at, path) : fd;
 }
 
 bool is_displaced(int fd, const char *path)
@@ -111,7 +110,7 @@ int fresh_read(int at, const char *path, struct sheaf_text *text)
 {
     size_t start = text->length;
     for (int tries = 1;; tries++) {
-        AUTOCLOSE_FD int fd = open_latest(at, path);
+        AUTOCLOSE_FD int fd = fresh_open_latest(at, path);
         if (fd >= 0 && read_rest(fd, text) == 0)
             return 0;
         /* Stale if it was replaced between the look-up and the reading. */
@@ -124,7 +123,7 @@ int fresh_read(int at, const char *path, struct sheaf_text *text)
 
 int fresh_exists(int at, const char *path)
 {
-    AUTOCLOSE_FD int fd = open_latest(at, path);
+    AUTOCLOSE_FD int fd = fresh_open_latest(at, path);
     if (fd >= 0)
         return 1;
     if (errno == EACCES) /* another user's, perhaps */

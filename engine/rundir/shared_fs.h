@@ -24,6 +24,8 @@
 
 /* Opens a file to read it as it now is. ENOENT means that it really is absent. */
 int fresh_open(int at, const char *path);
+/* The same, at more cost, for a name that may have been removed or given to another file. */
+int fresh_open_latest(int at, const char *path);
 /* Appends all of a small file to `text`, even one that another host has just replaced. */
 int fresh_read(int at, const char *path, struct sheaf_text *text);
 /* Returns 1, 0 if there is no such file, or -1 if that cannot be told. */

@@ -128,7 +128,8 @@ int snapshot_write(struct run *run, uint32_t keep)
     if (!checkpoint)
         return -1;
     write_snapshot(checkpoint->writer, run);
-    int result = sheaf_checkpoint_commit(checkpoint, keep);
+    int result =
+        stamps_store(run, checkpoint->writer) < 0 ? -1 : sheaf_checkpoint_commit(checkpoint, keep);
     if (result == 0) {
         run->epoch = checkpoint->epoch;
         run->version = STORED_VERSION;
@@ -202,8 +203,8 @@ static int64_t read_table(struct sheaf_reader *reader, struct run *run, enum tab
         if (make_rows(run, table, row + rows, capacity) < 0)
             return -1;
         size_t part_count = parts_of(run, table, parts, run->version);
-        if (table == RETIRED)
-            memset(run->retired + row, 0, rows * sizeof *run->retired);
+        /* Not every member is a column. */
+        memset((char *)parts[1].array + row * parts[1].stride, 0, rows * parts[1].stride);
         for (size_t i = 0; i < part_count; i++)
             read_part(reader, &parts[i], row, rows);
         if (!rows_are_sane(run, table, row, row + rows))
@@ -259,7 +260,7 @@ static int read_snapshot(struct sheaf_reader *reader, struct run *run)
         return -1;
     run->retired_count = (size_t)rows;
     if (run->version > 1)
-        return read_retired_ids(reader, run);
+        return read_retired_ids(reader, run) < 0 ? -1 : stamps_load(run, reader);
     /* Version 1 kept a retired task only until a new one appeared. */
     run->first_runner = (uint32_t)run->runner_count;
     for (size_t i = 0; i < run->retired_count; i++)

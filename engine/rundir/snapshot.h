@@ -24,4 +24,8 @@ enum plan_file_state plan_file_read(struct run *run);
 /* A hash of that file, which is the plan's id. Returns 1, or 0 if there is no file. */
 int plan_file_identify(const struct run *run, uint64_t *id);
 
+/* snapshot_stamps.c */
+int stamps_store(const struct run *run, struct sheaf_writer *writer);
+int stamps_load(struct run *run, struct sheaf_reader *reader);
+
 #endif

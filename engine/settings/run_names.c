@@ -29,7 +29,8 @@ static bool is_name_in_run(const char *name)
     for (size_t i = 0; i < SHEAF_COUNT_OF(folders); i++)
         if (starts_with(name, folders[i]))
             return starts_with_runner_name(name + strlen(folders[i]));
-    return starts_with(name, "dispatch/") || strcmp(name, PRINTED) == 0;
+    return starts_with(name, "dispatch/") || starts_with(name, UNFINISHED "/") ||
+           strcmp(name, PRINTED) == 0;
 }
 
 bool is_file_of_default_run(const char *path)

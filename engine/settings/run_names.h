@@ -20,6 +20,9 @@
 #define JOURNALS "journals"
 #define OUTPUTS "outputs"
 #define PRINTED "printed"
+/* Notes on the files of attempts that have not succeeded, and their lists of inputs. */
+#define UNFINISHED "unfinished"
+#define LIST_PREFIX "inputs."
 
 enum { RUNNER_NAME_SIZE = 17 };
 bool starts_with_runner_name(const char *name);

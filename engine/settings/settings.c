@@ -66,6 +66,11 @@ int read_budget(struct sheaf_ctx *ctx, double *budget)
                       option_origin(run, "budget"), text);
 }
 
+int files_setting(const struct sheaf_ctx *ctx)
+{
+    return (int)sheaf_option_integer(settings(ctx, SECTION_RUN), "files") - 1;
+}
+
 struct placement_settings placement_settings(const struct sheaf_ctx *ctx)
 {
     const struct sheaf_ctx *placement = settings(ctx, SECTION_PLACEMENT);

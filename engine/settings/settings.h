@@ -34,6 +34,9 @@ struct plan_settings plan_settings(const struct sheaf_ctx *ctx);
 /* INFINITY for none. */
 int read_budget(struct sheaf_ctx *ctx, double *budget);
 
+/* A sheaf_files, or -1 if that is left to the format. */
+int files_setting(const struct sheaf_ctx *ctx);
+
 struct placement_settings {
     bool weigh_bytes, ignore_outage, ignore_missing, short_names;
     const char *names;

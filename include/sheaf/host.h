@@ -48,10 +48,16 @@ struct sheaf_read_options {
     const char *format;      /* as above */
     const char *command;     /* a template that makes a task of each line, row or split */
     const char *const *with; /* "NAME=VALUES" to repeat every task for; then NULL */
+    const char *const *each; /* tables and "NAME=VALUES" whose values the tasks name; then NULL */
 };
 struct sheaf_workflow *sheaf_workflow_read_with(struct sheaf_ctx *ctx, const char *input,
                                                 const struct sheaf_read_options *options);
 void sheaf_workflow_free(struct sheaf_workflow *flow);
+
+/* Marks the tasks that a pattern names, and returns how many there are. It is an id if any task has
+ * that id. Otherwise it is NAME=GLOB, for `kind`, `site`, `label` or one of a task's values, or
+ * else a glob of ids. */
+int64_t sheaf_workflow_choose(const struct sheaf_workflow *flow, const char *pattern, bool *chosen);
 
 /* Clusters, checks, places and simulates, as the settings say. The workflow is not changed: what
  * was learned or assumed of its tasks, and their hosts, show in sheaf_plan_workflow(). */

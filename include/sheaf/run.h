@@ -23,7 +23,10 @@ struct sheaf_run;
 struct sheaf_run_options {
     size_t size;           /* sizeof(struct sheaf_run_options), so that it can grow */
     const char *directory; /* by default one under .sheaf/, which goes by the workflow's source */
-    const char *const *rerun; /* ids of tasks to run again, with their descendants; then NULL */
+    /* Each of these three is patterns, as for sheaf_workflow_choose(), and then NULL. */
+    const char *const *rerun; /* tasks to run again, with their descendants */
+    const char *const *only;  /* to run, with what they need, and no others */
+    const char *const *skip;  /* to leave pending, with their descendants */
     bool fresh;               /* forget earlier results */
     bool take_over;           /* from an owner on another host that is known to have gone */
     bool detach;              /* end as soon as workers are submitted */
@@ -34,8 +37,8 @@ struct sheaf_run_options {
  * may be freed at once, but cannot be changed until the run is closed. `options` may be NULL. */
 struct sheaf_run *sheaf_run_start(struct sheaf_ctx *ctx, const struct sheaf_workflow *flow,
                                   const struct sheaf_run_options *options);
-/* Writes what starting would run here or submit to a scheduler, and changes nothing. Returns 1, or
- * 0 if there is nothing to do. */
+/* Writes what starting would run here or submit to a scheduler, and why, and changes nothing.
+ * Returns 1, or 0 if there is nothing to do. */
 int sheaf_run_preview(struct sheaf_ctx *ctx, const struct sheaf_workflow *flow,
                       const struct sheaf_run_options *options, struct sheaf_output *out);
 /* Kills any tasks that run in this process; workers go on. Accepts NULL. */
@@ -52,7 +55,7 @@ enum sheaf_event_type {
 enum sheaf_outcome {
     SHEAF_RUN_GOING,
     SHEAF_RUN_ENDED,       /* all that could run has run; some may have failed */
-    SHEAF_RUN_UP_TO_DATE,  /* every task was done already */
+    SHEAF_RUN_UP_TO_DATE,  /* every task was done already, or is left out */
     SHEAF_RUN_DETACHED,    /* workers were submitted, and go on */
     SHEAF_RUN_STOPPED,     /* by sheaf_run_stop(); or, for a run that was opened, by anything */
     SHEAF_RUN_CANCELLED,   /* by this process or another */
@@ -125,6 +128,7 @@ enum sheaf_ending {
     SHEAF_ENDING_INTERRUPTED, /* its runner was told to stop, or ran out of time */
     SHEAF_ENDING_LOST,        /* its runner died; the runtime is a lower bound */
     SHEAF_ENDING_UNRUNNABLE,  /* sheaf could not run it, and its output says why */
+    SHEAF_ENDING_INCOMPLETE,  /* it exited with 0, but without one of its outputs */
 };
 /* "done", "failed"... and "exit", "signal"... */
 const char *sheaf_state_name(enum sheaf_task_state state);
@@ -141,6 +145,7 @@ struct sheaf_result {
     const char *host;
     uint32_t slot;
     bool has_output;
+    bool is_left_out; /* it is not done, but `only` or `skip` keeps this start from running it */
 };
 /* NULL, with a failure, if there is no such task. */
 const struct sheaf_result *sheaf_run_result(struct sheaf_run *run, uint32_t task);
@@ -149,6 +154,7 @@ void sheaf_result_describe(const struct sheaf_result *result, struct sheaf_text 
 
 struct sheaf_counts {
     uint32_t total, done, failed, blocked, running, pending;
+    uint32_t left_out; /* of those that are pending */
 };
 /* It looks at every task. */
 const struct sheaf_counts *sheaf_run_counts(struct sheaf_run *run);

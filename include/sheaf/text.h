@@ -69,6 +69,15 @@ struct sheaf_shown sheaf_show_count(uint64_t count);    /* 1,000,000 */
 struct sheaf_shown sheaf_show_integer(int64_t value);   /* 1000000 */
 struct sheaf_shown sheaf_show_hours(double seconds);    /* 0.0042, 12.50; since ABI 2 */
 
+/* Since ABI 2. A range as people write it, with leading zeros or fractions: 001:100, 0:1:0.25. */
+struct sheaf_sequence {
+    struct sheaf_range range; /* in units of the last decimal place */
+    int decimals;
+    int width; /* to pad the whole part to with zeros; 0 if no end was written with them */
+};
+bool sheaf_parse_sequence(const char *string, struct sheaf_sequence *sequence);
+struct sheaf_shown sheaf_sequence_value(const struct sheaf_sequence *sequence, uint64_t index);
+
 /* The candidate that `word` is most likely a misspelling of, or NULL if none is near. */
 const char *sheaf_nearest(const char *word, const char *const *candidates, size_t count);
 

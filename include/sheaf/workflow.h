@@ -40,6 +40,17 @@ enum sheaf_number_field {
     SHEAF_TASK_TRIES,       /* attempts in all; beats the `retries` setting */
     SHEAF_TASK_PEAK_MEMORY, /* bytes observed in an earlier run; not a request */
     SHEAF_TASK_TIMEOUT,     /* since ABI 2; seconds, or 0 for none; beats the `timeout` setting */
+    /* Since ABI 2. */
+    SHEAF_TASK_USES,  /* how many of its inputs, the last ones, {inputs} and $SHEAF_INPUTS leave out
+                       */
+    SHEAF_TASK_FILES, /* a sheaf_files; set by the host */
+};
+
+/* What becomes of a task's inputs and outputs. Where the field is unset, nothing does. */
+enum sheaf_files {
+    SHEAF_FILES_IGNORE, /* they order the tasks, but never make one run again or fail */
+    SHEAF_FILES_TIME,
+    SHEAF_FILES_CONTENT,
 };
 
 enum sheaf_list_field {
@@ -79,6 +90,16 @@ int sheaf_task_bind(struct sheaf_workflow *flow, uint32_t task, const char *name
 bool sheaf_workflow_has_template(const struct sheaf_workflow *flow);
 /* Whether --command holds {name}: for a value that is costly, or that some task lacks. */
 bool sheaf_workflow_wants(const struct sheaf_workflow *flow, const char *name);
+
+/* Since ABI 2. Whether inputs and outputs will count, as under --files and --each. */
+bool sheaf_workflow_heeds_files(const struct sheaf_workflow *flow);
+/* Since ABI 2. Says that the tasks are steps: the host makes each into a task for every combination
+ * of the values that its command, paths, directory, wrapper and variables name. For messages, the
+ * properties "line.command", "line.inputs", "line.uses" and "line.outputs" may place those parts.
+ */
+void sheaf_workflow_hold_steps(struct sheaf_workflow *flow);
+/* Since ABI 2. Adds a source of such values, as --each would take it. */
+int sheaf_workflow_add_source(struct sheaf_workflow *flow, const char *source, uint64_t line);
 
 /* Repeated edges count once. */
 int sheaf_edge_add(struct sheaf_workflow *flow, uint32_t parent, uint32_t child);

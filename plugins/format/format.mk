@@ -2,7 +2,11 @@
 format_LTLIBRARIES = plugins/format/dax.la plugins/format/dot.la plugins/format/json.la \
 	plugins/format/lines.la plugins/format/parfor.la plugins/format/pmc.la \
 	plugins/format/provenance.la plugins/format/range.la plugins/format/seqexec.la \
-	plugins/format/splits.la
+	plugins/format/splits.la plugins/format/steps.la
+
+path_words_sources = plugins/common/path_words.c plugins/common/path_words.h
+plugins_format_steps_la_SOURCES = plugins/format/steps/entries.c plugins/format/steps/entries.h \
+	plugins/format/steps/steps.c $(path_words_sources)
 
 plugins_format_splits_la_SOURCES = plugins/format/splits/listing.c \
 	plugins/format/splits/listing.h plugins/format/splits/splits.c $(split_task_sources) \
@@ -82,7 +86,7 @@ endif
 plugins_format_table_la_SOURCES = plugins/format/table/columns.c \
 	plugins/format/table/columns.h plugins/format/table/layout.c plugins/format/table/layout.h \
 	plugins/format/table/numbers.c plugins/format/table/numbers.h plugins/format/table/rows.c \
-	plugins/format/table/rows.h plugins/format/table/table.c
+	plugins/format/table/rows.h plugins/format/table/table.c $(path_words_sources)
 plugins_format_table_la_LIBADD = $(CSV_LIBS)
 
 if HAVE_YAJL

@@ -5,7 +5,8 @@
 static enum sheaf_match match(const char *suffix, const char *head, size_t length)
 {
     /* Where the plugin for one of these is missing, its lines must not be run as commands. */
-    static const char *const structured[] = {"csv", "tsv", "json", "xml", "dax", "yml", "yaml"};
+    static const char *const structured[] = {"csv", "tsv", "json", "xml",
+                                             "dax", "yml", "yaml", "steps"};
     (void)head;
     (void)length;
     for (size_t i = 0; i < SHEAF_COUNT_OF(structured); i++)

@@ -1,5 +1,6 @@
 /* Short texts: units, shell words, templates, --with, choices of plugin, and INI files. */
 #include "engine/plan/template/pattern.h"
+#include "engine/plan/template/unfilled.h"
 #include "engine/plan/template/with.h"
 #include "fuzz.h"
 #include <string.h>
@@ -53,8 +54,9 @@ static int parse_template(const struct trial *trial, const char *choice)
     for (size_t i = 0, done = 0; i < pattern.count; done = pattern.holes[i++].end)
         REQUIRE(ctx,
                 done <= pattern.holes[i].start && pattern.text[pattern.holes[i].end - 1] == '}');
-    placeholder_check_spelling(ctx, &vocabulary, pattern.text);
-    const char *command = pattern_fill(ctx, &pattern, (const char *[]){value, "7"});
+    warn_of_unfilled(ctx, &vocabulary, pattern.text, "");
+    const char *command =
+        pattern_fill(ctx, &pattern, (struct filling){.values = (const char *[]){value, "7"}});
     pattern_free(&pattern);
     sheaf_names_free(vocabulary.names);
     return command ? 0 : -1;

@@ -3,6 +3,7 @@
 #include "core/base/system.h"
 #include "engine/exec/launch.h"
 #include "engine/exec/protocol.h"
+#include "engine/exec/task_files.h"
 #include "engine/rundir/process.h"
 #include "engine/rundir/survivors.h"
 #include <errno.h>
@@ -25,6 +26,7 @@ enum {
 struct shepherd {
     struct isolated context;
     struct launcher launcher;
+    struct task_files files;
     int socket, signals;
     char *strings;
     size_t capacity;
@@ -134,6 +136,12 @@ static void await_event(struct shepherd *self)
         ask_to_end(self, &self->outcome.stopped);
 }
 
+static bool exited_well(const struct shepherd *self)
+{
+    const struct outcome *outcome = &self->outcome;
+    return self->leader_ended && !outcome->status && !outcome->timed_out && !outcome->stopped;
+}
+
 static void see_task_out(struct shepherd *self, bool tolerate_strays)
 {
     struct outcome *outcome = &self->outcome;
@@ -146,8 +154,7 @@ static void see_task_out(struct shepherd *self, bool tolerate_strays)
         await_event(self);
     }
     /* What may run again must leave nothing. A success may leave a daemon until the run ends. */
-    bool succeeded =
-        self->leader_ended && !outcome->status && !outcome->timed_out && !outcome->stopped;
+    bool succeeded = exited_well(self);
     if (task_has_ended(self))
         self->group = 0;
     if ((self->group || self->has_children) && !(succeeded && tolerate_strays))
@@ -183,6 +190,37 @@ static bool receive_order(struct shepherd *self, struct order *order, int *input
             recv(self->socket, self->strings, order->size, MSG_WAITALL) == (ssize_t)order->size);
 }
 
+static void run_task(struct shepherd *self, const struct order *order, int *input)
+{
+    int64_t start = steady_clock();
+    self->deadline = order->timeout ? start + order->timeout : 0;
+    pid_t pid = launch(&self->launcher, self->strings, order->size - order->files.size, *input);
+    self->outcome.error = pid < 0 ? errno : 0;
+    close_fd(input);
+    if (pid > 0) {
+        self->group = pid;
+        /* A daemon that held the task's stdin would keep its feeder waiting. */
+        see_task_out(self, !(order->sends & SENDS_INPUT));
+    }
+    self->outcome.wall = steady_clock() - start;
+}
+
+/* Reading large inputs takes time, in which the runner may have had enough. */
+static void run_with_files(struct shepherd *self, const struct order *order, int *input)
+{
+    struct outcome *outcome = &self->outcome;
+    const char *strings = self->strings + order->size - order->files.size;
+    outcome->unprepared = !task_files_prepare(&self->files, order->files, strings);
+    outcome->stopped = poll(&(struct pollfd){self->socket, POLLIN, 0}, 1, 0) > 0;
+    if (!outcome->unprepared && !outcome->stopped)
+        run_task(self, order, input);
+    close_fd(input);
+    if (task_files_finish(&self->files, exited_well(self)))
+        outcome->stamps = order->files.inputs;
+    else if ((outcome->incomplete = exited_well(self)) && outcome->strays)
+        kill_descendants(self);
+}
+
 static void serve(struct shepherd *self)
 {
     struct order order;
@@ -193,20 +231,13 @@ static void serve(struct shepherd *self)
         /* The last task may have made the pipes, which it shared with us, non-blocking. */
         fcntl(STDOUT_FILENO, F_SETFL, 0);
         fcntl(STDERR_FILENO, F_SETFL, 0);
-        int64_t start = steady_clock();
         memset(&self->outcome, 0, sizeof self->outcome);
         self->leader_ended = false;
-        self->deadline = order.timeout ? start + order.timeout : 0;
-        pid_t pid = launch(&self->launcher, self->strings, order.size, input);
-        self->outcome.error = pid < 0 ? errno : 0;
-        close_fd(&input);
-        if (pid > 0) {
-            self->group = pid;
-            /* A daemon that held the task's stdin would keep its feeder waiting. */
-            see_task_out(self, !(order.sends & SENDS_INPUT));
-        }
-        self->outcome.wall = steady_clock() - start;
+        (order.files.size > 0 ? run_with_files : run_task)(self, &order, &input);
         send(self->socket, &self->outcome, sizeof self->outcome, MSG_NOSIGNAL);
+        if (self->outcome.stamps > 0)
+            send(self->socket, self->files.stamps,
+                 self->outcome.stamps * sizeof *self->files.stamps, MSG_NOSIGNAL);
     }
 }
 
@@ -241,9 +272,11 @@ int main(int argc, char **argv)
         setenv("PWD", directory, 1);
 
     launcher_init(&self.launcher, context_isolate(&self.context, NULL), argv + 1);
+    self.files = (struct task_files){.ctx = &self.context.ctx, .stamper.abandon_fd = &self.socket};
     serve(&self);
     kill_descendants(&self);
     launcher_free(&self.launcher);
+    task_files_free(&self.files);
     free(self.strings);
     return EXIT_SUCCESS;
 }

@@ -103,6 +103,26 @@ static void guard_descriptor(struct scanner *scanner, size_t first_hole)
             pattern->holes[i].around.delicate |= pattern->holes[i].around.quoting == QUOTING_NONE;
 }
 
+/* Paths within a quoted sentence or script are part of its text. Any other list repeats its word,
+ * unless that is an inner one which has been seen to. */
+static void mark_repeated(struct scanner *scanner, size_t first_hole, const char *word)
+{
+    struct pattern *pattern = scanner->pattern;
+    bool has_blank = strcspn(word, " \t\n") < (size_t)(scanner->at - word), repeats = false;
+    for (struct hole *hole = pattern->holes + first_hole; hole < pattern->holes + pattern->count;
+         hole++) {
+        enum spread spread = hole->placeholder.spread;
+        if (spread == ONE_VALUE || hole->word_end > 0)
+            continue;
+        hole->joins |= spread != STARRED && has_blank && hole->around.quoting != QUOTING_NONE;
+        repeats |= !hole->joins;
+    }
+    for (size_t i = first_hole; repeats && i < pattern->count; i++) {
+        pattern->holes[i].word_start = (size_t)(word - scanner->text);
+        pattern->holes[i].word_end = (size_t)(scanner->at - scanner->text);
+    }
+}
+
 static void scan_word(struct list *list)
 {
     struct scanner *scanner = list->scanner;
@@ -131,6 +151,8 @@ static void scan_word(struct list *list)
         }
     }
     guard_descriptor(scanner, first_hole);
+    if (scanner->vocabulary->has_lists && scanner->pattern->count > first_hole)
+        mark_repeated(scanner, first_hole, word);
     note_word(list, word, (size_t)(scanner->at - word));
 }
 
@@ -209,7 +231,26 @@ int pattern_scan(struct sheaf_ctx *ctx, struct pattern *pattern,
                               .end = text + strlen(text)};
     pattern->text = text;
     pattern->count = 0;
+    pattern->is_plain = false;
     if (strchr(text, '{'))
         scan_commands(&scanner, (struct surroundings){0}, false);
     return scanner.failed ? -1 : 0;
+}
+
+int pattern_scan_plain(struct sheaf_ctx *ctx, struct pattern *pattern,
+                       const struct vocabulary *vocabulary, const char *text)
+{
+    pattern->text = text;
+    pattern->count = 0;
+    pattern->is_plain = true;
+    for (const char *brace = text; (brace = strchr(brace, '{')); brace++) {
+        struct hole hole = {.start = (size_t)(brace - text)};
+        hole.end = hole.start + placeholder_parse(vocabulary, brace, &hole.placeholder);
+        if (hole.end == hole.start)
+            continue;
+        if (SHEAF_RESERVE(ctx, pattern->holes, pattern->capacity, pattern->count + 1) < 0)
+            return -1;
+        pattern->holes[pattern->count++] = hole;
+    }
+    return 0;
 }

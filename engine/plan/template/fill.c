@@ -112,28 +112,85 @@ static const char *objection(const struct pattern *pattern, const struct hole *h
     return NULL;
 }
 
-static const char *value_for(struct sheaf_ctx *ctx, struct pattern *pattern,
-                             const struct hole *hole, const char *const *values)
+struct filler {
+    struct sheaf_ctx *ctx;
+    struct pattern *pattern;
+    struct filling given;
+};
+
+#define HOLE_TEXT(pattern, hole) (int)((hole)->end - (hole)->start), (pattern)->text + (hole)->start
+
+static const char *lead_of(const struct pattern *pattern, const struct hole *hole)
 {
-    const char *value = values[hole->placeholder.name];
-    if (pattern->command.length > SHEAF_MAX_LINE)
-        sheaf_fail(ctx, "the command is longer than the limit of %s",
-                   sheaf_show_size(SHEAF_MAX_LINE).text);
-    else if (!value)
-        sheaf_fail(ctx, "there is no value for %.*s", (int)(hole->end - hole->start),
-                   pattern->text + hole->start);
-    else
-        return placeholder_cut(ctx, &hole->placeholder, value, &pattern->cut);
+    return pattern->text + hole->end - 1 - hole->placeholder.lead_length;
+}
+
+static const char *item_for(struct filler *self, const struct hole *hole, uint64_t index)
+{
+    const struct lists *lists = self->given.lists;
+    const char *item = lists->item(lists->state, hole, index);
+    return item ? placeholder_cut(self->ctx, &hole->placeholder, item, &self->pattern->cut) : NULL;
+}
+
+/* Whether several items, joined, would mean what repeating their word means. */
+static bool can_join(const struct pattern *pattern, const struct hole *hole)
+{
+    if (hole->around.by_variable && !hole->around.half_quoted)
+        return false;
+    return hole->placeholder.spread != STARRED ||
+           (strchr(" \t\n", pattern->text[hole->start - 1]) &&
+            strchr(" \t\n", pattern->text[hole->end]));
+}
+
+static const char *join_items(struct filler *self, const struct hole *hole)
+{
+    struct pattern *pattern = self->pattern;
+    const struct lists *lists = self->given.lists;
+    int64_t count = lists->count(lists->state, hole, hole + 1);
+    if (count >= 0 && count != 1 && !can_join(pattern, hole))
+        count = sheaf_fail(
+            self->ctx,
+            "%.*s cannot be several words there; write it as an argument, outside backquotes",
+            HOLE_TEXT(pattern, hole));
+    sheaf_text_clear(&pattern->joined);
+    for (int64_t i = 0; i < count && pattern->joined.length <= SHEAF_MAX_LINE; i++) {
+        const char *item = item_for(self, hole, (uint64_t)i);
+        int lead = (int)hole->placeholder.lead_length;
+        if (!item)
+            return NULL;
+        sheaf_text_printf(&pattern->joined, "%s%.*s%s%s", i ? " " : "", lead,
+                          lead_of(pattern, hole), lead ? " " : "", item);
+    }
+    return count < 0 ? NULL : sheaf_text_get(self->ctx, &pattern->joined);
+}
+
+static const char *value_for(struct filler *self, const struct hole *hole)
+{
+    struct pattern *pattern = self->pattern;
+    enum spread spread = hole->placeholder.spread;
+    if (pattern->command.length > SHEAF_MAX_LINE) {
+        sheaf_fail(self->ctx, "the command is longer than the limit of %s%s",
+                   sheaf_show_size(SHEAF_MAX_LINE).text,
+                   spread == ONE_VALUE ? ""
+                                       : "; read the paths from the file $SHEAF_INPUTS instead");
+        return NULL;
+    }
+    if (spread != ONE_VALUE)
+        return hole->joins ? join_items(self, hole) : item_for(self, hole, self->given.item);
+    const char *value = self->given.values[hole->placeholder.name];
+    if (value)
+        return placeholder_cut(self->ctx, &hole->placeholder, value, &pattern->cut);
+    sheaf_fail(self->ctx, "there is no value for %.*s", HOLE_TEXT(pattern, hole));
     return NULL;
 }
 
-static int add_assignments(struct sheaf_ctx *ctx, struct pattern *pattern,
-                           const char *const *values)
+static int add_assignments(struct filler *self)
 {
+    struct pattern *pattern = self->pattern;
     for (size_t i = 0; i < pattern->count; i++) {
         if (!uses_variable(&pattern->holes[i]))
             continue;
-        const char *value = value_for(ctx, pattern, &pattern->holes[i], values);
+        const char *value = value_for(self, &pattern->holes[i]);
         if (!value)
             return -1;
         sheaf_text_printf(&pattern->command, VARIABLE "%zu=", i + 1);
@@ -143,37 +200,96 @@ static int add_assignments(struct sheaf_ctx *ctx, struct pattern *pattern,
     return 0;
 }
 
-const char *pattern_fill(struct sheaf_ctx *ctx, struct pattern *pattern, const char *const *values)
+static int fill_hole(struct filler *self, const struct hole *hole)
 {
-    struct sheaf_text *command = &pattern->command;
-    sheaf_text_clear(command);
-    if (add_assignments(ctx, pattern, values) < 0)
-        return NULL;
+    struct pattern *pattern = self->pattern;
+    if (uses_variable(hole)) {
+        add_reference(&pattern->command, hole->around.quoting, (size_t)(hole - pattern->holes) + 1);
+        return 0;
+    }
+    const char *value = value_for(self, hole);
+    if (!value)
+        return -1;
+    if (pattern->is_plain) {
+        sheaf_text_add(&pattern->command, value);
+        return 0;
+    }
+    add_in_place(&pattern->command, &hole->around, value);
+    if (!sheaf_text_get(self->ctx, &pattern->command))
+        return -1;
+    const char *reason = objection(pattern, hole, value);
+    if (reason)
+        return sheaf_fail(self->ctx, "%.*s cannot be \"%.200s\": %s", HOLE_TEXT(pattern, hole),
+                          value, reason);
+    return 0;
+}
 
-    size_t copied = 0;
-    for (size_t i = 0; i < pattern->count; i++) {
-        const struct hole *hole = &pattern->holes[i];
-        sheaf_text_add_bytes(command, pattern->text + copied, hole->start - copied);
-        copied = hole->end;
-        if (uses_variable(hole)) {
-            add_reference(command, hole->around.quoting, i + 1);
+static void copy_text(struct pattern *pattern, size_t from, size_t to)
+{
+    sheaf_text_add_bytes(&pattern->command, pattern->text + from, to - from);
+}
+
+static int add_word_once(struct filler *self, const struct hole *first, const struct hole *end)
+{
+    struct pattern *pattern = self->pattern;
+    for (const struct hole *hole = first; hole < end; hole++) {
+        char lead[LONGEST_NAME + 1] = "";
+        if (hole->joins || hole->placeholder.lead_length == 0)
             continue;
-        }
-        const char *value = value_for(ctx, pattern, hole, values);
-        if (!value)
-            return NULL;
-        add_in_place(command, &hole->around, value);
-        if (!sheaf_text_get(ctx, command))
-            return NULL;
-        const char *reason = objection(pattern, hole, value);
-        if (reason) {
-            sheaf_fail(ctx, "%.*s cannot be \"%.200s\": %s", (int)(hole->end - hole->start),
-                       pattern->text + hole->start, value, reason);
+        memcpy(lead, lead_of(pattern, hole), hole->placeholder.lead_length);
+        sheaf_text_add_word(&pattern->command, lead);
+        sheaf_text_add(&pattern->command, " ");
+    }
+    size_t copied = first->word_start;
+    for (const struct hole *hole = first; hole < end; copied = hole++->end) {
+        copy_text(pattern, copied, hole->start);
+        if (fill_hole(self, hole) < 0)
+            return -1;
+    }
+    copy_text(pattern, copied, first->word_end);
+    return 0;
+}
+
+/* Returns the hole after the word, or NULL. */
+static const struct hole *repeat_word(struct filler *self, const struct hole *first)
+{
+    struct pattern *pattern = self->pattern;
+    const struct lists *lists = self->given.lists;
+    const struct hole *end = first;
+    for (; end < pattern->holes + pattern->count && end->start < first->word_end; end++) {
+        if (end->joins) {
+            sheaf_fail(self->ctx, "%.*s cannot be in a word that another list repeats",
+                       HOLE_TEXT(pattern, end));
             return NULL;
         }
     }
-    sheaf_text_add(command, pattern->text + copied);
-    return sheaf_text_get(ctx, command);
+    int64_t count = lists->count(lists->state, first, end);
+    for (self->given.item = 0; (int64_t)self->given.item < count; self->given.item++) {
+        sheaf_text_add(&pattern->command, self->given.item ? " " : "");
+        if (add_word_once(self, first, end) < 0)
+            return NULL;
+    }
+    return count < 0 ? NULL : end;
+}
+
+const char *pattern_fill(struct sheaf_ctx *ctx, struct pattern *pattern, struct filling filling)
+{
+    struct filler self = {ctx, pattern, filling};
+    sheaf_text_clear(&pattern->command);
+    if (add_assignments(&self) < 0)
+        return NULL;
+    size_t copied = 0;
+    for (size_t i = 0; i < pattern->count;) {
+        const struct hole *hole = &pattern->holes[i], *next = hole + 1;
+        bool repeats = hole->word_end > 0;
+        copy_text(pattern, copied, repeats ? hole->word_start : hole->start);
+        copied = repeats ? hole->word_end : hole->end;
+        if (repeats ? !(next = repeat_word(&self, hole)) : fill_hole(&self, hole) < 0)
+            return NULL;
+        i = (size_t)(next - pattern->holes);
+    }
+    sheaf_text_add(&pattern->command, pattern->text + copied);
+    return sheaf_text_get(ctx, &pattern->command);
 }
 
 void pattern_free(struct pattern *pattern)
@@ -182,4 +298,5 @@ void pattern_free(struct pattern *pattern)
     sheaf_names_free(pattern->delimiters);
     sheaf_text_free(&pattern->command);
     sheaf_text_free(&pattern->cut);
+    sheaf_text_free(&pattern->joined);
 }

@@ -37,6 +37,24 @@ struct hole {
     size_t start, end; /* in the text */
     struct placeholder placeholder;
     struct surroundings around;
+    /* For a list: its items stand here together, with blanks between them. */
+    bool joins;
+    /* The word that is repeated for the items of its lists; both 0 if it is not in one. */
+    size_t word_start, word_end;
+};
+
+/* What gives the items of lists. */
+struct lists {
+    /* Gets ready for these holes' lists, which advance together. Returns how many items, or -1. */
+    int64_t (*count)(void *state, const struct hole *first, const struct hole *end);
+    const char *(*item)(void *state, const struct hole *hole, uint64_t index);
+    void *state;
+};
+
+struct filling {
+    const char *const *values; /* by name code */
+    const struct lists *lists; /* NULL if the vocabulary has none */
+    uint64_t item;             /* for a plain text, whose lists the caller has counted */
 };
 
 /* Start from zeroes. It may be scanned again and again. */
@@ -45,13 +63,16 @@ struct pattern {
     struct hole *holes; /* in order */
     size_t count, capacity;
     struct sheaf_names *delimiters;
-    struct sheaf_text command, cut;
+    bool is_plain; /* it is a path, say, and nothing in it is quoted */
+    struct sheaf_text command, cut, joined;
 };
 
 int pattern_scan(struct sheaf_ctx *ctx, struct pattern *pattern,
                  const struct vocabulary *vocabulary, const char *text);
-/* The command for `values`, which go by name code. It is valid until the next call. */
-const char *pattern_fill(struct sheaf_ctx *ctx, struct pattern *pattern, const char *const *values);
+int pattern_scan_plain(struct sheaf_ctx *ctx, struct pattern *pattern,
+                       const struct vocabulary *vocabulary, const char *text);
+/* The text is valid until the next call. */
+const char *pattern_fill(struct sheaf_ctx *ctx, struct pattern *pattern, struct filling filling);
 void pattern_free(struct pattern *pattern);
 
 #endif

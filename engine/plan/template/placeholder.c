@@ -2,6 +2,7 @@
 #include "core/base/context.h"
 #include <ctype.h>
 #include <string.h>
+#include <strings.h>
 
 static size_t fold(const char *name, size_t length, char folded[LONGEST_NAME + 1])
 {
@@ -27,30 +28,71 @@ uint32_t vocabulary_find(const struct vocabulary *vocabulary, const char *name, 
     return code >= vocabulary->exact_count ? code : SHEAF_NONE;
 }
 
-size_t placeholder_parse(const struct vocabulary *vocabulary, const char *text,
-                         struct placeholder *placeholder)
+static bool is_word(const char *text, size_t length, const char *word)
+{
+    return strlen(word) == length && strncasecmp(text, word, length) == 0;
+}
+
+/* Looks up a name that has lost its ending. */
+static bool find_name(const struct vocabulary *vocabulary, const char *name, size_t length,
+                      struct placeholder *placeholder)
+{
+    placeholder->name = SHEAF_NONE;
+    if (vocabulary->has_inputs && is_word(name, length, "inputs"))
+        placeholder->spread = ALL_INPUTS;
+    else if (vocabulary->has_outputs && is_word(name, length, "outputs"))
+        placeholder->spread = ALL_OUTPUTS;
+    else
+        return (placeholder->name = vocabulary_find(vocabulary, name, length)) != SHEAF_NONE;
+    return true;
+}
+
+static bool take_star(const struct vocabulary *vocabulary, const char *name, size_t *length)
+{
+    bool has_star = vocabulary->has_lists && *length > 0 && name[*length - 1] == '*';
+    *length -= has_star;
+    return has_star;
+}
+
+/* A star may stand before the ending or after it. */
+static bool parse_name(const struct vocabulary *vocabulary, const char *name, size_t length,
+                       struct placeholder *placeholder)
 {
     static const char *const endings[] = {[PATH_WHOLE] = "",
                                           [PATH_DIRECTORY] = "//",
                                           [PATH_BASE_STEM] = "/.",
                                           [PATH_BASE] = "/",
                                           [PATH_STEM] = "."};
+    bool ends_in_star = take_star(vocabulary, name, &length);
+    for (size_t part = 0; part < SHEAF_COUNT_OF(endings); part++) {
+        size_t ending = strlen(endings[part]), rest = length - ending;
+        if (ending > length || memcmp(name + rest, endings[part], ending) != 0)
+            continue;
+        bool is_starred = ends_in_star || take_star(vocabulary, name, &rest);
+        *placeholder = (struct placeholder){.part = (enum path_part)part,
+                                            .spread = is_starred ? STARRED : ONE_VALUE};
+        if (find_name(vocabulary, name, rest, placeholder))
+            return true;
+    }
+    return false;
+}
+
+size_t placeholder_parse(const struct vocabulary *vocabulary, const char *text,
+                         struct placeholder *placeholder)
+{
     if (*text != '{')
         return 0;
     const char *name = text + 1;
     size_t length = strcspn(name, "{}");
     if (name[length] != '}' || length > LONGEST_NAME)
         return 0;
-    for (size_t part = 0; part < SHEAF_COUNT_OF(endings); part++) {
-        size_t ending = strlen(endings[part]);
-        if (ending > length || memcmp(name + length - ending, endings[part], ending) != 0)
-            continue;
-        placeholder->name = vocabulary_find(vocabulary, name, length - ending);
-        placeholder->part = (enum path_part)part;
-        if (placeholder->name != SHEAF_NONE)
-            return length + 2;
-    }
-    return 0;
+    if (parse_name(vocabulary, name, length, placeholder))
+        return length + 2;
+    const char *colon = vocabulary->has_lists ? memchr(name, ':', length) : NULL;
+    if (!colon || !parse_name(vocabulary, name, (size_t)(colon - name), placeholder))
+        return 0;
+    placeholder->lead_length = (size_t)(name + length - colon - 1);
+    return placeholder->spread == ONE_VALUE ? 0 : length + 2;
 }
 
 /* As dirname(1) does, but 0 where that gives ".". */
@@ -83,42 +125,4 @@ const char *placeholder_cut(struct sheaf_ctx *ctx, const struct placeholder *pla
     sheaf_text_clear(buffer);
     sheaf_text_add_bytes(buffer, start, (size_t)(end - start));
     return sheaf_text_get(ctx, buffer);
-}
-
-/* The length of the {word} at `brace`, unless it belongs to the shell, git, curl or awk. */
-static size_t stray_word_length(const char *text, const char *brace)
-{
-    static const char *const awk[] = {"{print}", "{next}", "{exit}", "{getline}"};
-    for (size_t i = 0; i < SHEAF_COUNT_OF(awk); i++)
-        if (strncmp(brace, awk[i], strlen(awk[i])) == 0)
-            return 0;
-    size_t length = strspn(brace + 1, NAME_CHARACTERS);
-    bool foreign = brace > text && strchr("$\\@^%", brace[-1]);
-    return !foreign && isalpha((unsigned char)brace[1]) && brace[length + 1] == '}' ? length : 0;
-}
-
-int placeholder_check_spelling(struct sheaf_ctx *ctx, const struct vocabulary *vocabulary,
-                               const char *text)
-{
-    uint32_t count = sheaf_names_count(vocabulary->names);
-    SHEAF_AUTOFREE const char **known = sheaf_alloc(ctx, count, sizeof *known);
-    if (!known)
-        return -1;
-    for (uint32_t code = 0; code < count; code++)
-        known[code] = sheaf_names_text(vocabulary->names, code);
-
-    for (const char *brace = text; count > 0 && (brace = strchr(brace, '{')); brace++) {
-        char word[LONGEST_NAME + 1] = "";
-        size_t length = stray_word_length(text, brace);
-        if (length == 0 || length > LONGEST_NAME ||
-            vocabulary_find(vocabulary, brace + 1, length) != SHEAF_NONE)
-            continue;
-        const char *meant = sheaf_nearest(memcpy(word, brace + 1, length), known, count);
-        if (meant)
-            sheaf_warn(ctx, "--command: {%s} is left as it is; did you mean {%s}?", word, meant);
-        else
-            sheaf_warn(ctx, "--command: {%s} is left as it is, since nothing has that name", word);
-        break;
-    }
-    return 0;
 }

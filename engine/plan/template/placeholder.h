@@ -13,6 +13,8 @@ enum { LONGEST_NAME = 255 };
 struct vocabulary {
     struct sheaf_names *names;
     uint32_t exact_count;
+    bool has_lists;               /* as in steps, where {name*} is one */
+    bool has_inputs, has_outputs; /* these lists of paths beat names that are the same */
 };
 /* The code of one of the input's names, added if it is new. SHEAF_NONE if memory ran out. */
 uint32_t vocabulary_add_folded(struct vocabulary *vocabulary, const char *name, size_t length);
@@ -20,9 +22,14 @@ uint32_t vocabulary_find(const struct vocabulary *vocabulary, const char *name, 
 
 enum path_part { PATH_WHOLE, PATH_DIRECTORY, PATH_BASE_STEM, PATH_BASE, PATH_STEM };
 
+/* What it stands for. */
+enum spread { ONE_VALUE, STARRED, ALL_INPUTS, ALL_OUTPUTS };
+
 struct placeholder {
-    uint32_t name;
+    uint32_t name; /* SHEAF_NONE for a list of paths */
     enum path_part part;
+    enum spread spread;
+    size_t lead_length; /* of the word to put before each of a list, as in {inputs:-I} */
 };
 
 /* The length of the placeholder at the start of `text`, or 0 if there is none by a known name. */
@@ -31,8 +38,5 @@ size_t placeholder_parse(const struct vocabulary *vocabulary, const char *text,
 /* The placeholder's part of `value`, held in `buffer` if need be. NULL if memory ran out. */
 const char *placeholder_cut(struct sheaf_ctx *ctx, const struct placeholder *placeholder,
                             const char *value, struct sheaf_text *buffer);
-/* Warns of the first {word} in `text` that seems meant as a placeholder, but is unknown. */
-int placeholder_check_spelling(struct sheaf_ctx *ctx, const struct vocabulary *vocabulary,
-                               const char *text);
 
 #endif

@@ -4,12 +4,21 @@
 
 #include <sheaf/text.h>
 
+/* NAME=a,b,c or NAME=FROM:TO[:STEP]. */
 struct axis {
-    char *name;                /* owns the text of the values too */
-    const char **values;       /* NULL for a range */
-    struct sheaf_range range;  /* its count is that of `values` too */
-    struct sheaf_shown number; /* a range's value, as last chosen */
+    char *name;          /* owns the text of the values too */
+    const char **values; /* NULL for a range */
+    uint64_t count;
+    struct sheaf_sequence sequence;
+    struct sheaf_shown number; /* a range's value, as last given */
 };
+
+/* Whether `text` begins with NAME=. */
+bool is_axis(const char *text);
+/* `flag` is for messages. Start from zeroes, and free the axis even if this fails. */
+int axis_parse(struct sheaf_ctx *ctx, struct axis *axis, const char *text, const char *flag);
+const char *axis_value(struct axis *axis, uint64_t index);
+void axis_free(struct axis *axis);
 
 struct axes {
     struct axis *at;

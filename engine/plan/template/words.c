@@ -15,6 +15,7 @@ bool scan_placeholder(struct scanner *scanner, struct surroundings around)
 
     hole.end = hole.start + length;
     hole.around.by_variable |= scanner->wary;
+    hole.joins = hole.placeholder.spread != ONE_VALUE && hole.around.by_variable;
     hole.around.delicate |= at == scanner->name_end;
     hole.around.in_sequence &= at != scanner->name_end;
     if (scanner->lost && around.accepts == ACCEPTS_ANY)

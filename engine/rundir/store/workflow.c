@@ -9,8 +9,8 @@
 
 static const char *const text_labels[] = {"command", "kind",     "site",      "stdin",  "stdout",
                                           "stderr",  "obstacle", "directory", "wrapper"};
-static const char *const number_labels[] = {"runtime", "cores",       "memory", "gpus",
-                                            "tries",   "peak_memory", "timeout"};
+static const char *const number_labels[] = {"runtime",     "cores",   "memory", "gpus", "tries",
+                                            "peak_memory", "timeout", "uses",   "files"};
 static const char *const list_labels[] = {"env",        "inputs", "outputs",
                                           "properties", "hosts",  "values"};
 _Static_assert(SHEAF_COUNT_OF(text_labels) == TEXT_FIELDS &&

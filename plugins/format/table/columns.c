@@ -10,7 +10,7 @@ static const char *const known_names[ROLE_OTHER] = {
     [ROLE_SITE] = "site",       [ROLE_CORES] = "cores",     [ROLE_MEMORY] = "memory",
     [ROLE_GPUS] = "gpus",       [ROLE_INPUTS] = "inputs",   [ROLE_TIMEOUT] = "timeout",
     [ROLE_RETRIES] = "retries", [ROLE_ENV] = "env",         [ROLE_WORKDIR] = "workdir",
-    [ROLE_WRAPPER] = "wrapper",
+    [ROLE_WRAPPER] = "wrapper", [ROLE_OUTPUTS] = "outputs", [ROLE_USES] = "uses",
 };
 
 /* What other tools call the same things. */
@@ -98,11 +98,19 @@ static int check_spelling(const struct columns *columns, const struct rows *rows
     return 0;
 }
 
+static enum role role_in(const struct columns *columns, const char *name)
+{
+    for (enum role role = ROLE_OUTPUTS; columns->have_files && role <= ROLE_USES; role++)
+        if (strcasecmp(name, known_names[role]) == 0)
+            return role;
+    return columns->are_text ? ROLE_OTHER : column_role(name);
+}
+
 static int add_column(struct columns *columns, const struct rows *rows, struct sheaf_names *seen)
 {
     char *name = column_name(rows_cell(rows, columns->count));
     struct column *column = &columns->at[columns->count++];
-    column->role = column_role(name);
+    column->role = role_in(columns, name);
     bool as_known = column->role != ROLE_OTHER && !has_prefix(name);
     column->name = sheaf_strdup(rows->ctx, as_known ? known_names[column->role] : name);
     /* Beside sheaf.memory, a bare memory is the user's own. */
@@ -147,7 +155,7 @@ int columns_read(struct columns *columns, const struct rows *rows, bool has_temp
     while (status == 0 && columns->count < rows->reach)
         status = add_column(columns, rows, seen);
     sheaf_names_free(seen);
-    if (status < 0 || check_spelling(columns, rows, has_template) < 0)
+    if (status < 0 || (!columns->are_text && check_spelling(columns, rows, has_template) < 0))
         return -1;
     return check_is_header(columns, rows, has_template);
 }

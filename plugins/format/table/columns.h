@@ -23,6 +23,9 @@ enum role {
     ROLE_ENV,
     ROLE_WORKDIR,
     ROLE_WRAPPER,
+    /* These have one only where files count. */
+    ROLE_OUTPUTS,
+    ROLE_USES,
     ROLE_OTHER, /* a name of the user's own */
 };
 
@@ -31,7 +34,9 @@ struct column {
     enum role role;
 };
 
+/* Set the first two, and zero the rest. */
 struct columns {
+    bool are_text, have_files;
     struct column *at;
     size_t count;
     struct column *of[ROLE_OTHER]; /* NULL for those that the table lacks */

@@ -1,4 +1,5 @@
 /* A table with a header: one task for each row. */
+#include "../../common/path_words.h"
 #include "columns.h"
 #include "layout.h"
 #include "numbers.h"
@@ -9,7 +10,7 @@
 
 struct table {
     struct sheaf_workflow *flow;
-    bool has_template;
+    bool has_template, heeds_files;
     struct layout layout;
     struct rows rows;
     struct columns columns;
@@ -113,21 +114,24 @@ static int add_parents(struct table *table, uint32_t task, char *cell)
     return 0;
 }
 
-/* Paths are separated by blanks, and quoted as for the shell where they hold one. */
-static int add_inputs(struct table *table, uint32_t task, char *cell)
+/* Paths are separated by blanks, and quoted as for the shell where they hold one. Returns how many
+ * there are, or -1. */
+static int64_t add_paths(struct table *table, uint32_t task, enum sheaf_list_field field,
+                         char *cell)
 {
     SHEAF_AUTOTEXT struct sheaf_text words = {0};
-    size_t count = strpbrk(cell, "'\"\\") ? sheaf_command_words(cell, &words) : 0;
-    const char *path = sheaf_text_get(table->rows.ctx, &words);
-    int status = path ? 0 : -1;
-    for (size_t i = 0; status == 0 && i < count; i++, path += strlen(path) + 1)
-        status = sheaf_task_append(table->flow, task, SHEAF_TASK_INPUTS, path);
-
+    bool is_split = strpbrk(cell, "'\"\\") && sheaf_command_words(cell, &words) > 0;
+    if (!is_split && table->heeds_files && strchr(cell, '{') &&
+        !(is_split = split_path_words(cell, &words)))
+        sheaf_text_clear(&words);
     char *rest;
-    path = count == 0 ? strtok_r(cell, BLANKS, &rest) : NULL;
-    for (; status == 0 && path; path = strtok_r(NULL, BLANKS, &rest))
-        status = sheaf_task_append(table->flow, task, SHEAF_TASK_INPUTS, path);
-    return status;
+    for (char *path = is_split ? NULL : strtok_r(cell, BLANKS, &rest); path;
+         path = strtok_r(NULL, BLANKS, &rest))
+        sheaf_text_add_bytes(&words, path, strlen(path) + 1);
+    int64_t count = sheaf_text_get(table->rows.ctx, &words) ? 0 : -1;
+    for (size_t at = 0; count >= 0 && at < words.length; at += strlen(words.data + at) + 1)
+        count = sheaf_task_append(table->flow, task, field, words.data + at) < 0 ? -1 : count + 1;
+    return count;
 }
 
 static int add_variables(struct table *table, uint32_t task, const char *cell)
@@ -194,7 +198,11 @@ static int set_cell(struct table *table, uint32_t task, const struct column *col
     case ROLE_AFTER:
         return add_parents(table, task, cell);
     case ROLE_INPUTS:
-        return add_inputs(table, task, cell);
+        return add_paths(table, task, SHEAF_TASK_INPUTS, cell) < 0 ? -1 : 0;
+    case ROLE_OUTPUTS:
+        return add_paths(table, task, SHEAF_TASK_OUTPUTS, cell) < 0 ? -1 : 0;
+    case ROLE_USES: /* it must follow the inputs */
+        return 0;
     case ROLE_KIND:
         sheaf_task_set_text(flow, task, SHEAF_TASK_KIND, cell);
         break;
@@ -202,6 +210,8 @@ static int set_cell(struct table *table, uint32_t task, const struct column *col
         sheaf_task_set_text(flow, task, SHEAF_TASK_SITE, cell);
         break;
     case ROLE_OTHER:
+        if (table->columns.are_text)
+            return 0;
         sheaf_task_append_pair(flow, task, SHEAF_TASK_VALUES, column->name, cell);
         break;
     default:
@@ -293,7 +303,10 @@ static int add_task(struct table *table)
         if (*column->name && set_cell(table, task, column, rows_cell(&table->rows, i)) < 0)
             return -1;
     }
-    return 0;
+    char *uses = cell_of(table, ROLE_USES);
+    int64_t used = uses ? add_paths(table, task, SHEAF_TASK_INPUTS, uses) : 0;
+    return used <= 0 ? (int)used
+                     : sheaf_task_set_number(table->flow, task, SHEAF_TASK_USES, (double)used);
 }
 
 static int read_header(struct table *table)
@@ -316,6 +329,8 @@ static int read_header(struct table *table)
 static int read_table(struct sheaf_ctx *ctx, struct sheaf_input *in, struct sheaf_workflow *flow)
 {
     struct table table = {.flow = flow, .has_template = sheaf_workflow_has_template(flow)};
+    table.columns.have_files = table.heeds_files = sheaf_workflow_heeds_files(flow);
+    table.columns.are_text = strcmp(sheaf_option_text(ctx, "columns"), "text") == 0;
     if (layout_find(ctx, in, table.has_template, &table.layout) < 0)
         return -1;
     notation_start(&table.notation, ctx);
@@ -326,7 +341,7 @@ static int read_table(struct sheaf_ctx *ctx, struct sheaf_input *in, struct shea
         if (!repeats_header(&table) && (check_row(&table) < 0 || add_task(&table) < 0))
             more = -1;
 
-    if (more == 0)
+    if (more == 0 && !table.columns.are_text)
         warn_of_idle_columns(&table);
     columns_free(&table.columns);
     rows_close(&table.rows);
@@ -339,6 +354,7 @@ static int read_table(struct sheaf_ctx *ctx, struct sheaf_input *in, struct shea
 static const struct sheaf_option options[] = {
     {"separator", SHEAF_CHOICE, "auto|comma|semicolon|tab|bar", "What separates the cells"},
     {"header", SHEAF_COUNT, NULL, "The header's line, where it cannot be told from a title"},
+    {"columns", SHEAF_CHOICE, "known|text", "Whether names such as id and memory mean anything"},
     {"decimal", SHEAF_CHOICE, "auto|point|comma", "The decimal mark in runtimes and sizes"},
     {0},
 };

@@ -1,0 +1,13 @@
+/* Braces that seem meant as placeholders, but that nothing fills. */
+#ifndef ENGINE_PLAN_TEMPLATE_UNFILLED_H
+#define ENGINE_PLAN_TEMPLATE_UNFILLED_H
+
+#include "engine/plan/template/placeholder.h"
+
+/* Warns of the first in a command, saying that it is at `place`. Returns 1 if there was one. */
+int warn_of_unfilled(struct sheaf_ctx *ctx, const struct vocabulary *vocabulary,
+                     const char *command, const char *place);
+/* Refuses the first in a path, where braces can be nothing else. */
+int refuse_unfilled(struct sheaf_ctx *ctx, const struct vocabulary *vocabulary, const char *path);
+
+#endif
