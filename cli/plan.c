@@ -12,7 +12,6 @@
 /* What a plan rests on. */
 struct grounds {
     const struct learner *learner;
-    uint32_t slots;     /* that it could have used */
     const char *reason; /* for its dispatch; NULL if there was no search */
 };
 
@@ -59,7 +58,7 @@ static void write_goal(struct sheaf_output *out, const struct sheaf_plan *plan,
                        const struct grounds *grounds)
 {
     const struct sheaf_goal *goal = &plan->goal;
-    sheaf_output_printf(out, "slots      %s", sheaf_show_count(grounds->slots).text);
+    sheaf_output_printf(out, "slots      %s", sheaf_show_count(plan->ceiling).text);
     if (goal->job_cores > 1)
         sheaf_output_printf(out, " of %u cores", goal->job_cores);
     sheaf_output_printf(out, ", with %s of overhead per %s",
@@ -76,11 +75,11 @@ static void write_goal(struct sheaf_output *out, const struct sheaf_plan *plan,
 }
 
 /* The makespan with a job for each task, in input order; negative on failure. */
-static double unclustered_makespan(const struct sheaf_plan *plan, uint32_t slots)
+static double unclustered_makespan(const struct sheaf_plan *plan)
 {
     struct sheaf_goal goal = plan->goal;
     goal.dispatch = SHEAF_DISPATCH_FIXED;
-    goal.slots = slots;
+    goal.slots = plan->ceiling;
     struct sheaf_plan *plain = plan_unclustered(plan->ctx, plan->flow, &goal, NULL);
     bool predicted = plain && plan_predict(plan->ctx, plain) == 0;
     double makespan = predicted ? plain->prediction.makespan : -1;
@@ -120,7 +119,7 @@ static int write_summary(struct sheaf_output *out, const struct sheaf_plan *plan
                             sheaf_show_count(unknown).text, plural(unknown));
         return 0;
     }
-    double plain = unclustered_makespan(plan, grounds->slots);
+    double plain = unclustered_makespan(plan);
     sheaf_output_printf(out, "predicted  %s, against %s with no clustering",
                         sheaf_show_duration(prediction->makespan).text,
                         sheaf_show_duration(plain).text);
@@ -160,7 +159,7 @@ static int run(struct sheaf_ctx *ctx, const struct call *call)
                                   ? planner_choose(&planner, NULL, false)
                                   : NULL;
     struct sheaf_text reason = planner.reason;
-    struct grounds grounds = {&learner, planner.goal.slots, reason.data};
+    struct grounds grounds = {&learner, reason.data};
     planner.reason = (struct sheaf_text){0};
     planner_close(&planner); /* before writing, which takes memory of its own */
     int result = plan ? write_plan(ctx, call, plan, &grounds) : -1;

@@ -8,8 +8,11 @@ struct sheaf_plan *plan_new(struct sheaf_ctx *ctx, const struct sheaf_workflow *
     struct sheaf_plan *plan = sheaf_alloc(ctx, 1, sizeof *plan);
     if (!plan)
         return NULL;
-    *plan = (struct sheaf_plan){
-        .ctx = ctx, .flow = workflow_keep(flow), .goal = *goal, .local_share = -1};
+    *plan = (struct sheaf_plan){.ctx = ctx,
+                                .flow = workflow_keep(flow),
+                                .goal = *goal,
+                                .ceiling = goal->slots,
+                                .local_share = -1};
     plan->jobs.items = sheaf_alloc(ctx, flow->count, sizeof *plan->jobs.items);
     plan->job_of = sheaf_alloc(ctx, flow->count, sizeof *plan->job_of);
     if (!plan->jobs.items || !plan->job_of ||

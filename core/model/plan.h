@@ -9,6 +9,7 @@ struct sheaf_plan {
     struct sheaf_ctx *ctx;
     const struct sheaf_workflow *flow; /* it holds a reference */
     struct sheaf_goal goal;
+    uint32_t ceiling; /* the slots that were allowed, of which the goal may use only some */
 
     struct sheaf_groups jobs; /* each job's tasks */
     size_t start_capacity;

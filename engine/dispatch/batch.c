@@ -200,7 +200,7 @@ static int begin_batch(struct batch *batch, struct campaign *campaign,
     batch->view = (struct sheaf_batch){
         .requests = batch->requests,
         .count = count,
-        .slots = requests->table->goal.slots,
+        .slots = requests->table->ceiling,
         .dispatch = requests->table->goal.dispatch,
         .demand_hosts = requests->demand_hosts,
         .environment = campaign->environment,

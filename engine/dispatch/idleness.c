@@ -29,7 +29,7 @@ static int64_t count_seniors(struct claims *claims, const struct requested *requ
 static int is_surplus(struct claims *claims, uint32_t worker)
 {
     int64_t width = outlook_width(claims);
-    if (width < 0 || width >= claims->table->goal.slots)
+    if (width < 0 || width >= claims->table->ceiling)
         return width < 0 ? -1 : 0;
     struct requested requested = {0};
     int64_t seniors = -1;
@@ -40,6 +40,16 @@ static int is_surplus(struct claims *claims, uint32_t worker)
                       : 0;
     free(requested.at);
     return seniors < 0 ? -1 : seniors >= width;
+}
+
+/* For the next job to be done. After that the estimates are no reason to hold cores. */
+static int64_t longest_wait(const struct claims *claims)
+{
+    double longest = 0;
+    for (uint32_t job = 0; job < claims->count; job++)
+        if (claims->jobs[job].state != CLAIM_DONE && claims->jobs[job].waiting == 0)
+            longest = MAX(longest, job_runtime(claims->table, job));
+    return sheaf_microseconds(OVERDUE * longest + claims->table->goal.overhead);
 }
 
 int idleness_is_over(struct idleness *idleness, struct candidates *candidates, uint32_t worker)
@@ -55,8 +65,9 @@ int idleness_is_over(struct idleness *idleness, struct candidates *candidates, u
     if (!requests->is_steady || candidates->lacks_size)
         return steady_clock() - idleness->since > sheaf_microseconds(claims->table->goal.overhead);
     if (idleness->needed_at == claims->done + 1)
-        return 0;
+        return steady_clock() > idleness->needed_until;
     idleness->needed_at = claims->done + 1;
+    idleness->needed_until = steady_clock() + longest_wait(claims);
     return is_surplus(claims, worker);
 }
 

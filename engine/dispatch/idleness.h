@@ -8,6 +8,7 @@
 struct idleness {
     int64_t since, pause; /* on steady_clock() */
     uint32_t needed_at;   /* 1 + the jobs that were done when it last found that it was needed */
+    int64_t needed_until; /* when another job should be done by */
 };
 
 /* For a worker that holds no job. Returns 1 if it should leave, or 0 to wait on. */

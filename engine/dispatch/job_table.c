@@ -74,6 +74,7 @@ struct job_table *job_table_make(const struct campaign *campaign, const struct s
         .task_count = plan->flow->count,
         .tasks_have_edges = sheaf_edge_count(plan->flow) > 0,
         .goal = plan->goal,
+        .ceiling = plan->ceiling,
         .makespan = plan->predicted ? plan->prediction.makespan : -1,
         .count = sheaf_job_count(plan),
         .jobs = sheaf_alloc(ctx, sheaf_job_count(plan), sizeof *table->jobs),

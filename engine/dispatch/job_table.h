@@ -24,7 +24,8 @@ struct job_table {
     uint32_t task_count; /* of the run */
     bool tasks_have_edges;
     struct sheaf_goal goal;
-    double makespan; /* negative if there is no prediction */
+    uint32_t ceiling; /* as a plan's */
+    double makespan;  /* negative if there is no prediction */
     struct offers offers;
 
     uint32_t count;

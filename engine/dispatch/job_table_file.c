@@ -90,6 +90,7 @@ static void write_figures(struct sheaf_writer *writer, const struct job_table *t
     sheaf_write_integer(writer, "tasks", table->task_count);
     sheaf_write_bool(writer, "edges", table->tasks_have_edges);
     sheaf_write_integer(writer, "slots", table->goal.slots);
+    sheaf_write_integer(writer, "ceiling", table->ceiling);
     sheaf_write_integer(writer, "job_cores", table->goal.job_cores);
     sheaf_write_real(writer, "overhead", table->goal.overhead);
     sheaf_write_real(writer, "job_time", table->goal.job_time);
@@ -103,6 +104,7 @@ static void read_figures(struct sheaf_reader *reader, struct job_table *table)
     table->task_count = sheaf_read_bounded(reader, "tasks", SHEAF_MAX_TASKS);
     table->tasks_have_edges = sheaf_read_bool(reader, "edges");
     table->goal.slots = sheaf_read_bounded(reader, "slots", UINT32_MAX);
+    table->ceiling = sheaf_read_bounded(reader, "ceiling", UINT32_MAX);
     table->goal.job_cores = sheaf_read_bounded(reader, "job_cores", UINT32_MAX);
     table->goal.overhead = sheaf_read_real(reader, "overhead");
     table->goal.job_time = sheaf_read_real(reader, "job_time");

@@ -51,6 +51,24 @@ int64_t outlook_width(const struct claims *claims)
     return (int64_t)((most + at_once - 1) / at_once);
 }
 
+static bool is_overdue(const struct job_table *table, struct pace pace)
+{
+    return table->makespan >= 0 && pace.spent > OVERDUE * pace.expected + table->goal.overhead;
+}
+
+uint32_t outlook_slots(const struct job_table *table, struct pace pace)
+{
+    return is_overdue(table, pace) ? table->ceiling : table->goal.slots;
+}
+
+/* Seconds, in the light of the pace. */
+static double work_in(const struct job_table *table, uint32_t job, struct pace pace)
+{
+    if (table->makespan < 0 || pace.expected <= 0)
+        return fmax(job_runtime(table, job), pace.task * table->jobs[job].tasks);
+    return job_runtime(table, job) * fmax(1, pace.spent / pace.expected);
+}
+
 static void count_live(const struct requests *requests, const struct workers *workers,
                        uint32_t *live)
 {
@@ -76,11 +94,11 @@ uint32_t *outlook_allowances(const struct requests *requests, const struct worke
     uint32_t *allowed = work && live ? sheaf_alloc(ctx, classes, sizeof *allowed) : NULL;
     if (!allowed)
         return NULL;
-    bool can_judge = claims->done > 0 && (pace.task > 0 || table->makespan >= 0);
+    bool can_judge =
+        is_overdue(table, pace) || (claims->done > 0 && (pace.task > 0 || table->makespan >= 0));
     for (uint32_t job = 0; can_judge && job < claims->count; job++)
         if (claims->jobs[job].state != CLAIM_DONE)
-            work[class_of_job(requests, job)] +=
-                fmax(job_runtime(table, job), pace.task * table->jobs[job].tasks);
+            work[class_of_job(requests, job)] += work_in(table, job, pace);
     count_live(requests, workers, live);
     bool goes_by_goal = claims->campaign->settings.overhead_is_given || pace.overhead <= 0;
     double overhead = goes_by_goal ? table->goal.overhead : pace.overhead;

@@ -244,7 +244,8 @@ int shortfall_find(struct shortfall *shortfall, const struct requests *requests,
 {
     const struct claims *claims = requests->claims;
     const struct sheaf_goal *goal = &claims->table->goal;
-    uint32_t live = workers_live(workers), vacant = goal->slots > live ? goal->slots - live : 0;
+    uint32_t live = workers_live(workers), slots = outlook_slots(claims->table, pace);
+    uint32_t vacant = slots > live ? slots - live : 0;
     struct comparing self = {claims->campaign->ctx,
                              shortfall,
                              claims,

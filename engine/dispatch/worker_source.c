@@ -73,11 +73,17 @@ static int refresh(struct worker_source *source)
 void worker_source_take_pace(struct worker_source *source)
 {
     const struct job_table *table = source->reconciler.claims.table;
-    double pace = (double)source->busy / (double)MAX(source->tasks_done, 1);
+    double task = (double)source->busy / (double)MAX(source->tasks_done, 1);
+    int64_t spent = source->busy, now = steady_clock();
     for (const struct held_job *held = source->held; held < source->held + source->held_count;
-         held++)
-        pace = fmax(pace, (double)(steady_clock() - held->since) / table->jobs[held->job].tasks);
-    source->reconciler.pace.task = pace / SHEAF_SECOND;
+         held++) {
+        task = fmax(task, (double)(now - held->since) / table->jobs[held->job].tasks);
+        spent += now - held->since;
+    }
+    struct pace *pace = &source->reconciler.pace;
+    pace->task = task / SHEAF_SECOND;
+    pace->spent = (double)spent / SHEAF_SECOND;
+    pace->expected = source->expected;
 }
 
 /* A worker goes on with its tasks even if it cannot reach the scheduler. */
@@ -110,6 +116,7 @@ static int claim_next(struct worker_source *source)
         source->held[source->held_count++] = (struct held_job){
             .job = job, .round = claims->jobs[job].round, .blame = blame, .since = steady_clock()};
         source->taken++;
+        source->expected += fmax(job_runtime(claims->table, job), 0);
     }
     if (taken > 0 && blame.was_starved && !source->has_met_starvation) {
         source->has_met_starvation = true;
@@ -254,6 +261,16 @@ static void watch_for_notice(struct worker_source *source)
         source->reconciler.self_is_gone = true;
 }
 
+static bool has_just_outgrown_plan(struct worker_source *source)
+{
+    const struct job_table *table = source->reconciler.claims.table;
+    if (source->has_outgrown_plan || table->ceiling == table->goal.slots)
+        return false;
+    worker_source_take_pace(source);
+    source->has_outgrown_plan = outlook_slots(table, source->reconciler.pace) > table->goal.slots;
+    return source->has_outgrown_plan;
+}
+
 static int take_turn(struct worker_source *source)
 {
     struct campaign *campaign = source->reconciler.campaign;
@@ -264,6 +281,8 @@ static int take_turn(struct worker_source *source)
     /* The job in hand may show that more workers are worth starting after all. */
     if (source->reconciler.withholds && source->held_count > 0)
         interval = MIN(interval, MAX((now - source->held->since) / 2, SHEAF_SECOND));
+    if (has_just_outgrown_plan(source))
+        interval = 0;
     if (source->looked != 0 && now - source->looked < interval)
         return 0;
 

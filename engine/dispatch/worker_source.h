@@ -21,11 +21,13 @@ struct worker_source {
     uint32_t taken, finished;
     int64_t busy;        /* with the jobs that it has finished */
     uint64_t tasks_done; /* in those */
+    double expected;     /* seconds, of all that it has taken */
     struct idleness idleness;
     int64_t refreshed;
     int64_t looked;  /* at the leases */
     int64_t watched; /* for notice */
     uint32_t done_when_reconciled;
+    bool has_outgrown_plan;
 
     /* For the census. */
     bool has_met_starvation; /* it has taken a job whose worker was killed for memory */

@@ -13,8 +13,8 @@ enum {
     /* ...and the tasks are bundled again for the most promising. */
     STEPS_FOR_BUNDLINGS = 300000,
     MOST_BUNDLINGS = 6,
-    /* Each level of a fixed plan is a submission of its own. */
-    MOST_FIXED_LEVELS = 1000,
+    /* Each size of job on each level of a fixed plan is a submission of its own. */
+    MOST_SUBMISSIONS = 1000,
 };
 
 struct bundling {
@@ -65,17 +65,24 @@ static int add_bundling(struct best_search *self, uint32_t workers)
     return bundling->plan ? 0 : -1;
 }
 
-static int measure_depth(struct best_search *self, const struct sheaf_plan *plan)
+static int count_submissions(struct best_search *self, const struct costing *costing)
 {
+    const struct sheaf_plan *plan = costing->plan;
     SHEAF_AUTOFREE uint32_t *level = sheaf_alloc(plan->ctx, plan->jobs.count, sizeof *level);
+    struct sheaf_names *batches = level ? sheaf_names_new(plan->ctx) : NULL;
     struct sheaf_span order = sheaf_plan_order(plan);
-    for (uint32_t i = 0; level && i < order.count; i++) {
-        struct sheaf_span parents = sheaf_job_parents(plan, order.at[i]);
+    for (uint32_t i = 0; batches && !self->is_too_deep && i < order.count; i++) {
+        uint32_t job = order.at[i];
+        struct sheaf_span parents = sheaf_job_parents(plan, job);
         for (uint32_t p = 0; p < parents.count; p++)
-            level[order.at[i]] = MAX(level[order.at[i]], level[parents.at[p]] + 1);
-        self->is_too_deep |= level[order.at[i]] >= MOST_FIXED_LEVELS;
+            level[job] = MAX(level[job], level[parents.at[p]] + 1);
+        struct sheaf_shown batch =
+            sheaf_show_integer((int64_t)level[job] << 32 | costing->class[job]);
+        sheaf_names_add(batches, batch.text, strlen(batch.text));
+        self->is_too_deep = sheaf_names_count(batches) > MOST_SUBMISSIONS;
     }
-    return level ? 0 : -1;
+    sheaf_names_free(batches);
+    return sheaf_fault(plan->ctx) ? -1 : 0;
 }
 
 static int weigh_fixed(struct best_search *self)
@@ -86,8 +93,10 @@ static int weigh_fixed(struct best_search *self)
     int result = costing_open(plan->ctx, &costing, plan, planner_destination(&self->planner));
     if (result == 0)
         result = simulate_fixed(plan->ctx, &costing, &self->fixed.prediction);
+    if (result == 0 && planner_submits(&self->planner))
+        result = count_submissions(self, &costing);
     costing_close(&costing);
-    return result == 0 && planner_submits(&self->planner) ? measure_depth(self, plan) : result;
+    return result;
 }
 
 struct best_search *best_open(const struct planner *planner, const char *chain, const bool *wanted)
@@ -262,9 +271,11 @@ void best_explain(const struct best_search *search, double budget, const struct 
     add_figures(text, &search->fixed);
     sheaf_text_add(text, " under fixed");
     if (search->planner.must_pull)
-        sheaf_text_add(text, ", which needs exact runtimes and alike sites");
+        sheaf_text_add(text, search->planner.jobs_differ
+                                 ? ", which is ruled out as the sites differ in job_cores"
+                                 : ", which is ruled out as some runtimes are only averages");
     else if (search->is_too_deep)
-        sheaf_text_printf(text, ", which takes over %d submissions", MOST_FIXED_LEVELS);
+        sheaf_text_printf(text, ", which takes over %d submissions", MOST_SUBMISSIONS);
 }
 
 static void repeat_remarks(struct sheaf_ctx *ctx, const struct sheaf_text *remarks)
@@ -280,7 +291,7 @@ struct sheaf_plan *best_take(struct best_search *search, const struct way *way)
     struct sheaf_plan *plan = bundling->plan;
     repeat_remarks(plan->ctx, &bundling->remarks);
     /* The lower bound is for all of the slots. */
-    plan->goal.slots = search->slots;
+    plan->ceiling = plan->goal.slots = search->slots;
     plan->goal.dispatch = way->dispatch;
     if (plan_predict_at(plan->ctx, plan, planner_destination(&search->planner)) < 0)
         return NULL;

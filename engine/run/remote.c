@@ -244,9 +244,10 @@ static int ask_scheduler(struct remote *self)
     struct campaign *campaign = self->campaign;
     struct sheaf_ctx *ctx = campaign->ctx;
     const struct run *run = self->handle->run;
-    self->reconciler.pace = (struct pace){
-        task_pace(run, wall_clock()) / self->table->goal.job_cores, overhead_seen(run, NULL)};
-    if (self->reconciler.pace.overhead < 0)
+    struct pace *pace = &self->reconciler.pace;
+    pace->task = task_pace(run, wall_clock()) / self->table->goal.job_cores;
+    jobs_pace(run, wall_clock(), &pace->spent, &pace->expected);
+    if ((pace->overhead = overhead_seen(run, NULL)) < 0)
         return -1;
     enum reconciled result = look_and_reconcile(&self->reconciler, HURRIED);
     if (result == RECONCILE_BUSY)

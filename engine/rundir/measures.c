@@ -56,6 +56,24 @@ double task_pace(const struct run *run, int64_t now)
     return fmax(total / MAX(ended, 1), longest);
 }
 
+void jobs_pace(const struct run *run, int64_t now, double *spent, double *expected)
+{
+    const struct sheaf_plan *plan = run->plan;
+    *spent = *expected = 0;
+    for (uint32_t job = 0; plan->predicted && job < sheaf_job_count(plan); job++) {
+        struct sheaf_span tasks = sheaf_job_tasks(plan, job);
+        double seconds = 0;
+        for (uint32_t i = 0; i < tasks.count; i++) {
+            const struct result *r = &run->results[tasks.at[i]];
+            if (r->attempt > 0 && r->runner >= run->first_runner)
+                seconds += r->state == SHEAF_RUNNING ? seconds_between(r->start, now)
+                                                     : seconds_between(0, r->wall);
+        }
+        *spent += seconds / plan->goal.job_cores;
+        *expected += seconds > 0 ? sheaf_job_runtime(plan, job) : 0;
+    }
+}
+
 uint32_t attempt_cores(const struct run *run, uint32_t task, const struct result *result)
 {
     double cores = task < run->count ? sheaf_task_number(run->flow, task, SHEAF_TASK_CORES, 1) : 1;

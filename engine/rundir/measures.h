@@ -13,6 +13,10 @@ double overhead_seen(const struct run *run, uint32_t *count);
  * been running for longer at `now`. 0 if none has started. */
 double task_pace(const struct run *run, int64_t now);
 
+/* Of the plan's jobs that have begun: the seconds that they have taken so far, and that they were
+ * to take in all. Zeroes if the plan has no prediction. */
+void jobs_pace(const struct run *run, int64_t now, double *spent, double *expected);
+
 /* The cores that an attempt kept from others. `task` is SHEAF_NONE if it has left the input. */
 uint32_t attempt_cores(const struct run *run, uint32_t task, const struct result *result);
 /* Over all the runners and attempts that the run remembers, up to `now`. */

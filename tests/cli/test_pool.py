@@ -58,6 +58,32 @@ def test_but_they_are_once_a_task_turns_out_to_be_long(sheaf, scheduler):
     assert counts(sheaf)["done"] == 31
 
 
+def test_idle_ones_do_not_wait_for_a_task_that_is_long_overdue(sheaf, scheduler):
+    write_table(sheaf, ("a", "", 0.2, HOLD), *((name, "a", 10, "true") for name in "bcd"),
+                columns=TIMED)
+    sheaf(*PULL, "-j", 3, "--detach")
+    scheduler.open()
+    wait_for(lambda: [job.state for job in scheduler.jobs].count("COMPLETED") == 2)
+    sheaf.write("go", "")
+    scheduler.drain()
+    assert counts(sheaf)["done"] == 4
+
+
+@pytest.mark.parametrize("detach", [["--detach"], []])
+def test_a_pool_grows_toward_the_ceiling_when_runtimes_prove_far_too_short(sheaf, scheduler,
+                                                                           detach):
+    write_table(sheaf, *((i, "", 0.1, HOLD) for i in range(6)), columns=TIMED)
+    flags = ["t.csv", "-j", 6, "--dispatch", "best", "--clusterer", "none", "--budget", 0.7]
+    assert sheaf.json("plan", *flags)["workers"] == 2
+    scheduler.open()
+    run = sheaf.start("run", *flags, *detach)
+    wait_for(lambda: running(scheduler) == 6)
+    sheaf.write("go", "")
+    assert run.wait(30) == 0
+    scheduler.drain()
+    assert counts(sheaf)["done"] == 6 and len(scheduler.jobs) == 6
+
+
 @pytest.mark.parametrize("detach", [["--detach"], []])
 def test_a_graph_leaves_no_file_for_each_task(sheaf, scheduler, detach):
     write_table(sheaf, *((i, i - 3 if i > 2 else "", f"echo {i} >> ran") for i in range(150)))

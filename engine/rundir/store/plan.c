@@ -21,6 +21,7 @@ enum figure {
     MAKESPAN,
     LOWER_BOUND,
     CORE_SECONDS,
+    CEILING,
     FIGURES
 };
 static const struct {
@@ -37,6 +38,7 @@ static const struct {
     [MAKESPAN] = {"makespan", 0, LONGEST},
     [LOWER_BOUND] = {"lower_bound", 0, LONGEST},
     [CORE_SECONDS] = {"core_seconds", 0, INFINITY},
+    [CEILING] = {"ceiling", 0, UINT32_MAX},
 };
 
 static void store_figures(struct sheaf_writer *writer, const struct sheaf_plan *plan)
@@ -52,6 +54,7 @@ static void store_figures(struct sheaf_writer *writer, const struct sheaf_plan *
         [MAKESPAN] = plan->prediction.makespan,
         [LOWER_BOUND] = plan->prediction.lower_bound,
         [CORE_SECONDS] = plan->prediction.core_seconds,
+        [CEILING] = plan->ceiling,
     };
     sheaf_write_dictionary(writer, "figures", FIGURES);
     for (size_t figure = 0; figure < FIGURES; figure++) {
@@ -82,6 +85,7 @@ static void load_figures(struct sheaf_reader *reader, struct sheaf_plan *plan)
                                      .overhead = values[OVERHEAD],
                                      .job_time = values[JOB_TIME],
                                      .dispatch = (enum sheaf_dispatch)values[DISPATCH]};
+    plan->ceiling = (uint32_t)fmax(values[CEILING], plan->goal.slots);
     plan->local_share = values[LOCAL_SHARE];
     plan->predicted = values[PREDICTED] > 0;
     plan->prediction = (struct sheaf_prediction){.makespan = values[MAKESPAN],
