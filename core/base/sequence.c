@@ -21,9 +21,11 @@ static const char *take_decimal(const char *at, struct decimal *number)
     int sign = *at == '-' || *at == '+', digits = (int)MIN(strspn(at + sign, DIGITS), 64);
     *number =
         (struct decimal){at, at + sign + digits, sign + digits, 0, digits > 1 && at[sign] == '0'};
-    if (*number->fraction == '.' &&
-        (number->places = (int)MIN(strspn(++number->fraction, DIGITS), 64)) == 0)
-        return NULL;
+    if (*number->fraction == '.') {
+        number->fraction++;
+        if ((number->places = (int)MIN(strspn(number->fraction, DIGITS), 64)) == 0)
+            return NULL;
+    }
     bool fits = digits + number->places > 0 && number->places <= MOST_DECIMALS;
     return fits ? number->fraction + number->places : NULL;
 }

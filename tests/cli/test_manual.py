@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 
@@ -30,6 +31,8 @@ def pattern(shown):
                          ids=lambda page: page.name)
 def test_examples(sheaf, page):
     env = sheaf.env | {"PATH": f"{SHEAF.parent}:{os.environ['PATH']}"}
+    if page.name == "pipelines.md":
+        shutil.copytree(ROOT / "doc/examples/variants", sheaf.dir, dirs_exist_ok=True)
     for command, shown in examples(page):
         done = subprocess.run(["bash", "-c", command], cwd=sheaf.dir, env=env, text=True,
                               stdin=subprocess.DEVNULL, capture_output=True)

@@ -12,6 +12,7 @@ FLAGS = {
     "format/lines": ["--sample", "tasks.txt"],
     "format/range": ["--sample", "1:9"],
     "format/splits": ["--sample", "tasks.txt"],
+    "format/steps": ["--sample", "tasks.steps"],
     "format/table": ["--sample", "tasks.csv"],
     "locality/map": ["-s", "locality.map.file=blocks.tsv", "--sample", "a", "--sample", "b"],
     "split/colocated": ["--sample", "SET.i.{1,9}", "--sample", "parts", "--sample", "4"],
@@ -52,6 +53,7 @@ SKIPS = {
 @pytest.mark.parametrize("plugin", SHIPPED)
 def test_a_shipped_plugin_passes(sheaf, plugin):
     sheaf.write("tasks.txt", "echo a\necho b\n")
+    sheaf.write("tasks.steps", "each = n=1:3\n[a]\noutputs = {n}\ncommand = touch {outputs}\n")
     sheaf.write("tasks.csv", 'id,command,after\na,"echo 1,2",\nb,true,a\n')
     sheaf.write("blocks.tsv", "path\toffset\tlength\thosts\na\t0\t5\tx,y\nb\t0\t9\tz\n")
     # With no programs to find, an executor cannot reach this machine's scheduler.

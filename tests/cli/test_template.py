@@ -68,7 +68,7 @@ def test_names_that_go_unused_are_pointed_out(sheaf, args, warning):
 
 @pytest.mark.parametrize("values, message", [
     (["n"], "write NAME=a,b,c"), (["n="], "write NAME=a,b,c"), (["=1"], "write NAME=a,b,c"),
-    (["n=5:1"], "the range is empty"), (["n=0:1:0.1"], "in whole numbers"),
+    (["n=5:1"], "the range is empty"), (["n=0:1:0"], "other than 0"),
     (["n=1", "n=2"], 'names "n" twice'), (["i=1"], 'names "i", but so does'),
     (["n=1:5000", "m=1:5001"], "limit of 50,000,000 tasks"),
     ([f"{name}=1:4294967296" for name in "abc"], "limit of 50,000,000 tasks"),

@@ -6,6 +6,7 @@ import time
 import pytest
 from cluster import PATIENCE, UNTIL_GO, await_scheduler, most_at_once
 from support import BUILD, wait_for
+from support.pipelines import add_sample, reasons, variants
 
 DISPATCHES = pytest.mark.parametrize("dispatch", ["fixed", "pull"])
 
@@ -191,3 +192,15 @@ def test_the_executor_passes_the_conformance_checks(cluster):
     done = cluster("plugins", "check", plugin, "--submit", env={"TMPDIR": str(cluster.dir)},
                    status=None, user=user)
     assert done.returncode == 0 and "0 skipped" in done.stdout, done.stdout
+
+
+def test_the_pipeline_of_the_manual(cluster):
+    add_sample(cluster, "s1", 500)
+    add_sample(cluster, "s2", 900)
+    cluster.dir.chmod(0o777)
+    cluster("run", "variants.steps", "-q")
+    assert variants(cluster)["chr1"] == [500, 900]
+    add_sample(cluster, "s1", 700)
+    assert reasons(cluster, "variants.steps").keys() & {"align.s1", "align.s2"} == {"align.s1"}
+    cluster("run", "variants.steps", "-q")
+    assert variants(cluster)["chr1"] == [700, 900]

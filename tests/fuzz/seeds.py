@@ -63,6 +63,9 @@ def workflows():
               "jobs: [{<<: *a, id: j}]\n"],
         "c": ['tr n::t:1 {\n profile env "A" "b"\n site local {\n  pfn "/x"\n  type "INSTALLED"\n'
               ' }\n}\n', *fixtures("pegasus/h12*/*.yml")],
+        "S": ["cores = 2\n[one]\noutputs = o/{a}.{n} 'p {a}{n}'\nenv = A={a}\ncommand = cat <<E |\n"
+              "  {outputs:-o} \"{n}\"\n  E\n[two]\nafter = one\ninputs = o/{a*}.{n*}\nuses = u\n"
+              "command = x {inputs/.} --{a*}={n*}\n"],
         "p": ["SET.i.{1,2,5}\nRANGE.i.{01,10,3}\n"], "a": fixtures("data/hadoop/angel/*.pb")}
 
 

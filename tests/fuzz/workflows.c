@@ -2,6 +2,7 @@
 #include "core/model/plan.h"
 #include "engine/plan/cluster.h"
 #include "fuzz.h"
+#include <string.h>
 
 static const struct {
     const char *name;
@@ -53,6 +54,19 @@ static int read_values(const struct trial *trial, const char *format)
     return read_with(trial, format, "work {} '{a}' \"{/.}\" {from}");
 }
 
+/* With no sources, whose sizes would multiply, and no files to open. */
+static int read_steps(const struct trial *trial, const char *format)
+{
+    static const char *const each[] = {"a=x,y z,", "n=08:10", NULL};
+    struct sheaf_read_options options = {.size = sizeof options, .format = format, .each = each};
+    if (strcasestr(trial->bytes, "each"))
+        return 0;
+    struct sheaf_workflow *flow = sheaf_workflow_read_with(trial->ctx, trial->path, &options);
+    int status = flow ? 0 : -1;
+    sheaf_workflow_free(flow);
+    return status;
+}
+
 static int read_catalog(const struct trial *trial, const char *workflow)
 {
     SHEAF_AUTOFREE char *format = sheaf_asprintf(trial->ctx, "dax,catalog=%s", trial->path);
@@ -67,6 +81,7 @@ const struct parser parsers[] = {
     {'l', read_commands, "lines"},
     {'t', read_commands, "table"},
     {'T', read_values, "table"},
+    {'S', read_steps, "steps"},
     {'w', read_commands, "wfformat"},
     {'m', read_commands, "pmc"},
     {'s', read_commands, "seqexec"},

@@ -119,7 +119,8 @@ START_TEST(a_task_may_stop_reading_its_split)
 {
     signal(SIGPIPE, SIG_DFL);
     ck_assert_int_eq(system("seq 500000 > data"), 0);
-    struct sheaf_read_options options = {sizeof options, "splits", "head -n 1", NULL};
+    struct sheaf_read_options options = {
+        .size = sizeof options, .format = "splits", .command = "head -n 1"};
     struct sheaf_run *run = start(sheaf_workflow_read_with(ctx, "data", &options));
     ck_assert_int_eq(sheaf_run_wait(run), SHEAF_RUN_ENDED);
     ck_assert_uint_eq(sheaf_run_counts(run)->done, sheaf_run_counts(run)->total);

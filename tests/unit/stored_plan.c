@@ -18,7 +18,9 @@ static void add_fields(struct sheaf_workflow *flow, uint32_t task, uint64_t *see
             sheaf_task_set_text(flow, task, field, words[sheaf_random(seed) % 4]);
     for (enum sheaf_number_field field = 0; (size_t)field < NUMBER_FIELDS; field++)
         if (field == SHEAF_TASK_RUNTIME || sheaf_random(seed) % 3 == 0)
-            sheaf_task_set_number(flow, task, field, (double)(sheaf_random(seed) % 100) / 7);
+            sheaf_task_set_number(
+                flow, task, field,
+                (double)(sheaf_random(seed) % (field == SHEAF_TASK_FILES ? 14 : 100)) / 7);
     for (enum sheaf_list_field field = 0; (size_t)field < LIST_FIELDS; field++)
         while (sheaf_random(seed) % 3 == 0)
             sheaf_task_append(flow, task, field, words[sheaf_random(seed) % 4]);

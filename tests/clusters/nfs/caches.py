@@ -101,3 +101,18 @@ def test_a_worker_dies_on_another_host_while_it_submits(nfs, notes):
     nfs.await_empty_queue()
     assert (notes / "once").exists()
     assert nfs.counts() == {"done": 4}
+
+
+def test_a_pipeline_sees_at_once_what_another_node_did_to_its_files(nfs):
+    nfs.write("in", "1\n")
+    nfs.write("p.steps", "[a]\ninputs = in\noutputs = d/mid\ncommand = cp in d/mid; test -e ok\n"
+                         "[b]\ninputs = d/mid\noutputs = out\ncommand = cp d/mid out\n")
+    run = ["run", "p.steps", "--clusterer", "none", "--dispatch", "fixed"]
+    nfs(*run, status=1)
+    nfs.write("ok", "")
+    nfs(*run)
+    assert "nothing to do" in nfs(*run).stderr
+    for change in ("echo 2 > in", "rm out"):
+        assert on(nfs, "node2", "sh", "-c", f"{NEXT_TICK}; {change}").returncode == 0
+        assert "nothing to do" not in nfs(*run).stderr
+    assert on(nfs, "node3", "cat", "out", "d/mid.failed").stdout == "2\n1\n"
