@@ -1,4 +1,5 @@
 #include "engine/resources/file_index.h"
+#include "engine/resources/folders.h"
 #include <string.h>
 #include <unistd.h>
 
@@ -73,7 +74,6 @@ static bool is_plain(const char *path)
     return true;
 }
 
-/* What lies below the current directory goes by its relative path. */
 static uint32_t code_for(struct indexing *self, const char *directory, const char *path)
 {
     if (!is_local_path(path))
@@ -86,8 +86,7 @@ static uint32_t code_for(struct indexing *self, const char *directory, const cha
     if (!sheaf_text_get(self->ctx, &self->joined) ||
         !(path = sheaf_text_get(self->ctx, &self->plain)))
         return SHEAF_NONE;
-    if (self->here && path_is_within(path, self->here))
-        path = path[strlen(self->here)] ? path + strlen(self->here) + 1 : ".";
+    path = path_from(self->here, path);
     return sheaf_names_add(self->index->paths, path, strlen(path));
 }
 
@@ -106,6 +105,43 @@ static uint32_t *index_list(struct indexing *self, enum sheaf_list_field field)
                        : SHEAF_NONE;
     }
     return codes;
+}
+
+static void recode(uint32_t *codes, const struct sheaf_groups *lists, const uint32_t *to)
+{
+    for (uint32_t i = 0; lists->start && i < lists->start[lists->count]; i++)
+        if (codes[i] != SHEAF_NONE)
+            codes[i] = to[codes[i]];
+}
+
+static int go_by_real_paths(struct file_index *index, struct folders *folders)
+{
+    uint32_t count = sheaf_names_count(index->paths);
+    SHEAF_AUTOFREE uint32_t *to = sheaf_alloc(folders->ctx, count, sizeof *to);
+    struct sheaf_names *spelt = index->paths;
+    index->paths = to ? sheaf_names_new(folders->ctx) : NULL;
+    for (uint32_t code = 0; index->paths && code < count; code++) {
+        const char *real = folders_resolve(folders, sheaf_names_text(spelt, code));
+        to[code] = real ? sheaf_names_add(index->paths, real, strlen(real)) : SHEAF_NONE;
+    }
+    sheaf_names_free(spelt);
+    if (!index->paths || sheaf_fault(folders->ctx))
+        return -1;
+    recode(index->inputs, &index->flow->list[SHEAF_TASK_INPUTS].lists, to);
+    recode(index->outputs, &index->flow->list[SHEAF_TASK_OUTPUTS].lists, to);
+    return 0;
+}
+
+static int follow_links(struct indexing *self)
+{
+    struct folders folders = {.ctx = self->ctx, .here = self->here};
+    int result = 0;
+    for (uint32_t code = 0; result == 0 && code < sheaf_names_count(self->index->paths); code++)
+        result = folders_learn(&folders, sheaf_names_text(self->index->paths, code));
+    if (result == 0 && folders.any_differs)
+        result = go_by_real_paths(self->index, &folders);
+    folders_free(&folders);
+    return result;
 }
 
 struct sheaf_span file_index_list(const struct file_index *index, uint32_t task,
@@ -130,10 +166,12 @@ static int note_task(struct indexing *self, uint32_t task)
         if (path == SHEAF_NONE)
             continue;
         if (self->maker[path] != SHEAF_NONE && self->maker[path] != task)
-            return sheaf_task_fail(self->ctx, index->flow, task,
-                                   "has the output %s, but so has task \"%s\"",
-                                   sheaf_names_text(index->paths, path),
-                                   sheaf_task_id(index->flow, self->maker[path]));
+            return sheaf_task_fail(
+                self->ctx, index->flow, task, "has the output %s, but so has task \"%s\"%s",
+                sheaf_names_text(index->paths, path), sheaf_task_id(index->flow, self->maker[path]),
+                index->flow->sweeps
+                    ? "; --with copies every task, and --each only those that name it"
+                    : "");
         self->maker[path] = task;
     }
     return 0;
@@ -185,7 +223,7 @@ int file_index_build(struct sheaf_ctx *ctx, struct file_index *index,
     *index = (struct file_index){.flow = flow, .paths = sheaf_names_new(ctx)};
     bool is_built = index->paths && (index->outputs = index_list(&self, SHEAF_TASK_OUTPUTS)) &&
                     (index->inputs = index_list(&self, SHEAF_TASK_INPUTS)) && !sheaf_fault(ctx) &&
-                    find_makers(&self) == 0;
+                    follow_links(&self) == 0 && find_makers(&self) == 0;
     free(self.here);
     sheaf_text_free(&self.joined);
     sheaf_text_free(&self.plain);

@@ -41,8 +41,9 @@ static bool same_text(const char *a, const char *b)
 static void explain_unstarted(const struct reasons *self, uint32_t task, struct sheaf_text *text)
 {
     const struct sheaf_workflow *flow = self->run->flow, *old = self->old;
-    uint32_t was =
-        old && flow->has_own_ids ? sheaf_task_find(old, sheaf_task_id(flow, task)) : SHEAF_NONE;
+    uint32_t was = old && flow->has_own_ids && !flow->sweeps
+                       ? sheaf_task_find(old, sheaf_task_id(flow, task))
+                       : SHEAF_NONE;
     bool had_started = was != SHEAF_NONE && self->had_started[was];
     if (!had_started) {
         sheaf_text_add(text, "new");
@@ -63,7 +64,7 @@ static void explain_unstarted(const struct reasons *self, uint32_t task, struct 
 static int explain_stale(const struct reasons *self, uint32_t task, struct sheaf_text *text)
 {
     static const char *const causes[] = {
-        [IS_CURRENT] = "it is no longer known to be current",
+        [IS_CURRENT] = "it left the input for a while, in which its files may have changed",
         [OUTPUT_MISSING] = "output missing: ",
         [INPUTS_UNRECORDED] = "it last ran without --files, so its inputs may have changed",
         [LIST_CHANGED] = "its list of inputs changed",

@@ -90,10 +90,12 @@ static int redo_stale(struct start *start)
         uint32_t task = order.at[i];
         struct staleness stale = {0};
         bool is_due = (start->rerun && start->rerun[task]) || !run_parents_done(run, task);
-        if (!is_due && run->results[task].state == SHEAF_DONE && !(left_out && left_out[task]) &&
+        if (!is_due && run->results[task].state == SHEAF_DONE &&
             survey_judge(&start->survey, run, task, &stale) < 0)
             return -1;
-        if (is_due || stale.cause != IS_CURRENT)
+        /* It may be left out because its data is out of reach for now. */
+        bool is_excused = stale.cause == INPUT_MISSING && left_out && left_out[task];
+        if (is_due || (stale.cause != IS_CURRENT && !is_excused))
             run_redo(run, task);
     }
     return 0;

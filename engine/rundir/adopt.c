@@ -67,7 +67,7 @@ static int carry_results(struct run *run, const struct match *match,
                    "have been another id; if the id matters to it, add --rerun",
                    sheaf_show_count(match->renamed).text, plural(match->renamed),
                    sheaf_task_id(flow, match->first_renamed));
-    doubt_returning(run, match);
+    doubt_returning(run, match, flow);
     for (uint32_t task = 0; task < flow->count; task++)
         if (match->rows[task] != SHEAF_NONE)
             results[task] = *run_row(run, match->rows[task]);

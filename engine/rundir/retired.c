@@ -1,5 +1,6 @@
 #include "engine/rundir/retired.h"
 #include "engine/rundir/keys.h"
+#include "engine/rundir/stamp.h"
 #include "engine/rundir/traits.h"
 #include <string.h>
 #include <sys/param.h>
@@ -22,7 +23,7 @@ void doubt_retired(struct run *run)
             run->retired[i].result.state = SHEAF_PENDING;
 }
 
-void doubt_returning(struct run *run, const struct match *match)
+void doubt_returning(struct run *run, const struct match *match, const struct sheaf_workflow *flow)
 {
     uint32_t runners = 0; /* up to the last that started an absent task */
     for (uint32_t row = 0; row < run->count + run->retired_count; row++) {
@@ -32,7 +33,9 @@ void doubt_returning(struct run *run, const struct match *match)
     }
     for (size_t i = 0; i < run->retired_count; i++) {
         struct retired *retired = &run->retired[i];
-        if (match->tasks[run->count + i] != SHEAF_NONE && retired->left < runners)
+        uint32_t task = match->tasks[run->count + i];
+        if (task != SHEAF_NONE && retired->left < runners &&
+            (!retired->outputs || retired->outputs != stamp_of_outputs(flow, task)))
             retired->result.state = SHEAF_PENDING;
     }
 }
@@ -89,6 +92,7 @@ static int retire(struct run *run, uint32_t task, const struct traits *traits,
                                 .result = run->results[task]};
     if (!run->flow)
         return 0;
+    retired->outputs = stamp_of_outputs(run->flow, task);
     retired->form = form_on_leaving(run, task, newcomers);
     return retired_set_id(run, retired, sheaf_task_id(run->flow, task));
 }

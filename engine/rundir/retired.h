@@ -10,8 +10,9 @@ void doubt_retired(struct run *run);
 /* Call both while the run still has its old tasks. */
 
 /* Makes pending each retired task that comes back, if one that the input lacks has started since it
- * left: that may have overwritten its files. */
-void doubt_returning(struct run *run, const struct match *match);
+ * left: that may have overwritten its files. Declared outputs that are as they were show otherwise.
+ */
+void doubt_returning(struct run *run, const struct match *match, const struct sheaf_workflow *flow);
 /* Retires the tasks that `flow` lacks, takes out those that come back, and forgets all but the
  * latest earlier form of each edited task. */
 int retire_absent(struct run *run, const struct match *match, const struct sheaf_workflow *flow);

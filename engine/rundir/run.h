@@ -58,10 +58,11 @@ struct digests {
 struct retired {
     struct key key;
     struct traits traits;
-    uint64_t form;   /* as task_form() gives it; 0 if no later task can be an edit of it */
-    uint32_t left;   /* how many runners there had been by then */
-    bool was_edited; /* into a task that has just entered the input; this is not stored */
-    uint32_t id;     /* 1 + its code in `retired_ids`; 0 if unknown */
+    uint64_t form;    /* as task_form() gives it; 0 if no later task can be an edit of it */
+    uint64_t outputs; /* as stamp_of_outputs() gave it when it left */
+    uint32_t left;    /* how many runners there had been by then */
+    bool was_edited;  /* into a task that has just entered the input; this is not stored */
+    uint32_t id;      /* 1 + its code in `retired_ids`; 0 if unknown */
     struct result result;
 };
 

@@ -35,6 +35,7 @@ static const struct column retired_columns[] = {
     NAMED_COLUMN("cells", retired, traits.cells),
     COLUMN(retired, form),
     COLUMN(retired, left),
+    COLUMN(retired, outputs),
     {0}};
 
 /* Each table has what names a row, and a result. */

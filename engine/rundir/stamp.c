@@ -1,4 +1,5 @@
 #include "engine/rundir/stamp.h"
+#include "engine/resources/file_index.h"
 #include "engine/rundir/bytes.h"
 #include "engine/rundir/shared_fs.h"
 #include "engine/settings/run_names.h"
@@ -141,6 +142,26 @@ bool stamps_agree(uint64_t one, uint64_t other)
 {
     bool have_content = (uint32_t)one && (uint32_t)other;
     return have_content ? (uint32_t)one == (uint32_t)other : one >> 32 == other >> 32;
+}
+
+uint64_t stamp_of_outputs(const struct sheaf_workflow *flow, uint32_t task)
+{
+    if (sheaf_task_number(flow, task, SHEAF_TASK_FILES, 0) == SHEAF_FILES_IGNORE)
+        return 0;
+    SHEAF_AUTOTEXT struct sheaf_text buffer = {0};
+    struct stamper stamper = {0};
+    struct sheaf_span outputs = sheaf_task_list(flow, task, SHEAF_TASK_OUTPUTS);
+    uint64_t hash = 0;
+    for (uint32_t i = 0; i < outputs.count; i++) {
+        const char *path =
+            path_within(sheaf_task_text(flow, task, SHEAF_TASK_DIRECTORY),
+                        sheaf_list_text(flow, SHEAF_TASK_OUTPUTS, outputs.at[i]), &buffer);
+        uint64_t stamp = path ? file_stamp(&stamper, path, false) : STAMP_OF_NOTHING;
+        if (stamp == STAMP_OF_NOTHING)
+            return 0;
+        hash += XXH3_64bits_withSeed(path, strlen(path), stamp);
+    }
+    return hash;
 }
 
 uint64_t stamp_of_list(const struct sheaf_workflow *flow, uint32_t task)

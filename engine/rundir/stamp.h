@@ -26,6 +26,8 @@ uint64_t stamp_by_time(const struct stat *status);
 /* By content if both have it, and otherwise by time. */
 bool stamps_agree(uint64_t one, uint64_t other);
 
+/* One for all of a task's outputs, by time; 0 unless its files count and it has them all. */
+uint64_t stamp_of_outputs(const struct sheaf_workflow *flow, uint32_t task);
 /* A hash of the names of a task's inputs. */
 uint64_t stamp_of_list(const struct sheaf_workflow *flow, uint32_t task);
 

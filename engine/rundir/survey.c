@@ -31,7 +31,7 @@ static void look_at(struct survey *self, uint32_t code, const char *path, enum l
 {
     struct stat status;
     if (look == FOR_EXISTENCE && stamper_stat(&self->stamper, path, &status) < 0) {
-        self->seen[code] = FOR_CONTENT;
+        self->seen[code] = FOR_CONTENT; /* no closer look would find more */
     } else if (look == FOR_EXISTENCE) {
         self->stamps[code] = stamp_by_time(&status);
         self->seen[code] = S_ISDIR(status.st_mode) ? FOR_EXISTENCE : FOR_TIME;
@@ -70,6 +70,8 @@ static int refuse_absent(const struct survey *self, uint32_t task, const char *p
         hint = "; a path is no pattern, so list the files in a sheet and gather them with {name*}";
     else if (strchr(path, '$') || *path == '~')
         hint = "; a path is not read by the shell";
+    else if (*path != '/' && sheaf_task_text(self->index->flow, task, SHEAF_TASK_DIRECTORY))
+        hint = "; its paths start from its workdir";
     return sheaf_task_fail(self->ctx, self->index->flow, task,
                            "needs %s, which does not exist and which no task makes%s", path, hint);
 }
@@ -132,6 +134,7 @@ static struct staleness judge_inputs(struct survey *self, struct run *run, uint3
         if (!stamps_agree(now, recorded[i]))
             return (struct staleness){now == STAMP_OF_NOTHING ? INPUT_MISSING : INPUT_CHANGED,
                                       path_at(self, task, SHEAF_TASK_INPUTS, i)};
+        /* The same content has a new time, which a later run under `time` should accept. */
         if ((uint32_t)now && now != recorded[i]) {
             recorded[i] = now;
             run->has_news = true;

@@ -166,3 +166,29 @@ def test_rerun_and_logs_take_patterns_and_an_exact_id_wins(sheaf):
     assert run(sheaf, "--rerun", "a?", name="t.csv") == ["a*", "ab"]
     assert sheaf("logs", "--task", "size=2").stdout == "ab\nb\n"
     assert 'no task "size=3"' in sheaf.error("run", "t.csv", "--only", "size=3")
+
+
+def test_a_task_that_is_left_out_is_not_called_done_when_it_is_stale(sheaf):
+    run(sheaf)
+    (sheaf.dir / "out/2").unlink()
+    assert run(sheaf, "--only", "n=1") == []
+    assert states(sheaf) == {"copy.1": "done", "copy.2": "pending", "sum": "pending"}
+
+
+@pytest.mark.parametrize("written, read", [
+    ("link/new/o", "real/new/o"), ("real/o", "{here}/link/o"), ("o", "../{name}/o"),
+    ("link/o", "link")])
+def test_a_file_is_the_same_however_its_folder_is_reached(sheaf, written, read):
+    (sheaf.dir / "real").mkdir()
+    (sheaf.dir / "link").symlink_to("real")
+    sheaf.write("p.steps", f"[b]\ninputs = {read.format(here=sheaf.dir, name=sheaf.dir.name)}\n"
+                           f"command = echo b\n[a]\noutputs = {written}\n"
+                           "command = touch {outputs}; echo a\n")
+    assert sheaf("run", "p.steps", "-j", 1).stdout == "a\nb\n"
+
+
+def test_a_sample_that_comes_back_is_done_while_its_outputs_are_untouched(sheaf):
+    sheaf.write("p.steps", CHAIN.replace('"$SHEAF_INPUTS"', "{inputs}"))
+    run(sheaf)
+    assert run(sheaf, "--each", "n=1") == ["sum"] and run(sheaf) == ["sum"]
+    assert sheaf.read("sum") == "onetwo"

@@ -112,7 +112,8 @@ env =
 cores = 1
 command = echo "[$WHO] $SHEAF_CORES"
 """, "-j", 2, each="") == ["all 2 ; # kept", "  two", "  three", "[] 1"]
-    for command in ("false | true", "false\n  true", "false; true"):
+    sheaf.write("x", "false\ntrue\n")
+    for command in ("false | true", "false\n  true", "false; true", "source ./x"):
         sheaf("run", write_steps(sheaf, f"[a]\ncommand = {command}\n", each=""), status=1)
 
 
@@ -136,6 +137,8 @@ def test_each_makes_steps_of_a_table_while_with_copies_it_whole(sheaf):
     ("[a]\ninputs = x\noutputs = y\ncommand = true\n[b]\ninputs = y\noutputs = x\ncommand = true",
      ["p.steps:", "cycle"]),
     ("[a]\ninputs = absent\ncommand = true", ["p.steps:", "absent", "no task makes"]),
+    ("[a]\noutputs = ~/x\ncommand = true", ["p.steps:3", "not read by the shell"]),
+    ("[a]\noutputs = *.x\ncommand = true", ["p.steps:3", "not read by the shell"]),
     ("[a]\ncomand = true", ["p.steps:3", 'did you mean "command"']),
     ("[a]\ncommand = true\nafter = b", ["p.steps:4", '"b"']),
     ("[a]\ncommand = true\ncores = 0", ["p.steps:4", "above 0"]),
@@ -157,6 +160,11 @@ def test_an_empty_source_is_refused(sheaf, source):
 def test_an_unknown_name_in_a_command_is_only_warned_of(sheaf):
     done = sheaf("run", write_steps(sheaf, "[a]\ncommand = echo {patient} {pateint}\n"), "-k")
     assert done.stdout == "p1 {pateint}\np2 {pateint}\n" and "p.steps:3" in done.stderr
+
+
+def test_an_empty_cell_in_a_path_is_warned_of(sheaf):
+    steps = write_steps(sheaf, "[a]\noutputs = {sample}{mate}\ncommand = true\n")
+    assert 'task "a.s1." has an empty {mate}' in sheaf("plan", steps).stderr
 
 
 def test_too_many_tasks_are_refused_before_any_is_made(sheaf):

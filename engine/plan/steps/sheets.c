@@ -132,9 +132,10 @@ static int add_declared(struct merging *self, const char *source)
     if (count == sheets->count || (result < 0 && sheaf_fault(sheets->ctx) != SHEAF_FAULT_INPUT))
         return -1;
     struct sheet *own = &sheets->at[count];
+    bool is_absent = result < 0 && own->is_table && access(source, F_OK) < 0;
     for (size_t flag = 0; flag < self->flags; flag++) {
-        if (result < 0 ? own->is_table && sheets->at[flag].is_table && access(source, F_OK) < 0
-                       : has_same_names(own, &sheets->at[flag])) {
+        if (is_absent ? sheets->at[flag].is_table
+                      : result == 0 && has_same_names(own, &sheets->at[flag])) {
             sheaf_recover(sheets->ctx);
             sheet_free(&sheets->at[--sheets->count]);
             move_flag_to_end(self, flag);

@@ -72,15 +72,27 @@ static struct vocabulary vocabulary_for(const struct pipeline *pipeline, enum st
     return vocabulary;
 }
 
+static bool is_for_the_shell(const char *path)
+{
+    for (const char *star = path; (star = strchr(star, '*')); star++)
+        if (star[1 + strspn(star + 1, "./")] != '}' && star[1] != ':')
+            return true;
+    return strncmp(path, "~/", 2) == 0 || strchr(path, '$');
+}
+
 static int check_spelling(const struct pipeline *pipeline, const struct step *step,
                           enum step_part part, const struct vocabulary *vocabulary,
                           const char *text)
 {
+    if (part == PART_OUTPUT && is_for_the_shell(text)) {
+        sheaf_fail(pipeline->ctx, "the output \"%s\" is not read by the shell; write it out", text);
+        return step_fail_within(pipeline, step, part);
+    }
     if (part <= PART_OUTPUT || part == PART_DIRECTORY)
         return refuse_unfilled(pipeline->ctx, vocabulary, text) < 0
                    ? step_fail_within(pipeline, step, part)
                    : 0;
-    if (part != PART_COMMAND || (pipeline->command && step->task > 0))
+    if (part == PART_COMMAND && pipeline->command && step->task > 0)
         return 0;
     SHEAF_AUTOFREE char *place = place_of(pipeline, step, part);
     return place && warn_of_unfilled(pipeline->ctx, vocabulary, text, place) >= 0 ? 0 : -1;

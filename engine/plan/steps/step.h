@@ -20,6 +20,7 @@ enum step_part {
 struct step_template {
     enum step_part part;
     struct pattern pattern;
+    bool was_empty; /* a value in it has been, and that was said */
 };
 
 /* Codes of the sheets' names, without repeats. */

@@ -104,6 +104,24 @@ static const char *fill(struct maker *self, struct pattern *pattern, uint64_t it
                         (struct filling){self->pipeline->scope.values, &self->lists, item});
 }
 
+/* Once for each path of a step, since a sheet may have many such rows. */
+static void warn_of_empty_cell(const struct maker *self, struct step_template *template)
+{
+    const struct pattern *pattern = &template->pattern;
+    for (size_t i = 0; !template->was_empty && i < pattern->count; i++) {
+        const struct hole *hole = &pattern->holes[i];
+        const char *value = hole->placeholder.spread == ONE_VALUE
+                                ? self->pipeline->scope.values[hole->placeholder.name]
+                                : NULL;
+        if ((template->was_empty = value && !*value))
+            sheaf_warn(self->pipeline->ctx,
+                       "%s: task \"%s\" has an empty %.*s in the path \"%s\"; if the file is "
+                       "optional, add a star to the name",
+                       self->pipeline->source->source, self->id.data,
+                       (int)(hole->end - hole->start), pattern->text + hole->start, pattern->text);
+    }
+}
+
 /* An empty cell that stands alone is no path. */
 static int add_paths(struct maker *self, struct step_template *template)
 {
@@ -116,6 +134,7 @@ static int add_paths(struct maker *self, struct step_template *template)
     if (count > SHEAF_MAX_EDGES - (int64_t)flow->list[field].added.count)
         return sheaf_fail(flow->ctx, "the tasks would have more than the limit of %s paths",
                           sheaf_show_count(SHEAF_MAX_EDGES).text);
+    warn_of_empty_cell(self, template);
     for (int64_t i = 0; i < count; i++) {
         const char *path = fill(self, pattern, (uint64_t)i);
         if (path && strchr(path, '\n'))

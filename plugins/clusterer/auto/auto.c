@@ -78,7 +78,7 @@ static int cluster(struct sheaf_ctx *ctx, const struct sheaf_workflow *flow,
         return -1;
     bool singles = goal->overhead < NEXT_TO_NOTHING && goal->job_cores == 1 &&
                    goal->dispatch == SHEAF_DISPATCH_FIXED;
-    if (known || !singles)
+    if (!singles)
         note_estimates(ctx, known, tasks,
                        goal->dispatch == SHEAF_DISPATCH_FIXED ? goal->job_time : 0);
     if (singles)

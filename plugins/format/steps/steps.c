@@ -62,12 +62,21 @@ static int note_line(struct reading *self, enum key key, const struct setting *s
                                   sheaf_show_integer((int64_t)setting->line).text);
 }
 
-/* One simple command fails by itself, and needs no shell's options. */
+/* One simple command fails by itself, and needs no shell's options, unless it runs others. */
+static bool is_simple(const char *command)
+{
+    static const char *const runners[] = {". ", "source ", "eval "};
+    for (size_t i = 0; i < SHEAF_COUNT_OF(runners); i++)
+        if (strstr(command, runners[i]) == command)
+            return false;
+    return !strpbrk(command, "|;&(`\n");
+}
+
 static int set_command(struct reading *self, const struct setting *setting)
 {
     const char *command = setting->value + strspn(setting->value, " \t\n");
     SHEAF_AUTOFREE char *whole =
-        sheaf_asprintf(self->ctx, "%s%s", strpbrk(command, "|;&(`\n") ? STRICT : "", command);
+        sheaf_asprintf(self->ctx, "%s%s", is_simple(command) ? "" : STRICT, command);
     if (!whole)
         return -1;
     unindent_documents(whole);
