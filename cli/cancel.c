@@ -3,8 +3,7 @@
 
 static int run(struct sheaf_ctx *ctx, const struct call *call)
 {
-    const char *given = flag_value(call, "directory");
-    SHEAF_AUTOFREE char *path = given ? sheaf_strdup(ctx, given) : sheaf_run_latest(ctx);
+    SHEAF_AUTOFREE char *path = chosen_run(ctx, call);
     int stopped = path ? sheaf_run_cancel_at(ctx, path) : -1;
     if (stopped < 0)
         return -1;
@@ -14,8 +13,10 @@ static int run(struct sheaf_ctx *ctx, const struct call *call)
 
 const struct command cancel_command = {
     .name = "cancel",
+    .operands = "[INPUT]",
     .summary = "Stop a run and its scheduler jobs, keeping what is done",
     .examples = "sheaf cancel\nsheaf cancel -d runs/monday\n",
+    .most_operands = 1,
     .takes = TAKES_DIRECTORY,
     .heeds = HEEDS_WHAT_IT_USES,
     .run = run,

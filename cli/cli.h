@@ -16,7 +16,7 @@ struct flag {
 
 /* Sets of flags that several commands take. -c, -s, --codec and --help are always there. */
 enum {
-    TAKES_INPUT = 1,     /* --from, --command, --with, --each */
+    TAKES_INPUT = 1,     /* --from, --command and the like, and values after ::: */
     TAKES_SETTINGS = 2,  /* each [run] key, and a flag for each kind of plugin */
     TAKES_DIRECTORY = 4, /* -d */
 };
@@ -64,13 +64,27 @@ const char *flag_value(const struct call *call, const char *name);
 /* Every value of a flag that may repeat, then NULL. The caller frees the array. */
 const char **flag_values(struct sheaf_ctx *ctx, const struct call *call, const char *name);
 
-/* Reads the first operand as --from, --command and --with say. */
+/* The same for a whole number from 1; 0 if it was not given, and -1 if it is anything else. */
+int64_t flag_count(struct sheaf_ctx *ctx, const struct call *call, const char *name);
+
+/* input.c: reads what the operands and the flags of TAKES_INPUT say. */
 struct sheaf_workflow *read_input(struct sheaf_ctx *ctx, const struct call *call);
+/* The same for a run that is about to start. It may set *directory, which the caller frees. */
+struct sheaf_workflow *read_input_to_run(struct sheaf_ctx *ctx, const struct call *call,
+                                         char **directory);
+/* Whether a word is ":::" or one of its kin. */
+bool is_separator(const char *word);
 
 /* Call after the work: notes a serializer or codec that a flag chose, and that nothing used. */
 void note_idle_storage_flags(struct sheaf_ctx *ctx);
 
-/* Opens the run that -d names, else the latest. */
+/* The directory that -d names, else that of the first operand's run, else the latest. The caller
+ * frees it. */
+char *chosen_run(struct sheaf_ctx *ctx, const struct call *call);
+/* Marks the tasks that --task names, of the first `count`; all of them if it names none. There must
+ * be room for former tasks too. */
+int choose_tasks(struct sheaf_ctx *ctx, struct sheaf_run *run, const struct call *call,
+                 bool *chosen, uint32_t count);
 struct sheaf_run *open_run(struct sheaf_ctx *ctx, const struct call *call);
 /* Writes the timelines of a run (NULL for the latest) to `output`, which may be "-". */
 int trace_run(struct sheaf_ctx *ctx, const char *directory, const char *format, const char *output);

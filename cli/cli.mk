@@ -1,9 +1,10 @@
 cli_sources = cli/call.c cli/cancel.c cli/cli.h cli/compare.c cli/compare_best.c \
 	cli/compare_best.h cli/config.c cli/configure.c cli/figures.h cli/flags.c cli/flags.h \
-	cli/help.c cli/idle_flags.c cli/json.h cli/locate.c cli/logs.c cli/plan.c cli/plugins.c \
-	cli/plugins.h cli/printer.c cli/printer.h cli/program.c cli/report.c cli/run.c cli/signals.c \
+	cli/help.c cli/idle_flags.c cli/input.c cli/json.h cli/kinds.c cli/kinds.h cli/locate.c \
+	cli/logs.c cli/plan.c cli/plugins.c cli/plugins.h cli/printer.c cli/printer.h cli/program.c \
+	cli/relay.c cli/relay.h cli/report.c cli/results.c cli/run.c cli/runs.c cli/signals.c \
 	cli/signals.h cli/status.c cli/summary.c cli/summary.h cli/terminal.c cli/terminal.h \
-	cli/trace.c cli/watch.c cli/watch.h cli/worker.c
+	cli/trace.c cli/wait.c cli/watch.c cli/watch.h cli/worker.c
 
 noinst_LTLIBRARIES += cli/libcli.la
 cli_libcli_la_SOURCES = $(cli_sources)

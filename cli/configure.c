@@ -30,7 +30,11 @@ static int apply_flag(struct sheaf_ctx *ctx, const struct flag_set *set,
     if (strcmp(known->name, "set") == 0)
         return set_one(ctx, given->value);
     if (strcmp(known->name, "keep-going") == 0)
-        return sheaf_host_set(ctx, "run", "fail_fast", "no", origin);
+        return sheaf_host_set(ctx, "run", "fail_fast", "no", origin) < 0
+                   ? -1
+                   : sheaf_host_set(ctx, "run", "max_failures", "", origin);
+    if (strcmp(known->name, "null") == 0)
+        return sheaf_host_set(ctx, "format.lines", "null", "yes", origin);
     if (!known->section)
         return 0;
     return sheaf_host_set(ctx, known->section, known->key, known->flag.value ? given->value : "yes",

@@ -9,6 +9,8 @@ static const struct flag input_flags[] = {
     {"command", 0, "TEMPLATE", "Make a task of each line, row or split: {}, {name}, {i}"},
     {"with", 0, "NAME=a,b,c", "Repeat every task for each value, or for a range; may repeat"},
     {"each", 0, "SOURCE", "A table or NAME=a,b,c, whose values the steps name; may repeat"},
+    {"max-args", 'n', "N", "Put up to N values in each task"},
+    {"null", '0', NULL, "Values end at NUL bytes, as from find -print0"},
     {0},
 };
 
@@ -111,6 +113,8 @@ struct parser {
     struct call *call;
     char **next; /* the arguments not yet seen, then NULL */
     size_t capacity;
+    bool in_values;            /* past a ::: */
+    const char *flag_in_doubt; /* the first after an operand that might be a program */
 };
 
 static int refuse_flag(const struct parser *parser, const char *argument)
@@ -124,6 +128,10 @@ static int refuse_flag(const struct parser *parser, const char *argument)
     for (size_t i = 0; i < parser->set->count; i++)
         names[i] = parser->set->at[i].name;
     const char *nearest = sheaf_nearest(given + strspn(given, "-"), names, parser->set->count);
+    if (parser->in_values)
+        return sheaf_fail(parser->ctx,
+                          "%s has no flag %s; if it is a value, put -- before the :::", command,
+                          given);
     if (nearest)
         return sheaf_fail(parser->ctx, "%s has no flag %s; did you mean --%s?", command, given,
                           nearest);
@@ -173,6 +181,36 @@ static int take_letters(struct parser *parser, const char *argument)
     return 0;
 }
 
+/* No flag but -0 is a digit, so a range may start below zero. */
+static bool is_operand(const struct parser *parser, const char *argument)
+{
+    if (strcmp(argument, "-0") == 0)
+        return parser->in_values;
+    return argument[0] != '-' || strchr("0123456789", argument[1]);
+}
+
+/* In `sheaf run gzip -k ::: *`, either might be meant to have the -k. */
+static int take_operand(struct parser *parser, char *argument)
+{
+    struct call *call = parser->call;
+    if (!parser->in_values && is_separator(argument) && parser->flag_in_doubt)
+        return sheaf_fail(
+            parser->ctx,
+            "is %s for sheaf or for %s? Put sheaf's flags first, and the command in quotes",
+            parser->flag_in_doubt, *call->operands);
+    parser->in_values |= is_separator(argument);
+    call->operands[call->operand_count++] = argument;
+    return 0;
+}
+
+static int take_dashed(struct parser *parser, const char *argument)
+{
+    const struct call *call = parser->call;
+    if (call->operand_count > 0 && !strpbrk(*call->operands, " {") && !parser->flag_in_doubt)
+        parser->flag_in_doubt = argument;
+    return argument[1] == '-' ? take_long(parser, argument) : take_letters(parser, argument);
+}
+
 int parse_call(struct sheaf_ctx *ctx, const struct flag_set *set, int argc, char **argv,
                struct call *call)
 {
@@ -182,15 +220,12 @@ int parse_call(struct sheaf_ctx *ctx, const struct flag_set *set, int argc, char
     int result = 0;
     for (bool flags_ended = false; result == 0 && *parser.next;) {
         char *argument = *parser.next++;
-        /* No flag is a digit, so a range may start below zero. */
-        if (flags_ended || argument[0] != '-' || strchr("0123456789", argument[1]))
-            call->operands[call->operand_count++] = argument;
+        if (flags_ended || is_operand(&parser, argument))
+            result = take_operand(&parser, argument);
         else if (strcmp(argument, "--") == 0)
             flags_ended = true;
-        else if (argument[1] == '-')
-            result = take_long(&parser, argument);
         else
-            result = take_letters(&parser, argument);
+            result = take_dashed(&parser, argument);
     }
     return result;
 }

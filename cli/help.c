@@ -11,6 +11,7 @@ static const struct {
     [SHEAF_INTEGER] = {"integer", "N"}, [SHEAF_COUNT] = {"count", "N"},
     [SHEAF_REAL] = {"real", "NUMBER"},  [SHEAF_DURATION] = {"duration", "TIME"},
     [SHEAF_SIZE] = {"size", "SIZE"},    [SHEAF_CHOICE] = {"choice", NULL},
+    [SHEAF_SHARE] = {"share", "N|P%"},
 };
 
 const char *option_type_name(const struct sheaf_option *option)

@@ -1,91 +1,141 @@
 /* sheaf logs: what tasks wrote, each stream to its own. */
 #include "cli/cli.h"
+#include "cli/relay.h"
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
-static int print_task(struct sheaf_ctx *ctx, struct sheaf_log *log, uint32_t task,
-                      struct sheaf_output *out)
+#define POLL_SECONDS 0.1
+
+struct listing {
+    struct sheaf_ctx *ctx;
+    const struct call *call;
+    struct sheaf_run *run;
+    struct relay *relay;
+    struct sheaf_output *out;
+    bool *chosen;
+    uint32_t count, attempt;
+    bool only_failed, follows, any_found;
+};
+
+static int print_task(struct listing *self, uint32_t task, bool is_last)
 {
     int stream;
     const char *bytes;
-    ssize_t length = sheaf_log_seek(log, task);
-    while (length >= 0 && (length = sheaf_log_read(log, &stream, &bytes)) > 0) {
+    ssize_t length = relay_seek(self->relay, task, self->attempt, is_last);
+    self->any_found |= length > 0;
+    while (length >= 0 && (length = relay_read(self->relay, &stream, &bytes)) > 0) {
         if (stream == STDOUT_FILENO) {
-            sheaf_output_write(out, bytes, (size_t)length);
+            sheaf_output_write(self->out, bytes, (size_t)length);
             continue;
         }
         /* Flushed first, since the two may well go to one place. */
-        if (sheaf_output_flush(out) < 0)
+        if (sheaf_output_flush(self->out) < 0)
             return -1;
         if (fwrite(bytes, (size_t)length, 1, stderr) != 1)
-            return sheaf_fail_system(ctx, errno, "cannot write to stderr");
+            return sheaf_fail_system(self->ctx, errno, "cannot write to stderr");
     }
-    return sheaf_fault(ctx) ? -1 : 0;
+    return sheaf_fault(self->ctx) ? -1 : 0;
 }
 
-/* Several former tasks may have had one id. Returns whether any did. */
-static bool choose_former(struct sheaf_run *run, const char *id, bool *chosen)
+/* One that is added meanwhile counts only if none was named. */
+static int consider(struct listing *self, uint32_t task)
 {
-    uint32_t first = sheaf_task_count(sheaf_run_workflow(run));
-    bool found = false;
-    for (uint32_t task = first; *id && task < first + sheaf_run_former_count(run); task++)
-        if (strcmp(sheaf_run_task_id(run, task), id) == 0)
-            found = chosen[task] = true;
-    return found;
+    enum sheaf_task_state state = sheaf_run_result(self->run, task)->state;
+    bool is_chosen = task < self->count ? self->chosen[task] : !flag_value(self->call, "task");
+    if (!is_chosen || (self->only_failed && state != SHEAF_FAILED))
+        return 0;
+    return self->follows && state == SHEAF_RUNNING ? relay_watch(self->relay, task)
+                                                   : print_task(self, task, true);
 }
 
-/* Marks the tasks that --task names, of `count`; all of them if it names none. */
-static int choose_tasks(struct sheaf_ctx *ctx, struct sheaf_run *run, const struct call *call,
-                        bool *chosen, uint32_t count)
+static bool has_ended(struct listing *self, uint32_t task)
 {
-    const struct sheaf_workflow *flow = sheaf_run_workflow(run);
-    SHEAF_AUTOFREE const char **ids = flag_values(ctx, call, "task");
-    if (!ids)
-        return -1;
-    for (uint32_t task = 0; !*ids && task < count; task++)
-        chosen[task] = true;
-    bool all = flag_value(call, "all");
-    for (const char **id = ids; *id; id++) {
-        bool is_present = sheaf_task_find(flow, *id) != SHEAF_NONE;
-        bool is_former = (all || !is_present) && choose_former(run, *id, chosen);
-        int64_t found = is_former && !is_present ? 0 : sheaf_workflow_choose(flow, *id, chosen);
-        if (found < 0)
+    enum sheaf_task_state state = sheaf_run_result(self->run, task)->state;
+    return state == SHEAF_DONE || state == SHEAF_FAILED || state == SHEAF_BLOCKED;
+}
+
+static bool named_tasks_have_ended(struct listing *self)
+{
+    for (uint32_t task = 0; task < self->count; task++)
+        if (self->chosen[task] && !has_ended(self, task))
+            return false;
+    return true;
+}
+
+static int print_watched(struct listing *self, bool is_last)
+{
+    for (uint32_t i = relay_watched(self->relay).count; i-- > 0;)
+        if (print_task(self, relay_watched(self->relay).at[i], is_last) < 0)
             return -1;
-        if (found == 0 && (!all || !is_former))
-            return sheaf_fail(ctx, "--task: %s has no task \"%s\"%s", sheaf_workflow_source(flow),
-                              *id, is_former ? " any more; add --all" : "");
-    }
-    return 0;
+    return sheaf_output_flush(self->out);
 }
 
-static int print_logs(struct sheaf_ctx *ctx, struct sheaf_run *run, const struct call *call)
+static int follow(struct listing *self)
 {
-    uint32_t present = sheaf_task_count(sheaf_run_workflow(run));
-    uint32_t all = present + sheaf_run_former_count(run);
-    uint32_t count = flag_value(call, "all") ? all : present;
-    SHEAF_AUTOFREE bool *chosen = sheaf_alloc(ctx, all, sizeof *chosen);
-    if (!chosen || choose_tasks(ctx, run, call, chosen, count) < 0)
+    if (sheaf_run_follow(self->run) < 0)
         return -1;
-    struct sheaf_log *log = sheaf_log_open(run);
-    struct sheaf_output *out = log ? sheaf_output_open(ctx, "-") : NULL;
-    bool only_failed = flag_value(call, "failed");
-    int result = out ? 0 : -1;
-    for (uint32_t task = 0; result == 0 && task < count; task++)
-        if (chosen[task] && (!only_failed || sheaf_run_result(run, task)->state == SHEAF_FAILED))
-            result = print_task(ctx, log, task, out);
-    if (out && sheaf_output_close(out) < 0)
-        result = -1;
-    sheaf_log_close(log);
-    return result;
+    for (double poll_at = 0;;) {
+        const struct sheaf_event *event = sheaf_run_next(self->run, POLL_SECONDS);
+        if (!event)
+            return -1;
+        bool is_idle = event->type == SHEAF_EVENT_IDLE;
+        if (event->type == SHEAF_EVENT_END ||
+            (is_idle && flag_value(self->call, "task") && named_tasks_have_ended(self)))
+            return print_watched(self, true);
+        /* A task's end may be known by the time that its start is told. */
+        bool is_news = event->type == SHEAF_EVENT_TASK ||
+                       (event->type == SHEAF_EVENT_START &&
+                        sheaf_run_result(self->run, event->task)->state == SHEAF_RUNNING);
+        if (is_news && consider(self, event->task) < 0)
+            return -1;
+        if (seconds_now() < poll_at)
+            continue;
+        poll_at = seconds_now() + POLL_SECONDS;
+        if (print_watched(self, false) < 0)
+            return -1;
+    }
+}
+
+static int print_logs(struct listing *self)
+{
+    const struct call *call = self->call;
+    uint32_t present = sheaf_task_count(sheaf_run_workflow(self->run));
+    uint32_t all = present + sheaf_run_former_count(self->run);
+    self->count = flag_value(call, "all") ? all : present;
+    if (!(self->chosen = sheaf_alloc(self->ctx, all, sizeof *self->chosen)) ||
+        choose_tasks(self->ctx, self->run, call, self->chosen, self->count) < 0 ||
+        !(self->relay = relay_new(self->ctx, self->run, flag_value(call, "tag"))) ||
+        !(self->out = sheaf_output_open(self->ctx, "-")))
+        return -1;
+    for (uint32_t task = 0; task < self->count; task++)
+        if (consider(self, task) < 0)
+            return -1;
+    if (self->attempt && !self->any_found)
+        return sheaf_fail(self->ctx, "--attempt: no such task has had an attempt %u",
+                          self->attempt);
+    self->count = present;
+    return self->follows ? follow(self) : 0;
 }
 
 static int run(struct sheaf_ctx *ctx, const struct call *call)
 {
-    struct sheaf_run *opened = open_run(ctx, call);
-    int result = opened ? print_logs(ctx, opened, call) : -1;
-    sheaf_run_close(opened);
+    int64_t attempt = flag_count(ctx, call, "attempt");
+    if (attempt > 0 && flag_value(call, "follow"))
+        return sheaf_fail(ctx, "give --attempt or --follow, not both");
+    struct listing self = {.ctx = ctx,
+                           .call = call,
+                           .run = attempt < 0 ? NULL : open_run(ctx, call),
+                           .attempt = (uint32_t)attempt,
+                           .only_failed = flag_value(call, "failed"),
+                           .follows = flag_value(call, "follow")};
+    int result = self.run ? print_logs(&self) : -1;
+    if (self.out && sheaf_output_close(self.out) < 0)
+        result = -1;
+    relay_free(self.relay);
+    free(self.chosen);
+    sheaf_run_close(self.run);
     return result;
 }
 
@@ -93,13 +143,21 @@ static const struct flag flags[] = {
     {"task", 0, "TASKS", "Only these: an id, a glob or NAME=VALUE; may repeat"},
     {"failed", 0, NULL, "Only tasks that failed"},
     {"all", 0, NULL, "Also tasks that have left the input, after the others"},
+    {"attempt", 0, "N",
+     "That attempt, from 1, instead of the latest; the last three keep their output"},
+    {"tag", 0, NULL, "Put its task's values, or else its id, before each line"},
+    {"follow", 'f', NULL, "Go on printing lines as they come, until the tasks or the run end"},
     {0},
 };
 
 const struct command logs_command = {
     .name = "logs",
+    .operands = "[INPUT]",
     .summary = "Print the tasks' output in task order, during or after a run",
-    .examples = "sheaf logs > all.txt\nsheaf logs --task 17\nsheaf logs --failed 2>&1 | less\n",
+    .examples =
+        "sheaf logs > all.txt\nsheaf logs --task 17 --attempt 1\nsheaf logs --failed 2>&1 | less\n"
+        "sheaf logs jobs.txt --follow --tag\n",
+    .most_operands = 1,
     .takes = TAKES_DIRECTORY,
     .heeds = HEEDS_WHAT_IT_USES,
     .flags = flags,

@@ -186,8 +186,7 @@ const struct command plan_command = {
     .examples = "sheaf plan tasks.csv -j 64 --overhead 60s\n"
                 "sheaf plan tasks.csv --clusterer horizontal,size=100 --json\n"
                 "sheaf plan workflow.yml --to dot -o jobs.dot\n",
-    .least_operands = 1,
-    .most_operands = 1,
+    .most_operands = -1,
     .takes = TAKES_INPUT | TAKES_SETTINGS,
     .flags = flags,
     .run = run,

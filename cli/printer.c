@@ -1,5 +1,6 @@
 #include "cli/printer.h"
 #include "cli/cli.h"
+#include "cli/relay.h"
 #include "cli/signals.h"
 #include "cli/terminal.h"
 #include <errno.h>
@@ -17,9 +18,12 @@
 struct printer {
     struct sheaf_ctx *ctx;
     struct sheaf_run *run;
-    struct sheaf_log *log;
-    uint32_t begun, printed; /* tasks */
-    uint32_t *queue;
+    struct relay *relay;
+    uint32_t begun, printed; /* tasks that have ended with output */
+    struct entry {
+        uint32_t task;
+        bool is_last;
+    } * queue;
     size_t next, count, capacity;
 
     /* What is left of the piece at hand. */
@@ -31,10 +35,10 @@ struct printer {
     bool lost_reader, gave_up, line_open;
 };
 
-struct printer *printer_new(struct sheaf_ctx *ctx, struct sheaf_run *run)
+struct printer *printer_new(struct sheaf_ctx *ctx, struct sheaf_run *run, bool tags)
 {
     struct printer *self = sheaf_alloc(ctx, 1, sizeof *self);
-    if (!self || !(self->log = sheaf_log_open(run))) {
+    if (!self || !(self->relay = relay_new(ctx, run, tags))) {
         free(self);
         return NULL;
     }
@@ -53,16 +57,43 @@ void printer_free(struct printer *printer)
 {
     if (!printer)
         return;
-    sheaf_log_close(printer->log);
+    relay_free(printer->relay);
     free(printer->queue);
     free(printer);
 }
 
+static int enqueue(struct printer *self, uint32_t task, bool is_last)
+{
+    if (SHEAF_RESERVE(self->ctx, self->queue, self->capacity, self->count + 1) < 0)
+        return -1;
+    self->queue[self->count++] = (struct entry){task, is_last};
+    return 0;
+}
+
 int printer_add(struct printer *printer, uint32_t task)
 {
-    if (SHEAF_RESERVE(printer->ctx, printer->queue, printer->capacity, printer->count + 1) < 0)
-        return -1;
-    printer->queue[printer->count++] = task;
+    bool may_have_any =
+        sheaf_run_result(printer->run, task)->has_output || relay_watched(printer->relay).count > 0;
+    return may_have_any ? enqueue(printer, task, true) : 0;
+}
+
+int printer_watch(struct printer *printer, uint32_t task)
+{
+    return relay_watch(printer->relay, task);
+}
+
+/* One that has ended is queued by printer_add(), and must not be found again after that. */
+int printer_poll(struct printer *printer, bool is_last)
+{
+    struct sheaf_span watched = relay_watched(printer->relay);
+    if (printer->count > 0 && !is_last)
+        return 0;
+    for (uint32_t i = 0; i < watched.count; i++) {
+        enum sheaf_task_state state = sheaf_run_result(printer->run, watched.at[i])->state;
+        if (state != SHEAF_DONE && state != SHEAF_FAILED &&
+            enqueue(printer, watched.at[i], is_last) < 0)
+            return -1;
+    }
     return 0;
 }
 
@@ -70,7 +101,7 @@ int printer_add(struct printer *printer, uint32_t task)
 static int load_piece(struct printer *self)
 {
     while (self->length == 0) {
-        ssize_t length = sheaf_log_read(self->log, &self->stream, &self->bytes);
+        ssize_t length = relay_read(self->relay, &self->stream, &self->bytes);
         if (length < 0)
             return -1;
         if ((self->length = (size_t)length) > 0)
@@ -81,8 +112,9 @@ static int load_piece(struct printer *self)
             self->next = self->count = 0;
             return 0;
         }
-        self->begun++;
-        if (sheaf_log_seek(self->log, self->queue[self->next++]) < 0)
+        struct entry entry = self->queue[self->next++];
+        self->begun += entry.is_last && sheaf_run_result(self->run, entry.task)->has_output;
+        if (relay_seek(self->relay, entry.task, 0, entry.is_last) < 0)
             return -1;
     }
     return 1;

@@ -7,10 +7,15 @@
 
 struct printer;
 
-struct printer *printer_new(struct sheaf_ctx *ctx, struct sheaf_run *run);
+struct printer *printer_new(struct sheaf_ctx *ctx, struct sheaf_run *run, bool tags);
 void printer_free(struct printer *printer);
 
+/* For a task that has ended. */
 int printer_add(struct printer *printer, uint32_t task);
+/* For one that has started, and whose lines are to be printed as they come. */
+int printer_watch(struct printer *printer, uint32_t task);
+/* Queues what those have written since. With `is_last`, no more will come. */
+int printer_poll(struct printer *printer, bool is_last);
 /* Prints what it can in a moment. Returns the stream that more is waiting for, or 0. */
 int printer_print(struct printer *printer);
 /* Prints the rest, however long that takes, but for no more than a second after a stop signal. */

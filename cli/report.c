@@ -18,7 +18,8 @@ static int run(struct sheaf_ctx *ctx, const struct call *call)
     const char *output = flag_value(call, "output");
     if (!output && isatty(STDOUT_FILENO))
         return sheaf_fail(ctx, "the report is a web page: name a file for it, as in -o run.html");
-    return trace_run(ctx, flag_value(call, "directory"), "html", output ? output : "-");
+    SHEAF_AUTOFREE char *directory = chosen_run(ctx, call);
+    return directory ? trace_run(ctx, directory, "html", output ? output : "-") : -1;
 }
 
 static const struct flag flags[] = {
@@ -28,10 +29,11 @@ static const struct flag flags[] = {
 
 const struct command report_command = {
     .name = "report",
-    .operands = "",
+    .operands = "[INPUT]",
     .summary = "Write a web page on where a run's time went, and what to change",
     .examples = "sheaf report -o run.html\n"
                 "sheaf report -d my-run -o run.html\n",
+    .most_operands = 1,
     .takes = TAKES_DIRECTORY,
     .heeds = HEEDS_WHAT_IT_USES,
     .flags = flags,

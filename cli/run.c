@@ -30,6 +30,7 @@ static int start_and_watch(struct sheaf_ctx *ctx, const struct sheaf_workflow *f
                            const struct sheaf_run_options *options, bool quiet)
 {
     stop_signals_catch(stop, 0);
+    suspend_signal_catch();
     struct sheaf_run *run = sheaf_run_start(ctx, flow, options);
     current = run;
     if (stop_signal())
@@ -46,7 +47,7 @@ static int start_and_watch(struct sheaf_ctx *ctx, const struct sheaf_workflow *f
 }
 
 static int run_workflow(struct sheaf_ctx *ctx, const struct call *call,
-                        const struct sheaf_workflow *flow)
+                        const struct sheaf_workflow *flow, const char *directory)
 {
     SHEAF_AUTOFREE const char **rerun = flag_values(ctx, call, "rerun");
     SHEAF_AUTOFREE const char **only = flag_values(ctx, call, "only");
@@ -58,7 +59,7 @@ static int run_workflow(struct sheaf_ctx *ctx, const struct call *call,
         return EXIT_SUCCESS;
     }
     struct sheaf_run_options options = {.size = sizeof options,
-                                        .directory = flag_value(call, "directory"),
+                                        .directory = directory,
                                         .rerun = rerun,
                                         .only = only,
                                         .skip = skip,
@@ -72,8 +73,9 @@ static int run_workflow(struct sheaf_ctx *ctx, const struct call *call,
 
 static int run(struct sheaf_ctx *ctx, const struct call *call)
 {
-    struct sheaf_workflow *flow = read_input(ctx, call);
-    int status = flow ? run_workflow(ctx, call, flow) : -1;
+    SHEAF_AUTOFREE char *directory = NULL;
+    struct sheaf_workflow *flow = read_input_to_run(ctx, call, &directory);
+    int status = flow ? run_workflow(ctx, call, flow, directory) : -1;
     sheaf_workflow_free(flow);
     return status;
 }
@@ -94,15 +96,15 @@ static const struct flag flags[] = {
 
 const struct command run_command = {
     .name = "run",
-    .operands = "INPUT",
+    .operands = "INPUT | COMMAND ::: VALUE...",
     .summary = "Plan, run and wait; the same command again resumes",
     .examples = "sheaf run commands.txt -j 8\n"
+                "sheaf run 'gzip {}' ::: *.txt\n"
                 "sheaf run files.txt --command 'gzip -9 {}' --retries 2\n"
                 "sheaf run variants.steps --each samples.csv --only sample=s3\n"
-                "sheaf run 1:1000 --from range --command './simulate {i} {rate}' --with rate=1,5\n"
+                "sheaf run 1:1000 --command './simulate {i} {rate}' --with rate=1,5\n"
                 "sheaf run commands.txt --executor slurm,partition=short --detach\n",
-    .least_operands = 1,
-    .most_operands = 1,
+    .most_operands = -1,
     .takes = TAKES_INPUT | TAKES_SETTINGS | TAKES_DIRECTORY,
     .flags = flags,
     .run = run,

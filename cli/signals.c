@@ -36,3 +36,29 @@ void stop_signals_catch(void (*stop)(void), int another)
     /* If it was inherited as ignored, no child could be waited for. */
     signal(SIGCHLD, SIG_DFL);
 }
+
+static volatile sig_atomic_t suspending;
+
+static void note_suspend(int number)
+{
+    suspending = number;
+}
+
+void suspend_signal_catch(void)
+{
+    struct sigaction old, action = {.sa_handler = note_suspend, .sa_flags = SA_RESTART};
+    if (sigaction(SIGTSTP, NULL, &old) == 0 && old.sa_handler != SIG_IGN)
+        sigaction(SIGTSTP, &action, NULL);
+}
+
+bool suspend_is_asked(void)
+{
+    return suspending;
+}
+
+/* SIGTSTP itself would be dropped where no shell controls this process's group. */
+void suspend_now(void)
+{
+    suspending = 0;
+    raise(SIGSTOP);
+}

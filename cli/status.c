@@ -1,8 +1,12 @@
 /* sheaf status: how far a run has come, and what failed. */
 #include "cli/cli.h"
+#include "cli/kinds.h"
 #include "cli/summary.h"
 #include <math.h>
+#include <string.h>
+#include <sys/ioctl.h>
 #include <sys/time.h>
+#include <unistd.h>
 
 /* For people. */
 
@@ -38,6 +42,10 @@ static void write_going(struct sheaf_output *out, struct sheaf_run *run)
     int64_t pid;
     const char *host = sheaf_run_owner(run, &pid);
     bool on_scheduler = !host || count_workers(workers) > 0;
+    if (on_scheduler && !workers) {
+        sheaf_output_text(out, "running");
+        return;
+    }
     if (on_scheduler)
         sheaf_output_text(out, workers->running ? "running on " : "submitted to ");
     else
@@ -48,9 +56,8 @@ static void write_going(struct sheaf_output *out, struct sheaf_run *run)
         sheaf_output_printf(out, "; about %s left", sheaf_show_duration(ceil(left)).text);
 }
 
-static void write_state(struct sheaf_output *out, struct sheaf_run *run)
+static void write_state(struct sheaf_output *out, struct sheaf_run *run, int outcome)
 {
-    int outcome = sheaf_run_wait(run);
     if (outcome == SHEAF_RUN_GOING)
         write_going(out, run);
     else if (outcome == SHEAF_RUN_STOPPED)
@@ -96,22 +103,65 @@ static void describe_core_time(struct sheaf_run *run, struct sheaf_text *text)
     sheaf_text_add(text, "\n");
 }
 
-static int write_summary(struct sheaf_ctx *ctx, struct sheaf_output *out, struct sheaf_run *run)
+static int write_summary(struct sheaf_ctx *ctx, struct sheaf_output *out, struct sheaf_run *run,
+                         int outcome, bool by_kind)
 {
     SHEAF_AUTOTEXT struct sheaf_text text = {0};
     describe_counts(sheaf_run_counts(run), &text);
     sheaf_text_add(&text, "\n");
     describe_workers(run, &text);
     describe_core_time(run, &text);
-    if (describe_failures(ctx, run, "\n", &text) < 0 || !sheaf_text_get(ctx, &text))
+    if ((by_kind && describe_kinds(ctx, run, &text) < 0) ||
+        describe_failures(ctx, run, "\n", &text) < 0 || !sheaf_text_get(ctx, &text))
         return -1;
     sheaf_output_printable(out, sheaf_workflow_source(sheaf_run_workflow(run)));
     sheaf_output_text(out, " in ");
     sheaf_output_printable(out, sheaf_run_directory(run));
     sheaf_output_text(out, ": ");
-    write_state(out, run);
+    write_state(out, run, outcome);
     sheaf_output_printf(out, "\n%s", text.data);
     return 0;
+}
+
+/* --watch */
+
+/* On a terminal it replaces the last, and is cut to the screen so that its top stays in sight. */
+static int draw_frame(struct sheaf_ctx *ctx, struct sheaf_output *out, struct sheaf_run *run,
+                      int outcome)
+{
+    SHEAF_AUTOTEXT struct sheaf_text frame = {0};
+    struct sheaf_output *memory = sheaf_output_memory(ctx, &frame);
+    if (!memory ||
+        (write_summary(ctx, memory, run, outcome, true) | sheaf_output_close(memory)) < 0)
+        return -1;
+    struct winsize screen = {0};
+    bool is_terminal = ioctl(STDOUT_FILENO, TIOCGWINSZ, &screen) == 0;
+    size_t length = screen.ws_row > 1 && outcome == SHEAF_RUN_GOING ? 0 : frame.length;
+    for (int rows = 1; length < frame.length && rows < screen.ws_row; rows++)
+        length += strcspn(frame.data + length, "\n") + 1;
+    sheaf_output_printf(out, "%s%.*s%s", is_terminal ? "\033[H\033[J" : "", (int)length, frame.data,
+                        is_terminal ? "" : "\n");
+    return sheaf_output_flush(out);
+}
+
+static int watch(struct sheaf_ctx *ctx, struct sheaf_output *out, struct sheaf_run *run)
+{
+    const double period = 1;
+    if (sheaf_run_follow(run) < 0)
+        return -1;
+    bool has_news = true;
+    for (double draw_at = 0;;) {
+        const struct sheaf_event *event = sheaf_run_next(run, fmax(0, draw_at - seconds_now()));
+        if (!event || event->type == SHEAF_EVENT_END)
+            return event ? draw_frame(ctx, out, run, (int)event->outcome) : -1;
+        has_news |= event->type != SHEAF_EVENT_IDLE;
+        if (seconds_now() < draw_at)
+            continue;
+        if ((has_news || isatty(STDOUT_FILENO)) && draw_frame(ctx, out, run, SHEAF_RUN_GOING) < 0)
+            return -1;
+        has_news = false;
+        draw_at = seconds_now() + period;
+    }
 }
 
 /* --json */
@@ -230,8 +280,10 @@ static int write_status(struct sheaf_ctx *ctx, const struct call *call, struct s
         write_json(out, run);
     else if (flag_value(call, "tasks"))
         write_tasks(out, run);
+    else if (flag_value(call, "watch"))
+        result = watch(ctx, out, run);
     else
-        result = write_summary(ctx, out, run);
+        result = write_summary(ctx, out, run, sheaf_run_wait(run), false);
     return sheaf_output_close(out) < 0 ? -1 : result;
 }
 
@@ -239,6 +291,8 @@ static int run(struct sheaf_ctx *ctx, const struct call *call)
 {
     if (flag_value(call, "json") && flag_value(call, "tasks"))
         return sheaf_fail(ctx, "give --json or --tasks, not both");
+    if (flag_value(call, "watch") && (flag_value(call, "json") || flag_value(call, "tasks")))
+        return sheaf_fail(ctx, "--watch is for people, and goes with neither --json nor --tasks");
     struct sheaf_run *opened = open_run(ctx, call);
     int result = opened ? write_status(ctx, call, opened) : -1;
     sheaf_run_close(opened);
@@ -248,14 +302,17 @@ static int run(struct sheaf_ctx *ctx, const struct call *call)
 static const struct flag flags[] = {
     {"json", 0, NULL, "Write the counts as JSON"},
     {"tasks", 0, NULL, "Write a TSV of every task's result and resources"},
+    {"watch", 0, NULL, "Keep showing it, by kind, until the run ends"},
     {0},
 };
 
 const struct command status_command = {
     .name = "status",
+    .operands = "[INPUT]",
     .summary = "Show how far a run has come, what failed, and the time left",
     .examples =
         "sheaf status\nsheaf status -d runs/monday --json\nsheaf status --tasks > tasks.tsv\n",
+    .most_operands = 1,
     .takes = TAKES_DIRECTORY,
     .heeds = HEEDS_WHAT_IT_USES,
     .flags = flags,

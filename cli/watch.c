@@ -13,6 +13,7 @@
 
 enum { BAR_WIDTH = 24, LONGEST_WAIT_MS = 100 };
 #define REDRAW_SECONDS 0.2
+#define POLL_SECONDS 0.05
 
 enum showing { AWAITED, HELD_BACK, SHOWN };
 
@@ -20,12 +21,12 @@ struct watch {
     struct sheaf_ctx *ctx;
     struct sheaf_run *run;
     struct printer *printer; /* NULL when quiet */
-    bool keep_order;
+    bool keep_order, by_lines;
     uint8_t *showing;
     uint32_t next_shown; /* under keep_order */
     uint32_t total, done, failed, done_before, left_out;
     struct workload work;
-    double began, redraw_at;
+    double began, redraw_at, poll_at;
 };
 
 /* The order of output. */
@@ -33,9 +34,17 @@ struct watch {
 static int show(struct watch *self, uint32_t task)
 {
     self->showing[task] = SHOWN;
-    if (!self->printer || !sheaf_run_result(self->run, task)->has_output)
-        return 0;
-    return printer_add(self->printer, task);
+    return self->printer ? printer_add(self->printer, task) : 0;
+}
+
+/* Under keep_order, only the first task that has not ended is printed as it goes. */
+static int task_started(struct watch *self, uint32_t task)
+{
+    bool is_due = self->by_lines && self->showing[task] == AWAITED &&
+                  (!self->keep_order || task == self->next_shown);
+    return is_due && sheaf_run_result(self->run, task)->attempts > 0
+               ? printer_watch(self->printer, task)
+               : 0;
 }
 
 /* With `all`, tasks that never ended no longer hold back those after them. */
@@ -44,7 +53,9 @@ static int show_in_order(struct watch *self, bool all)
     for (; self->next_shown < self->total; self->next_shown++) {
         enum showing showing = self->showing[self->next_shown];
         if (showing == AWAITED && !all)
-            break;
+            return sheaf_run_result(self->run, self->next_shown)->state == SHEAF_RUNNING
+                       ? task_started(self, self->next_shown)
+                       : 0;
         if (showing == HELD_BACK && show(self, self->next_shown) < 0)
             return -1;
     }
@@ -147,7 +158,7 @@ static void redraw(struct watch *self)
 static const struct sheaf_event *next_event(struct watch *self, int waiting_stream)
 {
     if (!waiting_stream)
-        return sheaf_run_next(self->run, REDRAW_SECONDS);
+        return sheaf_run_next(self->run, POLL_SECONDS * (self->by_lines ? 1 : 2));
     const struct sheaf_event *event = sheaf_run_next(self->run, 0);
     if (event && event->type == SHEAF_EVENT_IDLE) {
         struct pollfd both[] = {{sheaf_run_descriptor(self->run), POLLIN, 0},
@@ -157,10 +168,28 @@ static const struct sheaf_event *next_event(struct watch *self, int waiting_stre
     return event;
 }
 
+static void suspend(struct watch *self)
+{
+    terminal_clear();
+    sheaf_run_suspend(self->run, true);
+    suspend_now();
+    sheaf_run_suspend(self->run, false);
+}
+
+static int poll_output(struct watch *self)
+{
+    if (!self->by_lines || seconds_now() < self->poll_at)
+        return 0;
+    self->poll_at = seconds_now() + POLL_SECONDS;
+    return printer_poll(self->printer, false);
+}
+
 /* Returns a sheaf_outcome or -1. */
 static int follow(struct watch *self)
 {
     for (int waiting_stream = 0;; redraw(self)) {
+        if (suspend_is_asked())
+            suspend(self);
         const struct sheaf_event *event = next_event(self, waiting_stream);
         if (!event)
             return -1;
@@ -168,9 +197,11 @@ static int follow(struct watch *self)
             return (int)event->outcome;
         if (event->type == SHEAF_EVENT_TASK && task_ended(self, event->task) < 0)
             return -1;
+        if (event->type == SHEAF_EVENT_START && task_started(self, event->task) < 0)
+            return -1;
         if (!self->printer)
             continue;
-        if ((waiting_stream = printer_print(self->printer)) < 0)
+        if (poll_output(self) < 0 || (waiting_stream = printer_print(self->printer)) < 0)
             return -1;
         if (printer_lost_reader(self->printer))
             sheaf_run_stop(self->run);
@@ -233,7 +264,8 @@ static int finish(struct watch *self, enum sheaf_outcome outcome)
     if (jobs_go_on)
         say("the jobs go on without this process; see sheaf status, or stop them with sheaf "
             "cancel");
-    if (show_in_order(self, true) < 0 || (self->printer && printer_finish(self->printer) < 0))
+    if (show_in_order(self, true) < 0 || (self->printer && (printer_poll(self->printer, true) < 0 ||
+                                                            printer_finish(self->printer) < 0)))
         return -1;
     int cause = cause_of_stop(self, outcome);
     if (print_summary(self, cause != 0) < 0)
@@ -247,13 +279,20 @@ static int finish(struct watch *self, enum sheaf_outcome outcome)
     return cause ? EXIT_SIGNAL_BASE + cause : EXIT_TASK_FAILED;
 }
 
+static bool is_set(const struct sheaf_ctx *ctx, const char *key)
+{
+    bool value;
+    return sheaf_parse_bool(sheaf_host_get(ctx, "run", key), &value) && value;
+}
+
 static int prepare(struct watch *self, bool quiet)
 {
-    sheaf_parse_bool(sheaf_host_get(self->ctx, "run", "keep_order"), &self->keep_order);
+    self->keep_order = is_set(self->ctx, "keep_order");
+    self->by_lines = !quiet && is_set(self->ctx, "line_buffer");
     self->total = sheaf_task_count(sheaf_run_workflow(self->run));
     if (!(self->showing = sheaf_alloc(self->ctx, self->total, sizeof *self->showing)))
         return -1;
-    if (!quiet && !(self->printer = printer_new(self->ctx, self->run)))
+    if (!quiet && !(self->printer = printer_new(self->ctx, self->run, is_set(self->ctx, "tag"))))
         return -1;
     for (uint32_t task = 0; task < self->total; task++) {
         const struct sheaf_result *result = sheaf_run_result(self->run, task);
@@ -265,9 +304,11 @@ static int prepare(struct watch *self, bool quiet)
             self->showing[task] = SHOWN;
         else
             self->work.left += task_weight(self->run, task);
+        if (state == SHEAF_RUNNING && task_started(self, task) < 0)
+            return -1;
     }
     self->done_before = self->done;
-    return 0;
+    return self->keep_order ? show_in_order(self, false) : 0;
 }
 
 int watch_run(struct sheaf_ctx *ctx, struct sheaf_run *run, bool quiet)

@@ -3,7 +3,8 @@ manualdir = $(docdir)/doc
 dist_manual_DATA = doc/architecture.md doc/auto.md doc/benchmarks.md doc/clusters.md \
 	doc/coming-from.md doc/configuration.md doc/data.md doc/dispatch.md doc/estimates.md \
 	doc/formats.md doc/guide.md doc/library.md \
-	doc/limits.md doc/pegasus.md doc/pipelines.md doc/plugins.md doc/report.png \
+	doc/limits.md doc/pegasus.md doc/pipelines.md doc/one-liners.md doc/sweeps.md \
+	doc/plugins.md doc/report.png \
 	doc/resources.md doc/run-directory.md doc/stored-files.md doc/strategies.md doc/traces.md
 dist_man_MANS = doc/man/sheaf.1 doc/man/sheaf.ini.5
 

@@ -11,7 +11,7 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 TABLES_MARK = "<!-- ./dev docs writes all that follows from the option tables. -->\n"
 PLACEHOLDERS = {"text": "TEXT", "bool": "yes|no", "integer": "N", "count": "N", "real": "NUMBER",
-                "duration": "TIME", "size": "SIZE"}
+                "duration": "TIME", "size": "SIZE", "share": "N|P%"}
 
 
 @dataclass(frozen=True)

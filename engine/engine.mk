@@ -5,48 +5,49 @@ engine_sources = engine/dispatch/background.c engine/dispatch/background.h engin
 	engine/dispatch/census.h engine/dispatch/claimant.c engine/dispatch/claimant.h \
 	engine/dispatch/claims.c engine/dispatch/claims.h engine/dispatch/fault.c \
 	engine/dispatch/fault.h engine/dispatch/files.c engine/dispatch/files.h \
-	engine/dispatch/forecast.c engine/dispatch/forecast.h engine/dispatch/held_job.c \
-	engine/dispatch/held_job.h engine/dispatch/idleness.c engine/dispatch/idleness.h \
-	engine/dispatch/job_table.c engine/dispatch/job_table.h engine/dispatch/job_table_file.c \
-	engine/dispatch/lease.c engine/dispatch/lease.h engine/dispatch/ledger.c \
-	engine/dispatch/ledger.h engine/dispatch/outlook.c engine/dispatch/outlook.h \
-	engine/dispatch/reconcile.c engine/dispatch/reconcile.h engine/dispatch/request.c \
-	engine/dispatch/request.h engine/dispatch/segment_file.c engine/dispatch/segment_file.h \
-	engine/dispatch/shortfall.c engine/dispatch/shortfall.h engine/dispatch/standby.c \
-	engine/dispatch/standby.h engine/dispatch/takeover.c engine/dispatch/takeover.h \
-	engine/dispatch/worker.c engine/dispatch/worker.h engine/dispatch/worker_source.c \
-	engine/dispatch/worker_source.h engine/dispatch/workers.c engine/dispatch/workers.h
+	engine/dispatch/finale.c engine/dispatch/finale.h engine/dispatch/forecast.c \
+	engine/dispatch/forecast.h engine/dispatch/held_job.c engine/dispatch/held_job.h \
+	engine/dispatch/idleness.c engine/dispatch/idleness.h engine/dispatch/job_table.c \
+	engine/dispatch/job_table.h engine/dispatch/job_table_file.c engine/dispatch/lease.c \
+	engine/dispatch/lease.h engine/dispatch/ledger.c engine/dispatch/ledger.h \
+	engine/dispatch/outlook.c engine/dispatch/outlook.h engine/dispatch/reconcile.c \
+	engine/dispatch/reconcile.h engine/dispatch/request.c engine/dispatch/request.h \
+	engine/dispatch/segment_file.c engine/dispatch/segment_file.h engine/dispatch/shortfall.c \
+	engine/dispatch/shortfall.h engine/dispatch/standby.c engine/dispatch/standby.h \
+	engine/dispatch/takeover.c engine/dispatch/takeover.h engine/dispatch/worker.c \
+	engine/dispatch/worker.h engine/dispatch/worker_source.c engine/dispatch/worker_source.h \
+	engine/dispatch/workers.c engine/dispatch/workers.h
 engine_sources += engine/exec/attempt.c engine/exec/bundle.c engine/exec/bundle.h \
-	engine/exec/capture.c engine/exec/capture.h engine/exec/launch.c engine/exec/launch.h \
-	engine/exec/order.c engine/exec/protocol.h engine/exec/queue.c engine/exec/ready.c \
-	engine/exec/ready.h engine/exec/refresher.c engine/exec/refresher.h engine/exec/resources.c \
-	engine/exec/resources.h engine/exec/runner.c engine/exec/runner.h \
-	engine/exec/shepherd_client.c engine/exec/shepherd_client.h engine/exec/state.h \
-	engine/exec/task_files.c engine/exec/task_files.h
+	engine/exec/capture.c engine/exec/capture.h engine/exec/hook.c engine/exec/hook.h \
+	engine/exec/launch.c engine/exec/launch.h engine/exec/order.c engine/exec/protocol.h \
+	engine/exec/queue.c engine/exec/ready.c engine/exec/ready.h engine/exec/refresher.c \
+	engine/exec/refresher.h engine/exec/resources.c engine/exec/resources.h engine/exec/runner.c \
+	engine/exec/runner.h engine/exec/shepherd_client.c engine/exec/shepherd_client.h \
+	engine/exec/state.h engine/exec/task_files.c engine/exec/task_files.h
 engine_sources += engine/kinds/clusterer.c engine/kinds/clusterer.h engine/kinds/detect.c \
 	engine/kinds/detect.h engine/kinds/executor.c engine/kinds/executor.h engine/kinds/format.c \
 	engine/kinds/format.h
 engine_sources += engine/learn/learner.c engine/learn/learner.h engine/learn/past.c \
 	engine/learn/past.h engine/learn/sample.c
-engine_sources += engine/plan/best.c engine/plan/best.h engine/plan/by_site.c \
-	engine/plan/by_site.h engine/plan/choose.c engine/plan/cluster.c engine/plan/cluster.h \
-	engine/plan/cost/bound.c engine/plan/cost/cost.h engine/plan/cost/costing.c \
-	engine/plan/cost/fixed.c engine/plan/cost/predict.c engine/plan/cost/pull.c \
-	engine/plan/cost/pull.h engine/plan/cost/staffing.c engine/plan/derive.c engine/plan/derive.h \
-	engine/plan/export.c engine/plan/input.c engine/plan/kinds.c engine/plan/kinds.h \
-	engine/plan/own_files.c engine/plan/own_files.h engine/plan/placement/blocks.c \
-	engine/plan/placement/blocks.h engine/plan/placement/nodes.c engine/plan/placement/nodes.h \
-	engine/plan/placement/placement.c engine/plan/placement/placement.h \
-	engine/plan/placement/readings.c engine/plan/placement/readings.h engine/plan/placement/vote.c \
-	engine/plan/placement/vote.h engine/plan/planner.c engine/plan/planner.h engine/plan/prepare.c \
-	engine/plan/prepare.h engine/plan/steps/join.c engine/plan/steps/pipeline.c \
-	engine/plan/steps/pipeline.h engine/plan/steps/sheets.c engine/plan/steps/sheets.h \
-	engine/plan/steps/step.c engine/plan/steps/step.h engine/plan/steps/tasks.c \
-	engine/plan/steps/views.c engine/plan/steps/views.h engine/plan/template/commands.c \
-	engine/plan/template/documents.c engine/plan/template/fill.c engine/plan/template/pattern.h \
-	engine/plan/template/placeholder.c engine/plan/template/placeholder.h \
-	engine/plan/template/scanner.h engine/plan/template/scope.c engine/plan/template/scope.h \
-	engine/plan/template/template.c engine/plan/template/template.h \
+engine_sources += engine/plan/arguments.c engine/plan/arguments.h engine/plan/best.c \
+	engine/plan/best.h engine/plan/by_site.c engine/plan/by_site.h engine/plan/choose.c \
+	engine/plan/cluster.c engine/plan/cluster.h engine/plan/cost/bound.c engine/plan/cost/cost.h \
+	engine/plan/cost/costing.c engine/plan/cost/fixed.c engine/plan/cost/predict.c \
+	engine/plan/cost/pull.c engine/plan/cost/pull.h engine/plan/cost/staffing.c \
+	engine/plan/derive.c engine/plan/derive.h engine/plan/export.c engine/plan/grouping.c \
+	engine/plan/input.c engine/plan/kinds.c engine/plan/kinds.h engine/plan/own_files.c \
+	engine/plan/own_files.h engine/plan/placement/blocks.c engine/plan/placement/blocks.h \
+	engine/plan/placement/nodes.c engine/plan/placement/nodes.h engine/plan/placement/placement.c \
+	engine/plan/placement/placement.h engine/plan/placement/readings.c \
+	engine/plan/placement/readings.h engine/plan/placement/vote.c engine/plan/placement/vote.h \
+	engine/plan/planner.c engine/plan/planner.h engine/plan/prepare.c engine/plan/prepare.h \
+	engine/plan/steps/join.c engine/plan/steps/pipeline.c engine/plan/steps/pipeline.h \
+	engine/plan/steps/sheets.c engine/plan/steps/sheets.h engine/plan/steps/step.c \
+	engine/plan/steps/step.h engine/plan/steps/tasks.c engine/plan/steps/views.c \
+	engine/plan/steps/views.h engine/plan/template/commands.c engine/plan/template/documents.c \
+	engine/plan/template/fill.c engine/plan/template/pattern.h engine/plan/template/placeholder.c \
+	engine/plan/template/placeholder.h engine/plan/template/scanner.h engine/plan/template/scope.c \
+	engine/plan/template/scope.h engine/plan/template/template.c engine/plan/template/template.h \
 	engine/plan/template/unfilled.c engine/plan/template/unfilled.h engine/plan/template/with.c \
 	engine/plan/template/with.h engine/plan/template/words.c
 engine_sources += engine/report/advice.c engine/report/figures.c engine/report/labels.c \
@@ -60,11 +61,13 @@ engine_sources += engine/resources/demand.c engine/resources/demand.h \
 	engine/resources/offer.h engine/resources/poll.c engine/resources/poll.h \
 	engine/resources/pool.c engine/resources/pool.h engine/resources/sites.c \
 	engine/resources/sites.h
-engine_sources += engine/run/cancel.c engine/run/events.c engine/run/hints.c engine/run/inspect.c \
-	engine/run/local.c engine/run/misfits.c engine/run/misfits.h engine/run/naming.c \
-	engine/run/planning.c engine/run/preview.c engine/run/preview.h engine/run/printed.c \
-	engine/run/queue_text.c engine/run/queue_text.h engine/run/reasons.c engine/run/reasons.h \
-	engine/run/remote.c engine/run/results.c engine/run/selection.c engine/run/selection.h \
+engine_sources += engine/run/cancel.c engine/run/catalog.c engine/run/catalog.h \
+	engine/run/events.c engine/run/follow.c engine/run/hints.c engine/run/inspect.c \
+	engine/run/local.c engine/run/log.c engine/run/misfits.c engine/run/misfits.h \
+	engine/run/naming.c engine/run/piped.c engine/run/planning.c engine/run/preview.c \
+	engine/run/preview.h engine/run/printed.c engine/run/queue_text.c engine/run/queue_text.h \
+	engine/run/reasons.c engine/run/reasons.h engine/run/remote.c engine/run/removal.c \
+	engine/run/results.c engine/run/rows.c engine/run/selection.c engine/run/selection.h \
 	engine/run/start.c engine/run/state.h
 engine_sources += engine/rundir/adopt.c engine/rundir/adopt.h engine/rundir/bytes.h \
 	engine/rundir/checkpoint.c engine/rundir/checkpoint.h engine/rundir/chunk.h \

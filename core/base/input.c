@@ -166,7 +166,8 @@ int sheaf_input_expect_text(struct sheaf_input *in)
         return sheaf_fail_at(in->ctx, in->name, 1, "the file is UTF-16; save it as UTF-8");
     if (memchr(head, '\0', MIN(length, SAMPLE_SIZE)))
         return sheaf_fail_at(in->ctx, in->name, 1,
-                             "the file is binary or UTF-16, not text: it holds a NUL byte");
+                             "the file is binary or UTF-16, not text: it holds a NUL byte; if it "
+                             "is a list from find -print0, add -0");
     /* A CR ends a line only in a file without LF; elsewhere it may be part of a command. */
     const char *cr = memchr(head, '\r', length);
     bool only_cr = cr && cr != head + length - 1 && !memchr(head, '\n', length);

@@ -46,7 +46,8 @@ static const struct {
     uint64_t only_with; /* if not 0, the rule holds only for a plugin that has one of these */
 } requirements[] = {
     {SHEAF_KIND_FORMAT,
-     OP(sheaf_format, read) | OP(sheaf_format, read_argument) | OP(sheaf_format, write),
+     OP(sheaf_format, read) | OP(sheaf_format, read_argument) | OP(sheaf_format, write) |
+         OP(sheaf_format, write_rows),
      "read or write", 0},
     {SHEAF_KIND_SERIALIZER, OP(sheaf_serializer, write), "write", 0},
     {SHEAF_KIND_SERIALIZER, OP(sheaf_serializer, read), "read", 0},

@@ -72,7 +72,7 @@ static int copy_options(struct sheaf_ctx *ctx, struct module *module)
     for (size_t i = 0; i < count; i++) {
         struct sheaf_option *option = &module->options[i];
         copy_common(option, sizeof *option, rows + i * size, size);
-        if (option->type < SHEAF_TEXT || option->type > SHEAF_CHOICE ||
+        if (option->type < SHEAF_TEXT || option->type > SHEAF_SHARE ||
             (option->type == SHEAF_CHOICE && !option->preset))
             return sheaf_fail(ctx, "%s: option \"%s\" has an invalid type", module->path,
                               option->key);

@@ -47,6 +47,18 @@ static bool parse_whole(const char *text, int64_t least, int64_t *value)
     return parsed && *value >= least && *value <= UINT32_MAX;
 }
 
+static bool parse_percentage(char *text, double *fraction)
+{
+    char *sign = strchr(text, '%');
+    if (!sign || sign[1])
+        return false;
+    *sign = '\0';
+    bool parsed = sheaf_parse_real(text, fraction) && *fraction > 0;
+    *sign = '%';
+    *fraction /= 100;
+    return parsed;
+}
+
 /* Returns NULL, or what the value should have been. */
 static const char *parse_value(const struct sheaf_option *option, struct option_value *value)
 {
@@ -64,6 +76,12 @@ static const char *parse_value(const struct sheaf_option *option, struct option_
     case SHEAF_COUNT:
         if (!parse_whole(value->text, 1, &value->integer))
             return "a whole number from 1 to 4294967295";
+        break;
+    case SHEAF_SHARE:
+        if (parse_percentage(value->text, &value->real))
+            return NULL;
+        if (!parse_whole(value->text, 1, &value->integer))
+            return "a whole number from 1 to 4294967295, or a share such as 50%";
         break;
     case SHEAF_SIZE:
         if (!sheaf_parse_size(value->text, &value->integer))

@@ -324,6 +324,7 @@ int sheaf_task_bind(struct sheaf_workflow *flow, uint32_t task, const char *name
 {
     if (workflow_check_target(flow, task, 0, 1) < 0)
         return -1;
+    flow->bindings.has_command_column |= task == 0 && strcmp(name, "command") == 0;
     if (!flow->bindings.wanted)
         return 0;
     return append(flow, &flow->bindings.items, task, join(flow, name, BINDING_SEPARATOR, value));
@@ -342,6 +343,16 @@ bool sheaf_workflow_wants(const struct sheaf_workflow *flow, const char *name)
 bool sheaf_workflow_has_template(const struct sheaf_workflow *flow)
 {
     return flow->bindings.replace_commands;
+}
+
+bool sheaf_workflow_format_was_named(const struct sheaf_workflow *flow)
+{
+    return flow->bindings.format_was_named;
+}
+
+bool sheaf_workflow_is_for_sh(const struct sheaf_workflow *flow)
+{
+    return !flow->bindings.has_other_shell;
 }
 
 bool sheaf_workflow_heeds_files(const struct sheaf_workflow *flow)

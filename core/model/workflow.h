@@ -31,7 +31,9 @@ struct bindings {
     bool wanted;              /* there is a --command or a --with */
     bool replace_commands;    /* there is a --command */
     struct list_column items; /* "name\x1Fvalue" */
-    bool heeds_files, are_steps;
+    bool heeds_files, are_steps, format_was_named, has_other_shell;
+    bool has_command_column;   /* so its rows have values that a command might seem to name */
+    bool are_arguments;        /* {} is all of a task's values, and there are {#} and {%} */
     struct sheaf_text sources; /* a line's number, a blank, the source and a NUL for each */
 };
 #define BINDING_SEPARATOR '\x1F'

@@ -1,6 +1,7 @@
 #include "engine/dispatch/worker.h"
 #include "core/base/system.h"
 #include "engine/dispatch/fault.h"
+#include "engine/dispatch/finale.h"
 #include "engine/dispatch/standby.h"
 #include "engine/dispatch/worker_source.h"
 #include <errno.h>
@@ -174,6 +175,12 @@ static int run_to_end(struct worker *worker, const struct runner_setup *setup)
     return worker->has_strays ? -1 : state;
 }
 
+static uint32_t planned_tasks(const struct job_table *table)
+{
+    return table->count ? table->jobs[table->count - 1].first + table->jobs[table->count - 1].tasks
+                        : 0;
+}
+
 static int run_bundles(struct worker *worker, int stop_fd)
 {
     struct sheaf_ctx *ctx = worker->campaign->ctx;
@@ -187,14 +194,16 @@ static int run_bundles(struct worker *worker, int stop_fd)
     SHEAF_AUTOTEXT struct sheaf_text gpus = {0};
     for (uint32_t i = 0; i < asked->gpus; i++)
         sheaf_text_printf(&gpus, "%s%u", i ? "," : "", i);
+    struct exec_settings settings = exec_settings(ctx);
     struct runner_setup setup = {
         .ctx = ctx,
-        .settings = exec_settings(ctx),
+        .settings = settings,
         .journal = worker->journal,
         .source = worker_source_for_runner(&worker->source),
         .environment = executor_prepare(worker->campaign->executor),
         .core_variables = self->core_variables,
         .most_tasks = worker->table->task_count,
+        .failure_limit = failure_limit(&settings, planned_tasks(worker->table)),
         .cores = cores,
         .job_cores = has_spare_cores ? cores : worker->table->goal.job_cores,
         .memory = memory_of(worker),
@@ -256,7 +265,10 @@ static int see_to_successors(struct worker *worker)
 
 static int halt_campaign(struct campaign *campaign, enum stop_cause cause, const char *reason)
 {
-    return campaign_stop(campaign, cause, reason) < 0 ? -1 : campaign_cancel(campaign, HURRIED);
+    if (campaign_stop(campaign, cause, reason) < 0 || finale_perform(campaign) < 0)
+        return -1;
+    /* Otherwise it falls to the one that is performing it. */
+    return finale_is_awaited(campaign) ? 0 : campaign_cancel(campaign, HURRIED);
 }
 
 static int depart(struct worker *worker, enum runner_state end)
@@ -285,7 +297,7 @@ static int depart(struct worker *worker, enum runner_state end)
     if (worker_source_depart(&worker->source, state) < 0)
         return -1;
     if (see_to_successors(worker) == 0)
-        return 0;
+        return finale_perform(campaign);
     sheaf_warn(campaign->ctx, "cannot see to successors: %s", sheaf_error(campaign->ctx));
     sheaf_recover(campaign->ctx);
     /* Having worked, it is worth starting again; and that cannot go on for ever. */

@@ -6,6 +6,9 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/param.h>
+#include <sys/stat.h>
+
+#define FAILURES "failures"
 
 /* What all the workers together may read by listing the claims unprompted. */
 enum { NAMES_PER_SECOND = 100000 };
@@ -230,10 +233,34 @@ static int bundle_finished(void *state, const struct bundle *bundle)
     return candidates_add_children(&source->candidates, job);
 }
 
+/* Each runner's count is in the name of one file. */
+static void add_failures(void *total, const char *name)
+{
+    *(int64_t *)total += take_number(&name);
+}
+
+static int64_t count_failures(void *state, uint32_t own)
+{
+    struct worker_source *source = state;
+    struct campaign *campaign = source->reconciler.campaign;
+    const char *runner = source->claimant.ticket.runner;
+    struct file_name name = file_name(FAILURES "/%u.%s", own, runner);
+    if (own == 1)
+        mkdirat(campaign->fd, FAILURES, 0777);
+    if (renameat(campaign->fd, file_name(FAILURES "/%u.%s", own - 1, runner).text, campaign->fd,
+                 name.text) < 0 &&
+        file_mark(campaign, name.text, "") < 0)
+        return -1;
+    int64_t total = 0;
+    return file_list(campaign, FAILURES, add_failures, &total) < 0 ? -1 : total;
+}
+
 struct bundle_source worker_source_for_runner(struct worker_source *source)
 {
-    return (struct bundle_source){
-        .next = next_bundle, .finished = bundle_finished, .state = source};
+    return (struct bundle_source){.next = next_bundle,
+                                  .finished = bundle_finished,
+                                  .count_failures = count_failures,
+                                  .state = source};
 }
 
 /* Whether jobs that became ready are waiting while slots stand empty. */

@@ -34,7 +34,7 @@ static int finish_job(void *state, const struct bundle *bundle)
 int queue_open(const struct run *run, struct bundle_source *source)
 {
     struct queue *queue = sheaf_alloc(run->ctx, 1, sizeof *queue);
-    *source = (struct bundle_source){next_bundle, finish_job, queue, .in_memory = true};
+    *source = (struct bundle_source){next_bundle, finish_job, .state = queue, .in_memory = true};
     if (!queue)
         return -1;
     queue->bundler.run = run;

@@ -38,6 +38,24 @@ void runner_stop(struct runner *runner)
     stop(runner, RUNNER_STOPPED);
 }
 
+void runner_suspend(struct runner *runner, bool suspended)
+{
+    for (uint32_t i = 0; i < runner->resources.slots; i++)
+        if (runner->slots[i].shepherd.pid)
+            kill(runner->slots[i].shepherd.pid, suspended ? SIGTSTP : SIGCONT);
+}
+
+static int note_failure(struct runner *self)
+{
+    const struct runner_setup *setup = self->setup;
+    int64_t failures = ++self->failures;
+    if (setup->failure_limit > failures && setup->source.count_failures)
+        failures = setup->source.count_failures(setup->source.state, self->failures);
+    if (setup->failure_limit > 0 && failures >= setup->failure_limit)
+        stop(self, RUNNER_FAILED_FAST);
+    return failures < 0 ? -1 : 0;
+}
+
 static void hear_stop(struct runner *self)
 {
     if (!self->told_to_stop)
@@ -80,9 +98,7 @@ static int refuse(struct runner *self, const struct bundle_task *task, const str
 {
     SHEAF_AUTOTEXT struct sheaf_text reason = {0};
     need_explain(&self->resources, need, &reason);
-    if (self->setup->settings.fail_fast)
-        stop(self, RUNNER_FAILED_FAST);
-    if (!sheaf_text_get(self->ctx, &reason))
+    if (note_failure(self) < 0 || !sheaf_text_get(self->ctx, &reason))
         return -1;
     return journal_refuse(self->setup->journal, task->number, task->attempts + 1, reason.data);
 }
@@ -129,7 +145,14 @@ static int start(struct runner *self, struct bundle *bundle, uint32_t place, str
     self->running++;
     self->crowd = crowd_with(self, &bundle->tasks[place]);
     self->suspects += bundle->tasks[place].suspicion > 0;
+    if (self->setup->settings.delay > 0)
+        self->start_at = steady_clock() + self->setup->settings.delay;
     return attempt_start(self, slot);
+}
+
+static bool is_delayed(const struct runner *self)
+{
+    return self->start_at && steady_clock() < self->start_at;
 }
 
 /* What keeps a bundle from starting anything more. */
@@ -157,7 +180,8 @@ static int advance(struct runner *self, struct bundle *bundle)
             break;
         if (need.gpus > vacant->gpus || need.memory > vacant->memory)
             return LACKS_DEVICES;
-        if (need.cores > vacant->cores || self->running >= crowd_with(self, task))
+        if (need.cores > vacant->cores || self->running >= crowd_with(self, task) ||
+            is_delayed(self))
             return LACKS_CORES;
         self->draining = outlasts_deadline(self, bundle, place);
         if (self->draining)
@@ -243,8 +267,8 @@ static int conclude(struct runner *self, struct slot *slot)
     slot->bundle = NULL;
     self->running--;
     self->suspects -= task->suspicion > 0;
-    if (result->state == SHEAF_FAILED && settings->fail_fast)
-        stop(self, RUNNER_FAILED_FAST);
+    if (result->state == SHEAF_FAILED && note_failure(self) < 0)
+        return -1;
     if (result->state == SHEAF_PENDING)
         return grows ? ready_return(self->ctx, &bundle->ready, slot->place) : 0;
     if (bundle_settle(self->ctx, bundle, slot->place, result) < 0)
@@ -339,6 +363,8 @@ static int await_events(struct runner *self, int64_t until)
     until = MIN(until, self->tick_at);
     if (self->deadline && !self->stopping)
         until = MIN(until, self->deadline);
+    if (self->start_at > now)
+        until = MIN(until, self->start_at);
     if (self->ask_at > now)
         until = MIN(until, self->ask_at);
     int wait_ms = until > now ? (int)((until - now + 999) / 1000) : 0;

@@ -21,6 +21,8 @@ struct bundle_source {
     int (*next)(void *state, struct bundle **bundle, int *wait_ms);
     /* Nothing more of the bundle can run here. Its records have been flushed but not synced. */
     int (*finished)(void *state, const struct bundle *bundle);
+    /* Optional. A task has failed, the runner's `own`th. Returns how many have in the whole run. */
+    int64_t (*count_failures)(void *state, uint32_t own);
     void *state;
     bool in_memory; /* no other process hears of `finished`, so it needs no flush first */
 };
@@ -38,11 +40,12 @@ struct runner_setup {
     const struct sites *sites;
     const struct sheaf_text *site_variables;
 
-    uint32_t most_tasks; /* that there can be at once, however many cores are free */
-    uint32_t cores;      /* in all */
-    uint32_t job_cores;  /* for one bundle's tasks side by side; it can always run one */
-    int64_t memory;      /* bytes; 0 for no limit */
-    const char *gpus;    /* names separated by commas, or NULL */
+    uint32_t most_tasks;    /* that there can be at once, however many cores are free */
+    uint32_t failure_limit; /* at which it stops; 0 for none */
+    uint32_t cores;         /* in all */
+    uint32_t job_cores;     /* for one bundle's tasks side by side; it can always run one */
+    int64_t memory;         /* bytes; 0 for no limit */
+    const char *gpus;       /* names separated by commas, or NULL */
     /* How many bundles may wait here for memory or GPUs while later ones are tried. */
     uint32_t lookahead;
 
@@ -86,6 +89,8 @@ int runner_step(struct runner *runner, int64_t until);
 /* Readable when a step would not wait. */
 int runner_descriptor(const struct runner *runner);
 void runner_stop(struct runner *runner);
+/* Stops its tasks and their clocks, or lets them go on. */
+void runner_suspend(struct runner *runner, bool suspended);
 /* Kills whatever still runs, and frees. Accepts NULL. */
 int runner_close(struct runner *runner);
 

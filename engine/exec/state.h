@@ -37,7 +37,8 @@ struct runner {
 
     struct bundle *first, *last; /* in the order they came */
     bool source_exhausted, has_started, draining;
-    int64_t ask_at, tick_at; /* 0 for now */
+    int64_t ask_at, tick_at, start_at; /* 0 for now */
+    uint32_t failures;
 
     enum runner_state stopping; /* why; RUNNER_BUSY if it is not */
     bool told_to_stop;          /* through `stop_fd` */

@@ -6,6 +6,7 @@
 #include "engine/resources/file_index.h"
 #include "engine/rundir/disk.h"
 #include "engine/rundir/shared_fs.h"
+#include "engine/settings/run_names.h"
 #include <errno.h>
 #include <inttypes.h>
 #include <limits.h>
@@ -74,7 +75,7 @@ static struct name note_for(struct task_files *self, const char *output)
 {
     const char *plain = plain_form(output, &self->plain);
     struct name note;
-    snprintf(note.text, sizeof note.text, "%.*s/output.%016" PRIx64,
+    snprintf(note.text, sizeof note.text, "%.*s/" NOTE_PREFIX "%016" PRIx64,
              (int)(strrchr(self->list, '/') - self->list), self->list,
              XXH3_64bits(plain, strlen(plain)));
     return note;

@@ -26,9 +26,9 @@ static int take_sample(struct sheaf_input *in, struct sample *sample)
 }
 
 struct sheaf_ctx *plugin_detect(struct sheaf_ctx *ctx, enum sheaf_kind kind, struct sheaf_input *in,
-                                match_fn *match)
+                                match_fn *match, const void *purpose)
 {
-    struct sample sample = {0};
+    struct sample sample = {.purpose = purpose};
     struct sheaf_names *names = take_sample(in, &sample) == 0 ? plugins_installed(ctx, kind) : NULL;
     const char *surest = NULL;
     int best = 0;

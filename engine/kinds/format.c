@@ -1,6 +1,6 @@
 #include "engine/kinds/format.h"
-#include "engine/kinds/detect.h"
 #include "core/model/workflow.h"
+#include "engine/kinds/detect.h"
 #include <sheaf/format.h>
 #include <string.h>
 
@@ -11,7 +11,12 @@ static int match_format(const struct sheaf_ctx *plugin, const struct sample *sam
     size_t skipped = marked ? 3 : 0;
     if (!ops->match || !ops->read)
         return SHEAF_MATCH_NONE;
-    return (int)ops->match(sample->suffix, sample->head + skipped, sample->length - skipped);
+    const char *head = sample->head + skipped;
+    enum sheaf_match match = ops->match(sample->suffix, head, sample->length - skipped);
+    const struct sheaf_workflow *flow = sample->purpose;
+    if (match == SHEAF_MATCH_NONE && ops->match_template && flow->bindings.command)
+        match = ops->match_template(flow, head);
+    return (int)match;
 }
 
 static int read_stream(struct sheaf_ctx *ctx, struct sheaf_ctx *named, const char *path,
@@ -20,7 +25,7 @@ static int read_stream(struct sheaf_ctx *ctx, struct sheaf_ctx *named, const cha
     struct sheaf_input *in = sheaf_input_open(ctx, path);
     SHEAF_AUTOCLOSE struct sheaf_ctx *detected = NULL;
     if (in && !named) {
-        detected = plugin_detect(ctx, SHEAF_KIND_FORMAT, in, match_format);
+        detected = plugin_detect(ctx, SHEAF_KIND_FORMAT, in, match_format, flow);
         if (!detected && !sheaf_fault(ctx) && sheaf_input_expect_text(in) == 0)
             sheaf_fail_at(ctx, flow->source, 0, "cannot tell its format; name it with --from");
     }
@@ -37,6 +42,7 @@ static int read_stream(struct sheaf_ctx *ctx, struct sheaf_ctx *named, const cha
 int format_read(struct sheaf_ctx *ctx, const char *choice, const char *origin, const char *input,
                 struct sheaf_workflow *flow)
 {
+    flow->bindings.format_was_named = choice != NULL;
     if (!choice)
         return read_stream(ctx, NULL, input, flow);
     SHEAF_AUTOCLOSE struct sheaf_ctx *format = plugin_open(ctx, SHEAF_KIND_FORMAT, choice, origin);
@@ -59,7 +65,21 @@ int format_write(struct sheaf_ctx *ctx, const char *choice, const char *origin,
         return -1;
     const struct sheaf_format *ops = plugin_ops(format);
     if (!ops->write)
-        return sheaf_fail(ctx, "%s: format \"%s\" can be read but not written", origin,
-                          sheaf_name(format));
+        return sheaf_fail(ctx, "%s: format \"%s\" %s", origin, sheaf_name(format),
+                          ops->write_rows ? "writes results, but no plan"
+                                          : "can be read but not written");
     return plugin_result(format, ops->write(format, plan, out));
+}
+
+int format_write_rows(struct sheaf_ctx *ctx, const char *choice, const char *origin,
+                      struct sheaf_rows *rows, struct sheaf_output *out)
+{
+    SHEAF_AUTOCLOSE struct sheaf_ctx *format = plugin_open(ctx, SHEAF_KIND_FORMAT, choice, origin);
+    if (!format)
+        return -1;
+    const struct sheaf_format *ops = plugin_ops(format);
+    if (!ops->write_rows)
+        return sheaf_fail(ctx, "%s: format \"%s\" cannot write results", origin,
+                          sheaf_name(format));
+    return plugin_result(format, ops->write_rows(format, rows, out));
 }

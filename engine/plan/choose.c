@@ -27,7 +27,7 @@ static bool is_about(const struct choosing *self, const char *name)
 static const char *kind_text(struct choosing *self, uint32_t task)
 {
     size_t length;
-    const char *kind = kind_of(self->flow, task, &length);
+    const char *kind = sheaf_task_kind(self->flow, task, &length);
     sheaf_text_clear(&self->kind);
     sheaf_text_add_bytes(&self->kind, kind, length);
     return sheaf_text_get(self->flow->ctx, &self->kind);

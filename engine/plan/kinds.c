@@ -57,7 +57,7 @@ static struct kind *kind_for(const struct kinds *kinds, const struct sheaf_workf
                              uint32_t task)
 {
     size_t length;
-    const char *name = kind_of(flow, task, &length);
+    const char *name = sheaf_task_kind(flow, task, &length);
     for (struct kind *kind = kinds->at; kind < kinds->at + kinds->count; kind++)
         if (strncasecmp(kind->name, name, length) == 0 && !kind->name[length])
             return kind;

@@ -37,6 +37,7 @@ static int copy_others(struct sheaf_workflow *flow, const struct sheaf_workflow 
     if (!copies)
         return -1;
     flow->bindings.heeds_files = from->bindings.heeds_files;
+    flow->bindings.are_arguments = from->bindings.are_arguments;
     flow->bindings.items.names = names_share(from->bindings.items.names);
     for (uint32_t task = 0; task < from->count; task++) {
         copies[task] = SHEAF_NONE;

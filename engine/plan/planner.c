@@ -24,6 +24,22 @@ static int apply_defaults(const struct plan_settings *settings, struct sheaf_wor
     return workflow_result(flow, 0);
 }
 
+/* A bare 16 is 16 bytes, which nobody means. */
+static void warn_of_tiny_memory(struct sheaf_ctx *ctx, const struct sheaf_workflow *flow)
+{
+    enum { MEBIBYTE = 1 << 20 };
+    for (uint32_t task = 0; flow->number[SHEAF_TASK_MEMORY] && task < flow->count; task++) {
+        double bytes = sheaf_task_number(flow, task, SHEAF_TASK_MEMORY, 0);
+        if (bytes > 0 && bytes < MEBIBYTE) {
+            sheaf_warn(ctx,
+                       "%s: task \"%s\" asks for only %.0f bytes of memory; give a unit, as in "
+                       "%.0fM or %.0fG",
+                       flow->source, sheaf_task_id(flow, task), bytes, bytes, bytes);
+            return;
+        }
+    }
+}
+
 static double given_or(double setting, double otherwise)
 {
     return setting >= 0 ? setting : otherwise;
@@ -67,7 +83,10 @@ static void choose_goal(struct planner *planner, struct experience experience)
     uint32_t slots = site->job_cores ? site->slots : site->slots / goal->job_cores;
     if (site->job_limit > 0)
         slots = MIN(slots, site->job_limit);
-    goal->slots = (uint32_t)given_or(settings->slots, MAX(slots, 1));
+    goal->slots = settings->slots.count ? settings->slots.count : MAX(slots, 1);
+    if (settings->slots.fraction > 0)
+        goal->slots =
+            (uint32_t)fmin(fmax(1, floor(settings->slots.fraction * slots + 1e-9)), UINT32_MAX);
     if (site->allocation && slots > 0 && goal->slots > slots)
         goal->slots = slots;
     bool was_seen = experience.overhead > 0 && executor_has_workers(planner->executor);
@@ -136,6 +155,7 @@ int planner_open(struct sheaf_ctx *ctx, struct planner *planner, const struct sh
     if (!planner->flow || read_budget(ctx, &planner->settings.budget) < 0 ||
         apply_defaults(&planner->settings, planner->flow) < 0)
         return -1;
+    warn_of_tiny_memory(ctx, planner->flow);
     planner->executor = sheaf_open_configured(ctx, SHEAF_KIND_EXECUTOR, NULL);
     if (!planner->executor || sites_open(ctx, &planner->sites, planner->executor) < 0 ||
         survey_sites(planner) < 0)

@@ -25,7 +25,7 @@ static struct sheaf_ctx *detect(struct sheaf_ctx *ctx, struct sheaf_input *in)
          seen = held) {
         struct sheaf_input *sample = sheaf_input_memory(ctx, name, head, (size_t)held);
         struct sheaf_ctx *plugin =
-            sample ? plugin_detect(ctx, SHEAF_KIND_TRACE, sample, match) : NULL;
+            sample ? plugin_detect(ctx, SHEAF_KIND_TRACE, sample, match, NULL) : NULL;
         sheaf_input_close(sample);
         if (plugin || sheaf_fault(ctx))
             return plugin;

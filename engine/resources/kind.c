@@ -63,7 +63,7 @@ static const char *find_program(const char *command, size_t *length)
     }
 }
 
-const char *kind_of(const struct sheaf_workflow *flow, uint32_t task, size_t *length)
+const char *sheaf_task_kind(const struct sheaf_workflow *flow, uint32_t task, size_t *length)
 {
     const char *kind = sheaf_task_text(flow, task, SHEAF_TASK_KIND);
     if (kind) {
@@ -82,6 +82,6 @@ const char *kind_of(const struct sheaf_workflow *flow, uint32_t task, size_t *le
 uint32_t kind_code(struct sheaf_names *kinds, const struct sheaf_workflow *flow, uint32_t task)
 {
     size_t length;
-    const char *kind = kind_of(flow, task, &length);
+    const char *kind = sheaf_task_kind(flow, task, &length);
     return sheaf_names_add(kinds, kind, length);
 }

@@ -64,7 +64,7 @@ struct evidence poll_result(const struct poll *poll, const struct sheaf_workflow
     if (!poll->kinds)
         return (struct evidence){0};
     size_t length;
-    const char *name = kind_of(flow, task, &length);
+    const char *name = sheaf_task_kind(flow, task, &length);
     uint32_t kind = sheaf_names_find(poll->kinds, name, length);
     return kind == SHEAF_NONE ? (struct evidence){0} : for_task(poll->most[kind], flow, task);
 }
@@ -114,7 +114,7 @@ struct evidence raised_kinds_find(const struct raised_kinds *raised,
     if (raised->count == 0)
         return (struct evidence){0};
     size_t length;
-    const char *name = kind_of(flow, task, &length);
+    const char *name = sheaf_task_kind(flow, task, &length);
     const struct raised_kind *kind = find_raised(raised, kind_hash(name, length));
     return kind ? for_task(kind->most, flow, task) : (struct evidence){0};
 }

@@ -33,7 +33,7 @@ static int stop_owner(struct sheaf_ctx *ctx, const char *path)
 /* What a killed runner left. Owning the directory ensures that no new runner's tasks are hit. */
 static int end_leftovers(struct sheaf_ctx *ctx, const char *path)
 {
-    struct ownership *ownership = owner_claim(ctx, path, false);
+    struct ownership *ownership = owner_claim_patiently(ctx, path);
     struct run *empty = ownership ? run_new(ctx, path) : NULL;
     int result = empty ? end_all_survivors(empty) : -1;
     run_free(empty);

@@ -1,5 +1,6 @@
 /* A run's loop: it steps the back end, and reports what came of that. */
 #include "core/base/system.h"
+#include "engine/exec/hook.h"
 #include "engine/run/state.h"
 #include <errno.h>
 #include <sys/eventfd.h>
@@ -57,6 +58,12 @@ void sheaf_run_stop(struct sheaf_run *run)
     errno = error;
 }
 
+void sheaf_run_suspend(struct sheaf_run *run, bool suspended)
+{
+    if (run->backend.suspend)
+        run->backend.suspend(run->backend.state, suspended);
+}
+
 int sheaf_run_descriptor(const struct sheaf_run *run)
 {
     return run->backend.state ? run->backend.descriptor : run->stop_fd;
@@ -67,6 +74,7 @@ static void step(struct sheaf_run *self, int64_t until)
     int outcome = self->backend.step(self->backend.state, until);
     if (outcome == SHEAF_RUN_GOING)
         return;
+    bool was_local = self->backend.suspend;
     close_backend(self);
     if (outcome == SHEAF_RUN_ENDED && self->sampling && plan_stage(self, false) < 0)
         outcome = -1;
@@ -78,7 +86,10 @@ static void step(struct sheaf_run *self, int64_t until)
     self->failed = outcome < 0;
     if (outcome >= 0)
         self->outcome = (enum sheaf_outcome)outcome;
-    run_settle(self->run);
+    struct sheaf_counts counts = run_settle(self->run);
+    if (was_local &&
+        (outcome < 0 || outcome == SHEAF_RUN_ENDED || outcome == SHEAF_RUN_FAILED_FAST))
+        hook_run(self->ctx, self->path, outcome < 0 ? SHEAF_FAULT_SYSTEM : counts.failed > 0);
 }
 
 void handle_run_out(struct sheaf_run *self)
@@ -108,9 +119,12 @@ const struct sheaf_event *sheaf_run_next(struct sheaf_run *run, double seconds)
         sheaf_fail_system(run->ctx, 0, "the run in %s has failed", run->path);
         return NULL;
     }
-    if (run->reported < records->ended_count)
-        return report(run, (struct sheaf_event){.type = SHEAF_EVENT_TASK,
-                                                .task = records->ended[run->reported++]});
+    if (run->reported < records->ended_count) {
+        uint32_t entry = records->ended[run->reported++];
+        return report(run, (struct sheaf_event){.type = entry & ONLY_STARTED ? SHEAF_EVENT_START
+                                                                             : SHEAF_EVENT_TASK,
+                                                .task = entry & ~ONLY_STARTED});
+    }
     if (run->backend.state)
         return report(run, (struct sheaf_event){.type = SHEAF_EVENT_IDLE, .task = SHEAF_NONE});
     return report(run, (struct sheaf_event){SHEAF_EVENT_END, SHEAF_NONE, run->outcome});

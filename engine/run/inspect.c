@@ -1,5 +1,6 @@
 /* Opening a run to look at it: who still works on it, and what the scheduler says. */
 #include "engine/dispatch/fault.h"
+#include "engine/dispatch/finale.h"
 #include "engine/run/queue_text.h"
 #include "engine/run/state.h"
 #include <string.h>
@@ -140,12 +141,14 @@ static int look_at_workers(struct sheaf_run *self, struct campaign *campaign,
     size_t known = run->runner_count; /* one that appears later may be newer than the list */
     if (!campaign)
         return close_gone_workers(run, known, &workers->listed, false);
-    if (!campaign_closed(campaign)) {
+    bool has_finale = finale_is_awaited(campaign) && !campaign->copied;
+    if (!campaign_closed(campaign) || has_finale) {
         if (campaign_visit(campaign) < 0 || workers_list(campaign, workers, HURRIED) < 0) {
             sheaf_warn(self->ctx, "going by the journals alone: %s", sheaf_error(self->ctx));
             sheaf_recover(self->ctx);
             return describe_workers(self, campaign, NULL);
         }
+        self->awaits_finale = has_finale && workers->remaining > workers->standing_by;
         /* What those that have just gone wrote last. */
         if (run_read_journals(run) < 0)
             return -1;
@@ -167,7 +170,7 @@ static enum sheaf_outcome outcome_of(const struct sheaf_run *self)
     return unfinished ? SHEAF_RUN_STOPPED : SHEAF_RUN_ENDED;
 }
 
-static int inspect(struct sheaf_run *self)
+int handle_inspect(struct sheaf_run *self)
 {
     struct campaign *campaign;
     struct run *run = self->run = run_open(self->ctx, self->path, RUN_PLAN | RUN_JOURNALS);
@@ -191,7 +194,7 @@ struct sheaf_run *sheaf_run_open(struct sheaf_ctx *ctx, const char *directory)
 {
     struct sheaf_run *self =
         handle_new(ctx, directory ? sheaf_strdup(ctx, directory) : sheaf_run_latest(ctx));
-    if (self && inspect(self) == 0)
+    if (self && handle_inspect(self) == 0)
         return self;
     sheaf_run_close(self);
     return NULL;

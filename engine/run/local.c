@@ -44,12 +44,20 @@ static void close_local(void *state)
     free(self);
 }
 
+static void suspend_local(void *state, bool suspended)
+{
+    struct local *self = state;
+    runner_suspend(self->runner, suspended);
+}
+
 static int begin(struct local *self)
 {
     struct run *run = self->handle->run;
     self->save_at = steady_clock() + SHORTEST_SAVE_PERIOD;
     if (queue_open(run, &self->setup.source) < 0)
         return -1;
+    self->setup.failure_limit =
+        failure_limit(&self->setup.settings, run->plan->jobs.start[run->plan->jobs.count]);
     self->setup.journal = journal_create(run, &(struct runner_record){.cores = self->setup.cores});
     return self->setup.journal ? 0 : -1;
 }
@@ -156,7 +164,11 @@ int local_open(struct sheaf_run *handle, const struct planner *planner)
     struct local *self = sheaf_alloc(handle->ctx, 1, sizeof *self);
     if (!self)
         return -1;
-    handle->backend = (struct backend){step_local, close_local, self, -1};
+    handle->backend = (struct backend){.step = step_local,
+                                       .close = close_local,
+                                       .suspend = suspend_local,
+                                       .state = self,
+                                       .descriptor = -1};
     const struct sheaf_goal *goal = &planner->goal;
     self->handle = handle;
     self->setup = (struct runner_setup){

@@ -58,7 +58,7 @@ static int add_misfit(struct misfits *misfits, const struct planner *planner, ui
     explain(&reason, offer, need);
     if (!sheaf_text_get(ctx, &reason))
         return -1;
-    if (exec_settings(ctx).fail_fast)
+    if (exec_settings(ctx).max_failures.count == 1)
         return sheaf_task_fail(ctx, planner->flow, task, "cannot run: %s", reason.data);
     if ((!misfits->reasons && !(misfits->reasons = sheaf_names_new(ctx))) ||
         SHEAF_RESERVE(ctx, misfits->at, misfits->capacity, misfits->count + 1) < 0)

@@ -24,11 +24,6 @@ static const char *stable_name(const char *input, char *real)
     return strncmp(real, here, length) == 0 && real[length] == '/' ? real + length + 1 : real;
 }
 
-static const char *name_of(const struct sheaf_workflow *flow, char *real)
-{
-    return flow->input ? stable_name(flow->input, real) : flow->source;
-}
-
 static bool is_pipe(const struct sheaf_workflow *flow)
 {
     struct stat file;
@@ -41,39 +36,69 @@ bool input_is_named_by_content(const struct sheaf_workflow *flow)
     return is_pipe(flow) || (flow->input && access(flow->input, F_OK) < 0);
 }
 
-uint64_t input_origin(const struct sheaf_workflow *flow)
+static bool is_one_liner(const char *input)
+{
+    return input && strcmp(input, NO_INPUT) == 0;
+}
+
+uint64_t origin_of(const char *input)
 {
     char real[PATH_MAX];
-    if (!is_pipe(flow)) {
-        const char *name = name_of(flow, real);
-        return XXH3_64bits(name, strlen(name));
-    }
+    const char *name = stable_name(input, real);
+    return XXH3_64bits(name, strlen(name));
+}
+
+uint64_t input_origin(const struct sheaf_workflow *flow)
+{
+    if (!flow->input)
+        return XXH3_64bits(flow->source, strlen(flow->source));
+    if (!is_pipe(flow) && !is_one_liner(flow->input))
+        return origin_of(flow->input);
     uint64_t origin = 0;
     for (uint32_t task = 0; flow->template && task < flow->count; task++)
         origin += task_form(flow, task);
     return origin;
 }
 
-char *default_directory(struct sheaf_ctx *ctx, const struct sheaf_workflow *flow,
-                        const struct key *keys)
+static char *labelled(struct sheaf_ctx *ctx, const char *name, uint64_t identity)
 {
-    char real[PATH_MAX], label[32] = "stdin";
-    uint64_t identity = 0;
-    if (is_pipe(flow)) {
-        /* A pipe has no name to go by, only its tasks. */
-        for (uint32_t task = 0; task < flow->count; task++)
-            identity += keys[task].low;
-    } else {
-        const char *name = name_of(flow, real);
-        identity = XXH3_64bits(name, strlen(name));
-        if (flow->template)
-            identity = XXH3_64bits_withSeed(flow->template, strlen(flow->template), identity);
-        snprintf(label, sizeof label, "%.31s", basename(name));
-    }
+    char label[32];
+    snprintf(label, sizeof label, "%.31s", name);
     for (char *at = label; *at; at++)
         if (!isalnum((unsigned char)*at) && (at == label || !strchr(".-", *at)))
             *at = '_';
     return sheaf_asprintf(ctx, RUNS "/%s-%016" PRIx64, label, identity);
+}
+
+static char *directory_named(struct sheaf_ctx *ctx, const char *name, const char *template)
+{
+    uint64_t identity = XXH3_64bits(name, strlen(name));
+    if (template)
+        identity = XXH3_64bits_withSeed(template, strlen(template), identity);
+    char program[32];
+    if (!is_one_liner(name) || !template || sscanf(template, "%31s", program) != 1)
+        return labelled(ctx, basename(name), identity);
+    return labelled(ctx, basename(program), identity);
+}
+
+char *directory_for(struct sheaf_ctx *ctx, const char *input, const char *template)
+{
+    char real[PATH_MAX];
+    return directory_named(ctx, stable_name(input, real), template);
+}
+
+char *default_directory(struct sheaf_ctx *ctx, const struct sheaf_workflow *flow,
+                        const struct key *keys)
+{
+    if (!flow->input)
+        return directory_named(ctx, flow->source, flow->template);
+    if (!is_pipe(flow))
+        return directory_for(ctx, flow->input, flow->template);
+    /* A pipe has no name to go by, only its tasks. */
+    uint64_t identity = 0;
+    for (uint32_t task = 0; task < flow->count; task++)
+        identity += keys[task].low;
+    return labelled(ctx, "stdin", identity);
 }
 
 /* Only a convenience, so a failure is no reason to stop. A file, since copies follow links. */

@@ -21,7 +21,7 @@ static void announce_goal(const struct planner *planner)
     const struct plan_settings *given = &planner->settings;
     const struct sheaf_goal *goal = &planner->goal;
     SHEAF_AUTOTEXT struct sheaf_text chosen = {0};
-    if (given->slots < 0)
+    if (given->slots.count == 0)
         sheaf_text_printf(&chosen, " -j %u", goal->slots);
     if (given->job_cores < 0 && goal->job_cores > 1)
         sheaf_text_printf(&chosen, " --job-cores %u", goal->job_cores);

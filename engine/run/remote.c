@@ -2,6 +2,7 @@
  * though it shares the reconciling with them. */
 #include "core/base/printable.h"
 #include "core/base/system.h"
+#include "engine/dispatch/finale.h"
 #include "engine/dispatch/reconcile.h"
 #include "engine/dispatch/segment_file.h"
 #include "engine/resources/need.h"
@@ -168,7 +169,7 @@ static int submit_first(struct remote *self)
             campaign_create(handle->ctx, handle->path, self->executor, self->allocation);
         if (!self->campaign)
             return -1;
-        if (store_jobs(self) < 0)
+        if (store_jobs(self) < 0 || (!handle->sampling && finale_arrange(self->campaign) < 0))
             return withdraw(self);
     }
     if (look_and_reconcile(&self->reconciler, PATIENT) <= RECONCILE_UNANSWERED)
@@ -331,7 +332,8 @@ static int conclude_ended(struct remote *self)
 {
     struct sheaf_run *handle = self->handle;
     /* The results are all there, whatever the scheduler says. */
-    if (campaign_wind_up(self->campaign) < 0 || claims_sweep(&self->reconciler.claims) < 0) {
+    if (campaign_close(self->campaign) < 0 || finale_see_out(self->campaign, handle->stop_fd) < 0 ||
+        campaign_wind_up(self->campaign) < 0 || claims_sweep(&self->reconciler.claims) < 0) {
         sheaf_warn(handle->ctx, "%s", sheaf_error(handle->ctx));
         sheaf_recover(handle->ctx);
     }
@@ -344,7 +346,8 @@ static int conclude_ended(struct remote *self)
 
 static int conclude_stopped(struct remote *self, enum stop_cause cause, const char *reason)
 {
-    if (campaign_retire(self->campaign, cause, reason, PATIENT) < 0 ||
+    if (finale_see_out(self->campaign, self->handle->stop_fd) < 0 ||
+        campaign_retire(self->campaign, cause, reason, PATIENT) < 0 ||
         run_finish_journals(self->handle->run, false) < 0)
         return -1;
     if (cause == STOP_FAULT)
@@ -423,7 +426,8 @@ static struct remote *remote_new(struct sheaf_run *handle)
     struct remote *self = sheaf_alloc(handle->ctx, 1, sizeof *self);
     if (!self)
         return NULL;
-    handle->backend = (struct backend){step_remote, close_remote, self, handle->stop_fd};
+    handle->backend = (struct backend){
+        .step = step_remote, .close = close_remote, .state = self, .descriptor = handle->stop_fd};
     self->handle = handle;
     self->said = sheaf_names_new(handle->ctx);
     return self->said ? self : NULL;

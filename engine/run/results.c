@@ -1,8 +1,7 @@
-/* Reading a run's results and output. */
+/* Reading a run's results. */
 #include "core/base/system.h"
 #include "engine/report/trace.h"
 #include "engine/run/state.h"
-#include "engine/rundir/excerpt.h"
 #include "engine/rundir/measures.h"
 #include "engine/rundir/retired.h"
 
@@ -21,7 +20,7 @@ const struct sheaf_plan *sheaf_run_plan(const struct sheaf_run *run)
     return run->run->plan;
 }
 
-static const struct result *result_of(const struct run *run, uint32_t task)
+const struct result *result_of(const struct run *run, uint32_t task)
 {
     if (task < run->count + run->retired_count)
         return run_row(run, task);
@@ -98,51 +97,4 @@ int sheaf_run_trace(struct sheaf_run *run, const struct sheaf_listener *listener
     int result = run_trace(stored, &counts, wall_clock(), listener);
     run_free(stored);
     return result;
-}
-
-struct sheaf_log {
-    const struct run *run;
-    struct output_reader *reader;
-};
-
-struct sheaf_log *sheaf_log_open(const struct sheaf_run *run)
-{
-    struct sheaf_log *log = sheaf_alloc(run->ctx, 1, sizeof *log);
-    if (!log)
-        return NULL;
-    *log = (struct sheaf_log){run->run, output_reader_new(run->run)};
-    if (log->reader)
-        return log;
-    free(log);
-    return NULL;
-}
-
-void sheaf_log_close(struct sheaf_log *log)
-{
-    if (log)
-        output_reader_free(log->reader);
-    free(log);
-}
-
-int sheaf_log_seek(struct sheaf_log *log, uint32_t task)
-{
-    const struct result *result = result_of(log->run, task);
-    return result ? output_seek(log->reader, result) : -1;
-}
-
-ssize_t sheaf_log_read(struct sheaf_log *log, int *stream, const char **bytes)
-{
-    struct output_piece piece;
-    int found = output_next(log->reader, &piece);
-    if (found <= 0)
-        return found;
-    *stream = piece.stream;
-    *bytes = piece.bytes;
-    return (ssize_t)piece.length;
-}
-
-int sheaf_log_tail(struct sheaf_log *log, uint32_t task, unsigned lines, struct sheaf_text *text)
-{
-    const struct result *result = result_of(log->run, task);
-    return result ? add_excerpt(log->run->ctx, log->reader, result, lines, text) : -1;
 }

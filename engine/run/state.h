@@ -13,8 +13,9 @@ struct backend {
     /* Waits no longer than `until`, on steady_clock(). Returns a sheaf_outcome or -1. */
     int (*step)(void *state, int64_t until);
     void (*close)(void *state);
-    void *state;    /* NULL if there is no back end */
-    int descriptor; /* readable when a step would not wait */
+    void (*suspend)(void *state, bool suspended); /* only where tasks run in this process */
+    void *state;                                  /* NULL if there is no back end */
+    int descriptor;                               /* readable when a step would not wait */
 };
 
 struct sheaf_run {
@@ -45,6 +46,7 @@ struct sheaf_run {
     struct sheaf_workers workers; /* without an executor if there are none */
     struct sheaf_text troubles, worker_ids;
     char *executor_name;
+    bool awaits_finale; /* a worker has yet to finish the `on_finish` command */
 };
 
 /* events.c: takes `path`, even on failure. */
@@ -52,17 +54,23 @@ struct sheaf_run *handle_new(struct sheaf_ctx *ctx, char *path);
 /* Steps the back end until it has ended, keeping the events for later. */
 void handle_run_out(struct sheaf_run *self);
 
-/* results.c: whether a task is pending, and is to stay so. */
+/* results.c: NULL, with a failure, if there is no such task. */
+const struct result *result_of(const struct run *run, uint32_t task);
+/* Whether a task is pending, and is to stay so. */
 bool is_left_out(const struct sheaf_run *self, uint32_t task);
 
 /* naming.c */
 /* The directory under .sheaf/ that goes with a workflow. The caller frees it. */
 char *default_directory(struct sheaf_ctx *ctx, const struct sheaf_workflow *flow,
                         const struct key *keys);
+/* The same for an input that has a name, and a template or NULL. */
+char *directory_for(struct sheaf_ctx *ctx, const char *input, const char *template);
 /* Whether that name changes with the tasks, as a pipe's and a range's do. */
 bool input_is_named_by_content(const struct sheaf_workflow *flow);
 /* A hash of the input that leaves out its template. */
 uint64_t input_origin(const struct sheaf_workflow *flow);
+/* The same of an input that has a name. */
+uint64_t origin_of(const char *input);
 /* Makes it the one that sheaf_run_latest() gives. */
 void remember_directory(const char *path, bool is_default);
 
@@ -97,7 +105,9 @@ int remote_open(struct sheaf_run *handle, const struct planner *planner, struct 
 /* Takes a joined campaign, even on failure. */
 int remote_attach(struct sheaf_run *handle, struct campaign *campaign);
 
-/* inspect.c: fills in self->workers. `workers` is NULL if the scheduler did not answer. */
+/* inspect.c: loads the run, and finds out what works on it. */
+int handle_inspect(struct sheaf_run *self);
+/* Fills in self->workers. `workers` is NULL if the scheduler did not answer. */
 int describe_workers(struct sheaf_run *self, struct campaign *campaign,
                      const struct workers *workers);
 

@@ -16,6 +16,9 @@ void output_reader_free(struct output_reader *reader);
 
 /* Goes to the start of an attempt's output. */
 int output_seek(struct output_reader *reader, const struct result *result);
+/* Goes to the chunks after the one at *position, which is 0 for the start, and moves that to the
+ * last. */
+int output_seek_on(struct output_reader *reader, const struct result *result, uint64_t *position);
 /* Goes to the last chunks of one stream (0 for both) that hold `wanted` bytes. Returns 1 if there
  * are others before them. */
 int output_seek_end(struct output_reader *reader, const struct result *result, int stream,

@@ -11,7 +11,8 @@ enum { ARRIVAL_PATIENCE = 10 * SHEAF_SECOND, ARRIVAL_PAUSE = SHEAF_SECOND / 10 }
 
 struct output_reader {
     const struct run *run;
-    uint32_t runner; /* whose file is open */
+    uint32_t runner;                    /* whose file is open */
+    char runner_name[RUNNER_NAME_SIZE]; /* a run that is followed may number them anew */
     struct output_file file;
     struct sheaf_ctx *codec;
     bool has_waited;
@@ -86,14 +87,16 @@ static int unpack(struct output_reader *self, const struct chunk *chunk, struct 
     return 1;
 }
 
-int output_seek_end(struct output_reader *reader, const struct result *result, int stream,
-                    uint64_t wanted)
+static int gather_chunks(struct output_reader *reader, const struct result *result, int stream,
+                         uint64_t wanted, uint64_t after)
 {
     reader->offset_count = 0;
     if (!result->output)
         return 0;
-    if (reader->runner != result->runner)
+    const char *name = reader->run->runners[result->runner].name;
+    if (strcmp(reader->runner_name, name) != 0)
         output_file_close(&reader->file);
+    memcpy(reader->runner_name, name, RUNNER_NAME_SIZE);
     reader->runner = result->runner;
     struct chunk chunk = {.previous = result->output};
     if (output_may_go_on(reader->run, result)) {
@@ -101,7 +104,7 @@ int output_seek_end(struct output_reader *reader, const struct result *result, i
         if (found < 0 || (found > 0 && chunk_catch_up(&reader->file, &chunk.previous) < 0))
             return -1;
     }
-    for (uint64_t size = 0; chunk.previous;) {
+    for (uint64_t size = 0; chunk.previous > after;) {
         int found = fetch(reader, chunk.previous, &chunk, false);
         if (found <= 0)
             return found;
@@ -115,6 +118,21 @@ int output_seek_end(struct output_reader *reader, const struct result *result, i
         reader->offsets[reader->offset_count++] = chunk.offset;
         size += chunk.size;
     }
+    return 0;
+}
+
+int output_seek_end(struct output_reader *reader, const struct result *result, int stream,
+                    uint64_t wanted)
+{
+    return gather_chunks(reader, result, stream, wanted, 0);
+}
+
+int output_seek_on(struct output_reader *reader, const struct result *result, uint64_t *position)
+{
+    if (gather_chunks(reader, result, 0, UINT64_MAX, *position) < 0)
+        return -1;
+    if (reader->offset_count > 0)
+        *position = *reader->offsets;
     return 0;
 }
 

@@ -245,7 +245,7 @@ static uint64_t unused_generation(const char *path, uint64_t latest)
 }
 
 static struct ownership *claim(struct sheaf_ctx *ctx, const char *path, bool take_over,
-                               bool is_brief)
+                               bool is_brief, bool is_patient)
 {
     int64_t deadline = steady_clock() + BRIEF_PATIENCE;
     for (int won = 0; won == 0;) {
@@ -253,7 +253,7 @@ static struct ownership *claim(struct sheaf_ctx *ctx, const char *path, bool tak
         if (check_not_foreign(ctx, path) < 0 || find_predecessor(ctx, path, &owner) < 0)
             return NULL;
         if (owner.state == OWNER_ALIVE || (owner.state == OWNER_UNSEEN && !take_over)) {
-            if (owner.is_brief && !is_brief && steady_clock() < deadline) {
+            if (owner.is_brief && is_patient && steady_clock() < deadline) {
                 usleep(BRIEF_PAUSE);
                 continue;
             }
@@ -270,7 +270,8 @@ static struct ownership *claim(struct sheaf_ctx *ctx, const char *path, bool tak
             won = is_unrivalled(ctx, path, generation, &owner);
         if (won > 0 &&
             remove_numbered(ctx, path, OWNER_PREFIX, 0, generation, is_owner_file) == 0 &&
-            remove_numbered(ctx, path, CANCEL_PREFIX, 0, generation, is_cancel_file) == 0)
+            (is_brief ||
+             remove_numbered(ctx, path, CANCEL_PREFIX, 0, generation, is_cancel_file) == 0))
             return self;
         owner_release(self);
     }
@@ -281,14 +282,19 @@ struct ownership *owner_claim(struct sheaf_ctx *ctx, const char *path, bool take
 {
     refresh_path(path);
     if (make_directories(path) == 0)
-        return claim(ctx, path, take_over, false);
+        return claim(ctx, path, take_over, false, true);
     sheaf_fail_system(ctx, errno, "cannot make the run directory %s", path);
     return NULL;
 }
 
 struct ownership *owner_claim_briefly(struct sheaf_ctx *ctx, const char *path)
 {
-    return claim(ctx, path, false, true);
+    return claim(ctx, path, false, true, false);
+}
+
+struct ownership *owner_claim_patiently(struct sheaf_ctx *ctx, const char *path)
+{
+    return claim(ctx, path, false, true, true);
 }
 
 void owner_release(struct ownership *ownership)
@@ -329,4 +335,17 @@ int owner_ask_to_stop(struct sheaf_ctx *ctx, const char *path, const struct owne
     /* On a full disk the name alone must do. */
     write_all(fd, CANCEL, strlen(CANCEL));
     return 0;
+}
+
+bool owner_was_cancelled(struct sheaf_ctx *ctx, const char *path)
+{
+    return highest_numbered(ctx, path, CANCEL_PREFIX, UINT64_MAX) > 0;
+}
+
+void owner_vanish(struct sheaf_ctx *ctx, const char *path, struct ownership *ownership)
+{
+    close_fd(&ownership->fd); /* NFS would keep an open file under another name */
+    unlink(ownership->file);
+    remove_numbered(ctx, path, CANCEL_PREFIX, 0, UINT64_MAX, is_cancel_file);
+    owner_release(ownership);
 }

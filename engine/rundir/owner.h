@@ -12,6 +12,8 @@ struct ownership;
 struct ownership *owner_claim(struct sheaf_ctx *ctx, const char *path, bool take_over);
 /* The same for a moment's work, which others wait out instead of giving up. */
 struct ownership *owner_claim_briefly(struct sheaf_ctx *ctx, const char *path);
+/* The same, but it waits for another such owner. */
+struct ownership *owner_claim_patiently(struct sheaf_ctx *ctx, const char *path);
 /* Accepts NULL. */
 void owner_release(struct ownership *ownership);
 /* Whether `sheaf cancel` has asked the owner to stop, or another has taken over. */
@@ -31,5 +33,9 @@ struct owner {
 int owner_find(struct sheaf_ctx *ctx, const char *path, struct owner *owner);
 /* Leaves a request that the owner sees within a second, from any host. */
 int owner_ask_to_stop(struct sheaf_ctx *ctx, const char *path, const struct owner *owner);
+/* Whether the latest owner was asked so. */
+bool owner_was_cancelled(struct sheaf_ctx *ctx, const char *path);
+/* For an owner that has removed the run: leaves no trace of any ownership, and frees. */
+void owner_vanish(struct sheaf_ctx *ctx, const char *path, struct ownership *ownership);
 
 #endif

@@ -172,12 +172,20 @@ int run_apply(struct run *run, uint32_t task, const struct result *result)
         return result->state == SHEAF_RUNNING ? 0 : keep_earlier(run, task, result);
     if (!continues && current->attempt && keep_earlier(run, task, current) < 0)
         return -1;
-    bool ends = result_is_final(result) && !result_is_final(current);
+    struct result before = *current;
     *current = *result;
-    if (!ends || !run->keeps_ended)
+    return run_note_change(run, task, &before);
+}
+
+int run_note_change(struct run *run, uint32_t task, const struct result *before)
+{
+    const struct result *now = &run->results[task];
+    bool is_new = now->attempt != before->attempt;
+    bool ends = result_is_final(now) && (is_new || !result_is_final(before));
+    if (!run->keeps_ended || !(ends || (is_new && now->state == SHEAF_RUNNING)))
         return 0;
     if (SHEAF_RESERVE(run->ctx, run->ended, run->ended_capacity, run->ended_count + 1) < 0)
         return -1;
-    run->ended[run->ended_count++] = task;
+    run->ended[run->ended_count++] = ends ? task : task | ONLY_STARTED;
     return 0;
 }

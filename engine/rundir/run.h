@@ -84,6 +84,7 @@ struct runner_record {
 };
 
 enum { MOST_STARVED = 20 };
+#define ONLY_STARTED (UINT32_C(1) << 31)
 
 struct run {
     struct sheaf_ctx *ctx;
@@ -126,7 +127,8 @@ struct run {
     size_t runner_count, runner_capacity;
     struct sheaf_names *runner_names; /* a runner's code is its index */
 
-    /* If `keeps_ended`, each task that becomes done or failed is added, whoever ran it. */
+    /* If `keeps_ended`, each task that becomes done or failed is added, whoever ran it. So is
+     * each that starts, with ONLY_STARTED. */
     bool keeps_ended;
     uint32_t *ended;
     size_t ended_count, ended_capacity;
@@ -204,6 +206,8 @@ void run_forget_plan(struct run *run);
 int run_drop_output(struct run *run, struct result *result);
 /* Gives a result a copy of these stamps. A worker's run keeps none. */
 int run_add_stamps(struct run *run, struct result *result, const uint64_t *stamps, size_t count);
+/* Adds to `ended` what a change of the task's result amounts to. */
+int run_note_change(struct run *run, uint32_t task, const struct result *before);
 /* Takes in a record of an attempt, which may be older than the task's result. */
 int run_apply(struct run *run, uint32_t task, const struct result *result);
 

@@ -18,8 +18,7 @@ static bool starts_with(const char *text, const char *start)
     return strncmp(text, start, strlen(start)) == 0;
 }
 
-/* `name` is a path within a run directory. */
-static bool is_name_in_run(const char *name)
+bool is_name_in_run(const char *name)
 {
     static const char *const series[] = {OWNER_PREFIX, CANCEL_PREFIX, PLAN_PREFIX, SNAPSHOT_PREFIX};
     static const char *const folders[] = {JOURNALS "/", OUTPUTS "/"};
@@ -30,7 +29,7 @@ static bool is_name_in_run(const char *name)
         if (starts_with(name, folders[i]))
             return starts_with_runner_name(name + strlen(folders[i]));
     return starts_with(name, "dispatch/") || starts_with(name, UNFINISHED "/") ||
-           strcmp(name, PRINTED) == 0;
+           starts_with(name, PIPED_PREFIX) || strcmp(name, PRINTED) == 0;
 }
 
 bool is_file_of_default_run(const char *path)

@@ -8,6 +8,9 @@
 #define RUNS ".sheaf"
 #define LATEST RUNS "/latest"
 
+/* What stands for the input of a one-liner, which goes by its template alone. */
+#define NO_INPUT ":::"
+
 /* The types of the two series of checkpoints. */
 #define PLAN_TYPE "plan"
 #define SNAPSHOT_TYPE "snapshot"
@@ -20,13 +23,18 @@
 #define JOURNALS "journals"
 #define OUTPUTS "outputs"
 #define PRINTED "printed"
+/* Followed by a hash of its content: an input that came from a pipe, and had to be a file. */
+#define PIPED_PREFIX "piped."
 /* Notes on the files of attempts that have not succeeded, and their lists of inputs. */
 #define UNFINISHED "unfinished"
 #define LIST_PREFIX "inputs."
+#define NOTE_PREFIX "output."
 
 enum { RUNNER_NAME_SIZE = 17 };
 bool starts_with_runner_name(const char *name);
 bool is_runner_name(const char *name);
+/* Whether a path within a run directory is named as one of its files. */
+bool is_name_in_run(const char *name);
 /* Whether a path names a file that sheaf keeps under RUNS, or has since removed from there. */
 bool is_file_of_default_run(const char *path);
 

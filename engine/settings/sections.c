@@ -12,6 +12,8 @@ static const struct sheaf_option plugins_options[] = {
      "The input's format; by default it is told from the name and content"},
     {"to", SHEAF_TEXT, NULL, "The format that sheaf plan writes; by default a summary for people"},
     {"each_from", SHEAF_TEXT, "table,columns=text", "The format of the tables that --each names"},
+    {"values_from", SHEAF_TEXT, "lines,comments=no", "The format of the files that :::: names"},
+    {"results_to", SHEAF_TEXT, "csv", "The format that sheaf results writes"},
     {"trace_from", SHEAF_TEXT, NULL, "The format of trace files; by default the first bytes tell"},
     {"trace_to", SHEAF_TEXT, "tsv", "The format that sheaf trace writes"},
     {"path", SHEAF_TEXT, NULL, "Directories to search first for plugins, separated by colons"},
@@ -19,7 +21,7 @@ static const struct sheaf_option plugins_options[] = {
 };
 
 static const struct sheaf_option run_options[] = {
-    {"slots", SHEAF_COUNT, NULL, "Jobs at once; by default the executor chooses"},
+    {"slots", SHEAF_SHARE, NULL, "Jobs at once, or a share of what the executor would choose"},
     {"overhead", SHEAF_DURATION, NULL,
      "What starting a job costs; by default the executor's guess"},
     {"job_time", SHEAF_DURATION, NULL, "The longest that a job may last"},
@@ -33,6 +35,14 @@ static const struct sheaf_option run_options[] = {
     {"retries", SHEAF_INTEGER, "0", "Further attempts at a task that fails"},
     {"timeout", SHEAF_DURATION, NULL, "End a task, and all that it started, after this long"},
     {"fail_fast", SHEAF_BOOL, "no", "Stop everything at the first failure"},
+    {"max_failures", SHEAF_SHARE, NULL, "Stop everything once this many tasks have failed"},
+    {"delay", SHEAF_DURATION, NULL,
+     "The least time between two starts, on this machine or in one worker"},
+    {"on_finish", SHEAF_TEXT, NULL,
+     "A shell command to run once when the run ends, even if it is detached"},
+    {"tag", SHEAF_BOOL, "no", "Put its task's values, or else its id, before each line of output"},
+    {"line_buffer", SHEAF_BOOL, "no",
+     "Print whole lines as they come, not each task's output at its end"},
     {"keep_order", SHEAF_BOOL, "no", "Print output in task order, not as tasks end"},
     {"shell", SHEAF_TEXT, NULL, "The shell for commands; by default bash if present, else sh"},
     {"pipefail", SHEAF_BOOL, "no", "A pipeline fails when any part of it does"},

@@ -10,6 +10,12 @@ static double if_given(const struct sheaf_ctx *section, const char *key)
     return sheaf_option_given(section, key) ? sheaf_option_real(section, key) : -1;
 }
 
+static struct share share_of(const struct sheaf_ctx *section, const char *key)
+{
+    uint32_t count = (uint32_t)sheaf_option_integer(section, key);
+    return (struct share){count, count ? 0 : sheaf_option_real(section, key)};
+}
+
 static bool says(const struct sheaf_ctx *section, const char *key, const char *word)
 {
     return strcmp(sheaf_option_text(section, key), word) == 0;
@@ -43,7 +49,7 @@ struct plan_settings plan_settings(const struct sheaf_ctx *ctx)
         .clusterer = clusterer,
         .clusterer_is_default = is_default_clusterer(clusterer),
         .best_flag = best_flag(run),
-        .slots = if_given(run, "slots"),
+        .slots = share_of(run, "slots"),
         .job_cores = if_given(run, "job_cores"),
         .overhead = if_given(run, "overhead"),
         .job_time = if_given(run, "job_time"),
@@ -109,10 +115,35 @@ struct exec_settings exec_settings(const struct sheaf_ctx *ctx)
         .need = need_settings(ctx),
         .retries = (uint32_t)sheaf_option_integer(run, "retries"),
         .timeout = sheaf_microseconds(sheaf_option_real(run, "timeout")),
-        .fail_fast = sheaf_option_bool(run, "fail_fast"),
+        .delay = sheaf_microseconds(sheaf_option_real(run, "delay")),
+        .max_failures = sheaf_option_bool(run, "fail_fast") ? (struct share){1, 0}
+                                                            : share_of(run, "max_failures"),
+        .on_finish = sheaf_option_text(run, "on_finish"),
         .pipefail = sheaf_option_bool(run, "pipefail"),
         .shell = sheaf_option_text(run, "shell"),
     };
+}
+
+uint32_t failure_limit(const struct exec_settings *settings, uint32_t tasks)
+{
+    const double slack = 1e-9; /* 7% of 100 is a little over 7 */
+    struct share most = settings->max_failures;
+    return most.fraction > 0
+               ? (uint32_t)fmin(fmax(1, ceil(most.fraction * tasks - slack)), UINT32_MAX)
+               : most.count;
+}
+
+bool shell_is_sh(const struct sheaf_ctx *ctx)
+{
+    static const char *const family[] = {"sh", "bash", "dash", "ash", "ksh", "mksh", "zsh"};
+    const char *shell = exec_settings(ctx).shell;
+    SHEAF_AUTOTEXT struct sheaf_text words = {0};
+    if (!shell || sheaf_command_words(shell, &words) == 0 || words.failed)
+        return true;
+    for (size_t i = 0; i < SHEAF_COUNT_OF(family); i++)
+        if (strcmp(basename(words.data), family[i]) == 0)
+            return true;
+    return false;
 }
 
 struct dispatch_settings dispatch_settings(const struct sheaf_ctx *ctx)

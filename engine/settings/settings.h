@@ -19,11 +19,18 @@ extern const struct section sections[SECTION_COUNT + 1];
 /* In the order of the setting's words. */
 enum dispatch_choice { CHOOSE_DISPATCH, FIXED_DISPATCH, PULL_DISPATCH, BEST_DISPATCH };
 
+/* A count, or else a fraction of some whole. Zeroes if it was not given. */
+struct share {
+    uint32_t count;
+    double fraction;
+};
+
 /* A negative number was not given. */
 struct plan_settings {
     const char *clusterer;
     bool clusterer_is_default; /* whatever its options */
-    double slots, job_cores, overhead, job_time;
+    struct share slots;
+    double job_cores, overhead, job_time;
     enum dispatch_choice dispatch;
     double budget;         /* from read_budget() */
     const char *best_flag; /* "--budget" or "--dispatch best", if the command line has it */
@@ -59,10 +66,17 @@ struct exec_settings {
     struct need_settings need;
     uint32_t retries;
     int64_t timeout; /* microseconds; 0 for none */
-    bool fail_fast, pipefail;
+    int64_t delay;
+    struct share max_failures; /* 1 under fail_fast */
+    bool pipefail;
     const char *shell; /* NULL for the default */
+    const char *on_finish;
 };
 struct exec_settings exec_settings(const struct sheaf_ctx *ctx);
+/* How many failures stop a run of that many tasks; 0 if none do. */
+uint32_t failure_limit(const struct exec_settings *settings, uint32_t tasks);
+/* Whether the shell is one of the sh family. */
+bool shell_is_sh(const struct sheaf_ctx *ctx);
 
 struct dispatch_settings {
     uint32_t attempts, standbys;

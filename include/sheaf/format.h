@@ -16,7 +16,25 @@ enum sheaf_match {
     SHEAF_MATCH_CONTENT = 30,  /* the first bytes say so */
 };
 
-/* At least one of read, read_argument and write is required. */
+/* Since ABI 2. Rows to write, such as a run's results. The host owns these two structs, and later
+ * releases may add fields. */
+struct sheaf_piece {
+    const char *bytes; /* of any value, and followed by a NUL */
+    size_t length;
+    bool is_number;  /* it is one of sheaf's own, as JSON would have it */
+    bool is_missing; /* the cell does not apply to this row */
+    bool is_last;    /* of its cell. Others hold thousands of bytes, and split no character */
+};
+struct sheaf_rows {
+    const char *const *names; /* all different */
+    uint32_t columns;
+    /* Goes to the next row, and returns 1; or 0 after the last. */
+    int (*next)(struct sheaf_rows *rows);
+    /* The row's next piece, cell after cell. It is valid until the next call; NULL on failure. */
+    const struct sheaf_piece *(*read)(struct sheaf_rows *rows);
+};
+
+/* At least one of read, read_argument, write and write_rows is required. */
 struct sheaf_format {
     /* `suffix` follows the name's last dot, in lower case and less any ".gz"; it may be "". `head`
      * is up to 4096 bytes, unpacked, without a byte order mark, and followed by a NUL. Without this
@@ -28,6 +46,12 @@ struct sheaf_format {
     int (*read_argument)(struct sheaf_ctx *ctx, const char *argument, struct sheaf_workflow *flow);
     /* Refuses what the format cannot hold, rather than dropping it. */
     int (*write)(struct sheaf_ctx *ctx, const struct sheaf_plan *plan, struct sheaf_output *out);
+
+    /* Since ABI 2. Asked as well as `match`, where there is a template: sheaf_workflow_wants() may
+     * show that a file has the values that it names. */
+    enum sheaf_match (*match_template)(const struct sheaf_workflow *flow, const char *head);
+    /* Since ABI 2. For `sheaf results`. A cell may be larger than memory. */
+    int (*write_rows)(struct sheaf_ctx *ctx, struct sheaf_rows *rows, struct sheaf_output *out);
 };
 
 #define SHEAF_FORMAT(operations, ...) SHEAF_PLUGIN(SHEAF_KIND_FORMAT, operations, __VA_ARGS__)

@@ -49,11 +49,19 @@ struct sheaf_read_options {
     const char *command;     /* a template that makes a task of each line, row or split */
     const char *const *with; /* "NAME=VALUES" to repeat every task for; then NULL */
     const char *const *each; /* tables and "NAME=VALUES" whose values the tasks name; then NULL */
+    /* In place of an input: ":::" and values, ":::+" and values to pair with those, "::::" and
+     * files of values, and so on; then NULL. */
+    const char *const *arguments;
+    uint32_t values_per_task;             /* of those, or of a list with a template */
+    const struct sheaf_workflow *earlier; /* values that were in one of its tasks stay together */
 };
+/* `input` is NULL if there are `arguments`, or if the template needs only `with` or `each`. */
 struct sheaf_workflow *sheaf_workflow_read_with(struct sheaf_ctx *ctx, const char *input,
                                                 const struct sheaf_read_options *options);
 void sheaf_workflow_free(struct sheaf_workflow *flow);
 
+/* A task's kind, or else its program's name. It need not end in a NUL. */
+const char *sheaf_task_kind(const struct sheaf_workflow *flow, uint32_t task, size_t *length);
 /* Marks the tasks that a pattern names, and returns how many there are. It is an id if any task has
  * that id. Otherwise it is NAME=GLOB, for `kind`, `site`, `label` or one of a task's values, or
  * else a glob of ids. */

@@ -36,6 +36,9 @@ enum sheaf_option_type {
     SHEAF_DURATION, /* seconds; read it as a real */
     SHEAF_SIZE,     /* bytes; read it as an integer */
     SHEAF_CHOICE,   /* `preset` lists the words, the default first: "prefer|demand" */
+    /* Since ABI 2. A count; or a percentage, which reads as the integer 0 and as a real fraction.
+     */
+    SHEAF_SHARE,
 };
 
 /* A table of these ends with {0}. It alone drives validation, defaults and the manual. */

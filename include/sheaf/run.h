@@ -41,6 +41,11 @@ struct sheaf_run *sheaf_run_start(struct sheaf_ctx *ctx, const struct sheaf_work
  * Returns 1, or 0 if there is nothing to do. */
 int sheaf_run_preview(struct sheaf_ctx *ctx, const struct sheaf_workflow *flow,
                       const struct sheaf_run_options *options, struct sheaf_output *out);
+/* For a format that needs a file: copies a pipe, or standard input for "-", into a run's directory.
+ * If that is NULL it is one that goes by the bytes and the template. Returns the file's path, which
+ * the caller frees. */
+char *sheaf_run_keep_input(struct sheaf_ctx *ctx, const char *input, const char *command,
+                           const char *directory);
 /* Kills any tasks that run in this process; workers go on. Accepts NULL. */
 void sheaf_run_close(struct sheaf_run *run);
 
@@ -50,6 +55,7 @@ enum sheaf_event_type {
     SHEAF_EVENT_IDLE = 1, /* the time passed with nothing to tell */
     SHEAF_EVENT_TASK,     /* a task is done, or has failed with no tries left */
     SHEAF_EVENT_END,      /* the last event, which every later call repeats */
+    SHEAF_EVENT_START,    /* an attempt has begun; a short one's start may go untold */
 };
 
 enum sheaf_outcome {
@@ -65,7 +71,7 @@ enum sheaf_outcome {
 /* Pass over a type that you do not know. */
 struct sheaf_event {
     enum sheaf_event_type type;
-    uint32_t task;              /* of SHEAF_EVENT_TASK */
+    uint32_t task;              /* of SHEAF_EVENT_TASK and SHEAF_EVENT_START */
     enum sheaf_outcome outcome; /* of SHEAF_EVENT_END */
 };
 
@@ -83,6 +89,8 @@ int sheaf_run_descriptor(const struct sheaf_run *run);
 /* Asks for an early end: local tasks are ended, but workers go on. Starting again resumes. Safe in
  * a signal handler and on any thread. */
 void sheaf_run_stop(struct sheaf_run *run);
+/* Stops the tasks that run in this process, and their timeouts; or lets them go on. */
+void sheaf_run_suspend(struct sheaf_run *run, bool suspended);
 /* Ends the run's tasks wherever they are, withdraws its workers, and waits until all have gone.
  * What is done stays done. Returns 1, or 0 if nothing was running. */
 int sheaf_run_cancel(struct sheaf_run *run);
@@ -94,9 +102,18 @@ int sheaf_run_cancel_at(struct sheaf_ctx *ctx, const char *directory);
 
 /* The directory of the run last started from the current one. The caller frees it. */
 char *sheaf_run_latest(struct sheaf_ctx *ctx);
+/* The directory of the latest run here of an input, or of a one-liner's template; or that operand
+ * itself, if it is a run's directory. With a `command` it is the default one for that template and
+ * input (NULL for a one-liner), whether or not it exists. The caller frees it. */
+char *sheaf_run_find(struct sheaf_ctx *ctx, const char *input, const char *command);
 /* A run as it stands now, live or not, without changing it. NULL is the latest. Its only event is
  * the end, with the outcome SHEAF_RUN_GOING if something still works on it. */
 struct sheaf_run *sheaf_run_open(struct sheaf_ctx *ctx, const char *directory);
+/* Makes an opened run keep up with its directory, and give events until nothing works on it. */
+int sheaf_run_follow(struct sheaf_run *run);
+/* For one that nothing works on: what `sheaf run` exited with, as far as the directory shows. One
+ * that was killed or cancelled gives 143. */
+int sheaf_run_exit_status(struct sheaf_run *run);
 
 const char *sheaf_run_directory(const struct sheaf_run *run);
 /* The tasks in the order that was given, with the runtimes and resources that were planned for. */
@@ -189,6 +206,11 @@ const struct sheaf_workers *sheaf_run_workers(const struct sheaf_run *run);
  * an attempt at a task. Only for a run that was opened, or has ended. */
 int sheaf_run_trace(struct sheaf_run *run, const struct sheaf_listener *listener);
 
+/* Writes a row for each task that is `chosen`, or for all if that is NULL: its id, values, result
+ * and stdout. A NULL `format` means the `results_to` setting. */
+int sheaf_run_write_results(struct sheaf_run *run, const bool *chosen, const char *format,
+                            struct sheaf_output *out);
+
 /* Output. A log reads one task's at a time, in constant memory. Close it before its run. */
 
 struct sheaf_log;
@@ -197,6 +219,9 @@ struct sheaf_log *sheaf_log_open(const struct sheaf_run *run);
 void sheaf_log_close(struct sheaf_log *log);
 /* Goes to the start of what the task's latest attempt wrote. */
 int sheaf_log_seek(struct sheaf_log *log, uint32_t task);
+/* Goes to what an attempt, from 1, has written past *position, and moves that to its end. Start it
+ * at 0. Returns 1, or 0 if there is no such attempt. Only the last three keep their output. */
+int sheaf_log_seek_on(struct sheaf_log *log, uint32_t task, uint32_t attempt, uint64_t *position);
 /* Gives the next piece, valid until the next call, and returns its length; or 0 at the end.
  * `stream` is 1 for stdout and 2 for stderr. Damage is a warning, and what follows is still given.
  */

@@ -91,6 +91,10 @@ bool sheaf_workflow_has_template(const struct sheaf_workflow *flow);
 /* Whether --command holds {name}: for a value that is costly, or that some task lacks. */
 bool sheaf_workflow_wants(const struct sheaf_workflow *flow, const char *name);
 
+/* Since ABI 2. Whether the user chose this format, rather than leaving it to be told. */
+bool sheaf_workflow_format_was_named(const struct sheaf_workflow *flow);
+/* Since ABI 2. Whether commands will go to a shell of the sh family, as they do by default. */
+bool sheaf_workflow_is_for_sh(const struct sheaf_workflow *flow);
 /* Since ABI 2. Whether inputs and outputs will count, as under --files and --each. */
 bool sheaf_workflow_heeds_files(const struct sheaf_workflow *flow);
 /* Since ABI 2. Says that the tasks are steps: the host makes each into a task for every combination

@@ -2,14 +2,18 @@
 format_LTLIBRARIES = plugins/format/dax.la plugins/format/dot.la plugins/format/json.la \
 	plugins/format/lines.la plugins/format/parfor.la plugins/format/pmc.la \
 	plugins/format/provenance.la plugins/format/range.la plugins/format/seqexec.la \
-	plugins/format/splits.la plugins/format/steps.la
+	plugins/format/splits.la plugins/format/steps.la plugins/format/csv.la plugins/format/tsv.la
+
+plugins_format_lines_la_SOURCES = plugins/format/lines/advice.c plugins/format/lines/advice.h \
+	plugins/format/lines/lines.c plugins/format/lines/syntax.c plugins/format/lines/syntax.h
 
 path_words_sources = plugins/common/path_words.c plugins/common/path_words.h
 plugins_format_steps_la_SOURCES = plugins/format/steps/entries.c plugins/format/steps/entries.h \
 	plugins/format/steps/steps.c $(path_words_sources)
 
 plugins_format_splits_la_SOURCES = plugins/format/splits/listing.c \
-	plugins/format/splits/listing.h plugins/format/splits/splits.c $(split_task_sources) \
+	plugins/format/splits/listing.h plugins/format/splits/records.c \
+	plugins/format/splits/records.h plugins/format/splits/splits.c $(split_task_sources) \
 	$(paths_sources)
 
 plugins_format_parfor_la_SOURCES = plugins/format/parfor.c $(parfor_task_sources)
@@ -40,6 +44,7 @@ pegasus_nodes = plugins/format/pegasus-common/node_words.c \
 pegasus_workflows = plugins/format/pegasus-common/catalog.c \
 	plugins/format/pegasus-common/catalog.h plugins/format/pegasus-common/catalog_text.c \
 	plugins/format/pegasus-common/draft.c plugins/format/pegasus-common/draft.h \
+	plugins/format/pegasus-common/file_edges.c plugins/format/pegasus-common/file_edges.h \
 	plugins/format/pegasus-common/origin.c plugins/format/pegasus-common/origin.h \
 	plugins/format/pegasus-common/packed.c plugins/format/pegasus-common/packed.h \
 	plugins/format/pegasus-common/record_command.c plugins/format/pegasus-common/records.c \
@@ -83,10 +88,13 @@ if HAVE_CSV
 format_LTLIBRARIES += plugins/format/table.la
 endif
 
-plugins_format_table_la_SOURCES = plugins/format/table/columns.c \
-	plugins/format/table/columns.h plugins/format/table/layout.c plugins/format/table/layout.h \
-	plugins/format/table/numbers.c plugins/format/table/numbers.h plugins/format/table/rows.c \
-	plugins/format/table/rows.h plugins/format/table/table.c $(path_words_sources)
+plugins_format_table_la_SOURCES = plugins/format/table/columns.c plugins/format/table/columns.h \
+	plugins/format/table/glance.c plugins/format/table/layout.c plugins/format/table/layout.h \
+	plugins/format/table/numbers.c plugins/format/table/numbers.h plugins/format/table/parents.c \
+	plugins/format/table/parents.h plugins/format/table/quantities.c \
+	plugins/format/table/quantities.h plugins/format/table/rehearsal.c \
+	plugins/format/table/rehearsal.h plugins/format/table/rows.c plugins/format/table/rows.h \
+	plugins/format/table/table.c $(path_words_sources)
 plugins_format_table_la_LIBADD = $(CSV_LIBS)
 
 if HAVE_YAJL

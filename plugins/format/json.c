@@ -1,5 +1,6 @@
-/* The plan as JSON, one job to a line. */
+/* A plan as JSON, one job to a line; and results likewise. */
 #include <sheaf/format.h>
+#include <string.h>
 
 /* The length is known when compiling, which counts over millions of jobs. */
 #define WRITE_LITERAL(out, literal) sheaf_output_write(out, "" literal, sizeof(literal) - 1)
@@ -95,5 +96,61 @@ static int write_plan(struct sheaf_ctx *ctx, const struct sheaf_plan *plan,
     return 0;
 }
 
-static const struct sheaf_format ops = {.write = write_plan};
-SHEAF_FORMAT(ops, .name = "json", .summary = "The plan as JSON, for scripts");
+/* Each run of bytes without a NUL is written as a string to `scratch`, and taken without its
+ * quotes.
+ */
+static int write_inside_string(struct sheaf_ctx *ctx, const struct sheaf_piece *piece,
+                               struct sheaf_text *scratch, struct sheaf_output *out)
+{
+    for (const char *at = piece->bytes, *end = at + piece->length; at <= end;
+         at += strlen(at) + 1) {
+        sheaf_text_clear(scratch);
+        struct sheaf_output *quoted = *at ? sheaf_output_memory(ctx, scratch) : NULL;
+        if (quoted)
+            sheaf_output_json(quoted, at);
+        if (*at && (!quoted || sheaf_output_close(quoted) < 0))
+            return -1;
+        sheaf_output_text(out, at > piece->bytes ? "\\u0000" : "");
+        if (*at)
+            sheaf_output_write(out, scratch->data + 1, scratch->length - 2);
+    }
+    return 0;
+}
+
+static int write_cell(struct sheaf_ctx *ctx, struct sheaf_rows *rows, struct sheaf_output *out)
+{
+    const struct sheaf_piece *piece = rows->read(rows);
+    if (piece && (piece->is_missing || piece->is_number)) {
+        sheaf_output_text(out, piece->is_missing ? "null" : piece->bytes);
+    } else if (piece && piece->is_last && strlen(piece->bytes) == piece->length) {
+        sheaf_output_json(out, piece->bytes);
+    } else {
+        SHEAF_AUTOTEXT struct sheaf_text scratch = {0};
+        WRITE_LITERAL(out, "\"");
+        while (piece && write_inside_string(ctx, piece, &scratch, out) == 0 && !piece->is_last)
+            piece = rows->read(rows);
+        WRITE_LITERAL(out, "\"");
+    }
+    return sheaf_fault(ctx) ? -1 : 0;
+}
+
+static int write_rows(struct sheaf_ctx *ctx, struct sheaf_rows *rows, struct sheaf_output *out)
+{
+    WRITE_LITERAL(out, "[");
+    int more;
+    for (const char *before = "\n {"; (more = rows->next(rows)) > 0; before = ",\n {") {
+        for (uint32_t column = 0; column < rows->columns; column++) {
+            sheaf_output_text(out, column ? ", " : before);
+            sheaf_output_json(out, rows->names[column]);
+            WRITE_LITERAL(out, ": ");
+            if (write_cell(ctx, rows, out) < 0)
+                return -1;
+        }
+        WRITE_LITERAL(out, "}");
+    }
+    WRITE_LITERAL(out, "]\n");
+    return more;
+}
+
+static const struct sheaf_format ops = {.write = write_plan, .write_rows = write_rows};
+SHEAF_FORMAT(ops, .name = "json", .summary = "The plan or results as JSON, for scripts");

@@ -43,7 +43,7 @@ def test_commands_are_not_mistaken_for_another_format(sheaf, line):
 @pytest.mark.parametrize("content, message", [
     ("echo a\n".encode("utf-16"), "list:1: the file is UTF-16"),
     (b"\x7fELF\x02\x01\x00\x00", "list:1: the file is binary"),
-    (b"true\nrm -r \\\n  build\n", "list:2: task \"2\" ends in a backslash"),
+    (b"true\nrm -r \\\n", "list:2: the file ends before this command does"),
     (gzip.compress(CLEAN, mtime=0)[:-9], "truncated"),
 ])
 def test_a_bad_list_is_refused(sheaf, content, message):
@@ -67,7 +67,7 @@ def test_a_range_gives_each_number_as_id_and_value(sheaf, text, values):
 
 
 @pytest.mark.parametrize("text, message", [
-    ("1:10:0", "is not a range"), ("10", "is not a range"), ("0:1:0.1", "is not a range"),
+    ("1:10:0", "is not a range"), ("10", "is not a range"),
     ("10:1", "is empty"), ("1:50000001", "the limit is 50,000,000 tasks"),
 ])
 def test_a_bad_range_is_refused(sheaf, text, message):

@@ -36,7 +36,7 @@ MAY_USE: dict[str, set[str]] = {
     "include": set(),
 }
 # These, and whatever of cli/ they use, may use only what the public headers declare.
-PUBLIC_CLIENTS = [f"cli/{name}.c" for name in ("run", "status", "logs", "cancel", "report")]
+PUBLIC_CLIENTS = [f"cli/{name}.c" for name in "run status logs results wait cancel report".split()]
 
 INCLUDE = re.compile(r'^#\s*include\s+[<"]([^>"]+)[>"]', re.M)
 SPEAKS = re.compile(r"(?<![\w.>])(printf|puts|perror|exit|abort|errx|warnx)\(|"

@@ -35,7 +35,8 @@ struct shepherd {
     /* The task at hand. */
     pid_t group;
     bool leader_ended, has_children;
-    int64_t deadline; /* 0 for none */
+    int64_t deadline;            /* 0 for none */
+    int64_t began, suspended_at; /* the latter is 0 unless it is */
     struct outcome outcome;
 };
 
@@ -89,25 +90,43 @@ static void kill_descendants(struct shepherd *self)
     }
 }
 
+/* The time in between counts neither toward its runtime nor toward its timeout. */
+static void suspend(struct shepherd *self, bool suspended)
+{
+    if (suspended == (self->suspended_at > 0))
+        return;
+    /* SIGTSTP would be ignored, since the group has no terminal. */
+    kill(-self->group, suspended ? SIGSTOP : SIGCONT);
+    int64_t now = steady_clock(), pause = suspended ? 0 : now - self->suspended_at;
+    self->began += pause;
+    self->deadline += self->deadline ? pause : 0;
+    self->suspended_at = suspended ? now : 0;
+}
+
 static void ask_to_end(struct shepherd *self, bool *reason)
 {
     if (self->outcome.timed_out || self->outcome.stopped)
         return;
     *reason = true;
+    suspend(self, false);
     kill(-self->group, SIGTERM);
     kill(-self->group, SIGCONT);
     self->deadline = steady_clock() + GRACE;
 }
 
 /* Returns whether a SIGTERM came, as a scheduler sends to every process of a job. */
-static bool drain_signals(const struct shepherd *self)
+static bool drain_signals(struct shepherd *self)
 {
-    struct signalfd_siginfo signals[2];
+    struct signalfd_siginfo signals[4];
+    bool terminated = false;
     ssize_t got = read(self->signals, signals, sizeof signals);
-    for (ssize_t i = 0; i < got / (ssize_t)sizeof *signals; i++)
-        if (signals[i].ssi_signo == SIGTERM)
-            return true;
-    return false;
+    for (ssize_t i = 0; i < got / (ssize_t)sizeof *signals; i++) {
+        uint32_t number = signals[i].ssi_signo;
+        terminated |= number == SIGTERM;
+        if (number == SIGTSTP || number == SIGCONT)
+            suspend(self, number == SIGTSTP);
+    }
+    return terminated;
 }
 
 static bool task_has_ended(const struct shepherd *self)
@@ -118,7 +137,8 @@ static bool task_has_ended(const struct shepherd *self)
 static void await_event(struct shepherd *self)
 {
     struct pollfd watched[] = {{self->signals, POLLIN, 0}, {self->socket, POLLIN, 0}};
-    int64_t wait = self->deadline ? self->deadline - steady_clock() : INT64_MAX;
+    int64_t wait =
+        self->deadline && !self->suspended_at ? self->deadline - steady_clock() : INT64_MAX;
     /* The group's last member may be a daemon's child, of whose end we hear nothing. */
     if (self->leader_ended && wait > GROUP_CHECK)
         wait = GROUP_CHECK;
@@ -146,7 +166,7 @@ static void see_task_out(struct shepherd *self, bool tolerate_strays)
 {
     struct outcome *outcome = &self->outcome;
     while (!self->orphaned && !task_has_ended(self)) {
-        if (self->deadline && steady_clock() >= self->deadline) {
+        if (self->deadline && !self->suspended_at && steady_clock() >= self->deadline) {
             if (outcome->timed_out || outcome->stopped)
                 break;
             ask_to_end(self, &outcome->timed_out);
@@ -192,8 +212,9 @@ static bool receive_order(struct shepherd *self, struct order *order, int *input
 
 static void run_task(struct shepherd *self, const struct order *order, int *input)
 {
-    int64_t start = steady_clock();
-    self->deadline = order->timeout ? start + order->timeout : 0;
+    self->began = steady_clock();
+    self->suspended_at = 0;
+    self->deadline = order->timeout ? self->began + order->timeout : 0;
     pid_t pid = launch(&self->launcher, self->strings, order->size - order->files.size, *input);
     self->outcome.error = pid < 0 ? errno : 0;
     close_fd(input);
@@ -202,7 +223,7 @@ static void run_task(struct shepherd *self, const struct order *order, int *inpu
         /* A daemon that held the task's stdin would keep its feeder waiting. */
         see_task_out(self, !(order->sends & SENDS_INPUT));
     }
-    self->outcome.wall = steady_clock() - start;
+    self->outcome.wall = steady_clock() - self->began;
 }
 
 /* Reading large inputs takes time, in which the runner may have had enough. */
@@ -257,6 +278,8 @@ int main(int argc, char **argv)
     sigemptyset(&heard);
     sigaddset(&heard, SIGCHLD);
     sigaddset(&heard, SIGTERM);
+    sigaddset(&heard, SIGTSTP);
+    sigaddset(&heard, SIGCONT);
     sigprocmask(SIG_SETMASK, &all, NULL);
     /* Keeps the terminal's signals, and kills aimed at the runner's group, from reaching it. */
     setsid();

@@ -151,7 +151,8 @@ static void scan_word(struct list *list)
         }
     }
     guard_descriptor(scanner, first_hole);
-    if (scanner->vocabulary->has_lists && scanner->pattern->count > first_hole)
+    bool has_lists = scanner->vocabulary->has_lists || scanner->vocabulary->has_arguments;
+    if (has_lists && scanner->pattern->count > first_hole)
         mark_repeated(scanner, first_hole, word);
     note_word(list, word, (size_t)(scanner->at - word));
 }

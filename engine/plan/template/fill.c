@@ -5,6 +5,8 @@
 
 #define VARIABLE "sheaf_value"
 
+const char slot_value[] = "$((SHEAF_SLOT+1))";
+
 static bool is_plain(const char *value)
 {
     return *value && !value[strspn(value, NAME_CHARACTERS "-./")];
@@ -171,13 +173,16 @@ static const char *value_for(struct filler *self, const struct hole *hole)
     if (pattern->command.length > SHEAF_MAX_LINE) {
         sheaf_fail(self->ctx, "the command is longer than the limit of %s%s",
                    sheaf_show_size(SHEAF_MAX_LINE).text,
-                   spread == ONE_VALUE ? ""
-                                       : "; read the paths from the file $SHEAF_INPUTS instead");
+                   spread == ONE_VALUE || spread == ALL_VALUES
+                       ? ""
+                       : "; read the paths from the file $SHEAF_INPUTS instead");
         return NULL;
     }
     if (spread != ONE_VALUE)
         return hole->joins ? join_items(self, hole) : item_for(self, hole, self->given.item);
     const char *value = self->given.values[hole->placeholder.name];
+    if (value == slot_value)
+        return value;
     if (value)
         return placeholder_cut(self->ctx, &hole->placeholder, value, &pattern->cut);
     sheaf_fail(self->ctx, "there is no value for %.*s", HOLE_TEXT(pattern, hole));
@@ -194,9 +199,24 @@ static int add_assignments(struct filler *self)
         if (!value)
             return -1;
         sheaf_text_printf(&pattern->command, VARIABLE "%zu=", i + 1);
-        sheaf_text_add_word(&pattern->command, value);
+        (value == slot_value ? sheaf_text_add : sheaf_text_add_word)(&pattern->command, value);
         sheaf_text_add(&pattern->command, "; ");
     }
+    return 0;
+}
+
+static int add_slot(struct filler *self, const struct hole *hole)
+{
+    static const char *const forms[][2] = {[QUOTING_NONE] = {"", ""},
+                                           [QUOTING_SINGLE] = {"'", "'"},
+                                           [QUOTING_DOUBLE] = {"", ""},
+                                           [QUOTING_DOLLAR] = {"'", "$'"}};
+    enum quoting quoting = hole->around.quoting;
+    if (quoting == QUOTING_VERBATIM)
+        return sheaf_fail(self->ctx, "{%%} is not known until the task starts; leave the "
+                                     "here-document's delimiter unquoted");
+    sheaf_text_printf(&self->pattern->command, "%s%s%s", forms[quoting][0], slot_value,
+                      forms[quoting][1]);
     return 0;
 }
 
@@ -210,6 +230,8 @@ static int fill_hole(struct filler *self, const struct hole *hole)
     const char *value = value_for(self, hole);
     if (!value)
         return -1;
+    if (value == slot_value)
+        return add_slot(self, hole);
     if (pattern->is_plain) {
         sheaf_text_add(&pattern->command, value);
         return 0;

@@ -43,6 +43,10 @@ struct hole {
     size_t word_start, word_end;
 };
 
+/* A value that is not text, but the slot in which the task will run, from 1. It goes by its
+ * address. */
+extern const char slot_value[];
+
 /* What gives the items of lists. */
 struct lists {
     /* Gets ready for these holes' lists, which advance together. Returns how many items, or -1. */

@@ -42,6 +42,8 @@ static bool find_name(const struct vocabulary *vocabulary, const char *name, siz
         placeholder->spread = ALL_INPUTS;
     else if (vocabulary->has_outputs && is_word(name, length, "outputs"))
         placeholder->spread = ALL_OUTPUTS;
+    else if (vocabulary->has_arguments && length == 0)
+        placeholder->spread = ALL_VALUES;
     else
         return (placeholder->name = vocabulary_find(vocabulary, name, length)) != SHEAF_NONE;
     return true;

@@ -14,6 +14,7 @@ struct vocabulary {
     struct sheaf_names *names;
     uint32_t exact_count;
     bool has_lists;               /* as in steps, where {name*} is one */
+    bool has_arguments;           /* as in a one-liner, where {} is one too */
     bool has_inputs, has_outputs; /* these lists of paths beat names that are the same */
 };
 /* The code of one of the input's names, added if it is new. SHEAF_NONE if memory ran out. */
@@ -23,10 +24,10 @@ uint32_t vocabulary_find(const struct vocabulary *vocabulary, const char *name, 
 enum path_part { PATH_WHOLE, PATH_DIRECTORY, PATH_BASE_STEM, PATH_BASE, PATH_STEM };
 
 /* What it stands for. */
-enum spread { ONE_VALUE, STARRED, ALL_INPUTS, ALL_OUTPUTS };
+enum spread { ONE_VALUE, STARRED, ALL_INPUTS, ALL_OUTPUTS, ALL_VALUES };
 
 struct placeholder {
-    uint32_t name; /* SHEAF_NONE for a list of paths */
+    uint32_t name; /* SHEAF_NONE for the last three spreads */
     enum path_part part;
     enum spread spread;
     size_t lead_length; /* of the word to put before each of a list, as in {inputs:-I} */

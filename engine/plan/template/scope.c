@@ -1,5 +1,6 @@
 #include "engine/plan/template/scope.h"
 #include <string.h>
+#include <sys/param.h>
 
 static int learn_axis_names(struct scope *self)
 {
@@ -35,6 +36,24 @@ static int learn_bound_names(struct scope *self)
     return 0;
 }
 
+static int learn_positions(struct scope *self)
+{
+    const struct sheaf_workflow *source = self->source;
+    struct sheaf_names *names = self->vocabulary.names;
+    if (!(self->vocabulary.has_arguments = source->bindings.are_arguments))
+        return 0;
+    for (uint32_t task = 0; task < source->count; task++)
+        self->positions =
+            MAX(self->positions, sheaf_task_list(source, task, SHEAF_TASK_VALUES).count);
+    for (uint32_t i = 1; i <= self->positions; i++) {
+        struct sheaf_shown name = sheaf_show_integer(i);
+        if (sheaf_names_add(names, name.text, strlen(name.text)) < self->first_bound)
+            return sheaf_fail(self->ctx, "--with names \"%u\", but so does a value's place", i);
+    }
+    sheaf_names_add(names, "#", 1);
+    return sheaf_names_add(names, "%", 1) == SHEAF_NONE || sheaf_fault(self->ctx) ? -1 : 0;
+}
+
 static int learn_sheet_names(struct scope *self, const struct sheaf_names *names)
 {
     for (uint32_t i = 0; i < sheaf_names_count(names); i++) {
@@ -58,7 +77,7 @@ int scope_open(struct scope *scope, struct sheaf_ctx *ctx, const struct sheaf_wo
     *scope = (struct scope){.ctx = ctx, .source = source, .vocabulary.names = sheaf_names_new(ctx)};
     if (!scope->vocabulary.names || axes_parse(ctx, &scope->axes, with) < 0 ||
         learn_axis_names(scope) < 0 || learn_sheet_names(scope, sheet_names) < 0 ||
-        learn_bound_names(scope) < 0)
+        learn_positions(scope) < 0 || learn_bound_names(scope) < 0)
         return -1;
     uint32_t names = sheaf_names_count(scope->vocabulary.names);
     scope->values = sheaf_alloc(ctx, names, sizeof *scope->values);

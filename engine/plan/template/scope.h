@@ -16,6 +16,7 @@ struct scope {
     uint32_t *binding_name; /* for each of the source's bindings; SHEAF_NONE if a sheet hides it */
     const char **values;    /* for each name */
     bool *used;             /* for each name */
+    uint32_t positions; /* in a one-liner the first names that are bound are 1 to this, # and % */
 };
 
 /* `with` and `sheet_names` may be NULL. Call scope_close() even if this fails. */

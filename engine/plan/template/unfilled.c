@@ -55,8 +55,9 @@ static int stray_name_length(const char *command, const char *brace)
 
 static void add_known_names(const char *const *known, size_t count, struct sheaf_text *text)
 {
-    sheaf_text_add(text,
-                   count ? "; there are" : "; --command, --each or --with would give it a value");
+    sheaf_text_add(
+        text, count ? "; there are"
+                    : "; --each or --with would give it a value, and columns fill only --command");
     for (size_t i = 0; i < count && i < NAMES_SHOWN; i++)
         sheaf_text_printf(text, " {%s}", known[i]);
     sheaf_text_add(text, count > NAMES_SHOWN ? " and more" : "");
@@ -117,6 +118,20 @@ int warn_of_unfilled(struct sheaf_ctx *ctx, const struct vocabulary *vocabulary,
         return 1;
     }
     return 0;
+}
+
+int warn_of_idle_placeholder(struct sheaf_ctx *ctx, const struct sheaf_workflow *flow,
+                             const struct vocabulary *vocabulary)
+{
+    int found = 0;
+    for (uint32_t task = 0; found == 0 && task < flow->count; task++) {
+        const char *command = sheaf_task_text(flow, task, SHEAF_TASK_COMMAND);
+        if (!command || !strchr(command, '{'))
+            continue;
+        SHEAF_AUTOFREE char *place = sheaf_asprintf(ctx, "%s:%u", flow->source, flow->line[task]);
+        found = place ? warn_of_unfilled(ctx, vocabulary, command, place) : -1;
+    }
+    return found;
 }
 
 int refuse_unfilled(struct sheaf_ctx *ctx, const struct vocabulary *vocabulary, const char *path)

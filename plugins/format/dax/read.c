@@ -97,7 +97,7 @@ static int start_parent(struct xml_reader *reader)
     struct sheaf_workflow *flow = self->draft->flow;
     uint32_t parent = sheaf_task_find(flow, self->text.data);
     if (parent != SHEAF_NONE && self->child_task != SHEAF_NONE)
-        return sheaf_edge_add(flow, parent, self->child_task);
+        return file_edges_declare(&self->draft->edges, parent, self->child_task);
     return sheaf_edge_add_ids(flow, self->text.data, self->child.data, reader->source.line);
 }
 

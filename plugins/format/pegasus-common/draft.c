@@ -4,12 +4,11 @@
 #include <string.h>
 #include <strings.h>
 
-#define WITHOUT_INFERENCE "; infer=no uses the declared edges alone"
-
 int draft_start(struct draft *draft, struct sheaf_ctx *ctx, struct sheaf_workflow *flow)
 {
-    *draft = (struct draft){.ctx = ctx, .flow = flow, .catalog = catalog_new(ctx)};
-    if (sheaf_option_bool(ctx, "infer") && !(draft->files = sheaf_names_new(ctx)))
+    *draft = (struct draft){
+        .ctx = ctx, .flow = flow, .catalog = catalog_new(ctx), .edges = {.ctx = ctx, .flow = flow}};
+    if (sheaf_option_bool(ctx, "infer") && !(draft->edges.files = sheaf_names_new(ctx)))
         return -1;
     return draft->catalog ? 0 : -1;
 }
@@ -34,9 +33,7 @@ void draft_free(struct draft *draft)
     sheaf_text_free(&draft->records);
     sheaf_text_free(&draft->replicas);
     sheaf_text_free(&draft->scratch);
-    sheaf_names_free(draft->files);
-    free(draft->producer);
-    free(draft->reads);
+    file_edges_free(&draft->edges);
 }
 
 void draft_begin_job(struct draft *draft, struct source *source)
@@ -70,32 +67,6 @@ int draft_use_file(struct draft *draft, struct source *source, const char *name,
     return 0;
 }
 
-static int note_use(struct draft *draft, uint32_t task, enum sheaf_list_field field,
-                    const char *name)
-{
-    uint32_t known = sheaf_names_count(draft->files);
-    uint32_t file = sheaf_names_add(draft->files, name, strlen(name));
-    if (file == SHEAF_NONE ||
-        SHEAF_RESERVE(draft->ctx, draft->producer, draft->producer_capacity, (size_t)file + 1) < 0)
-        return -1;
-    if (file == known)
-        draft->producer[file] = SHEAF_NONE;
-
-    if (field == SHEAF_TASK_INPUTS) {
-        if (SHEAF_RESERVE(draft->ctx, draft->reads, draft->read_capacity, draft->read_count + 1) <
-            0)
-            return -1;
-        draft->reads[draft->read_count++] = (struct file_use){file, task};
-        return 0;
-    }
-    if (draft->producer[file] != SHEAF_NONE && draft->producer[file] != task)
-        return sheaf_task_fail(draft->ctx, draft->flow, task,
-                               "writes \"%s\", and so does task \"%s\"" WITHOUT_INFERENCE, name,
-                               sheaf_task_id(draft->flow, draft->producer[file]));
-    draft->producer[file] = task;
-    return 0;
-}
-
 static int add_files(struct draft *draft, uint32_t task, enum sheaf_list_field field,
                      const struct sheaf_text *names)
 {
@@ -103,7 +74,7 @@ static int add_files(struct draft *draft, uint32_t task, enum sheaf_list_field f
         return -1;
     FOR_EACH_STRING (name, names)
         if (sheaf_task_append(draft->flow, task, field, name) < 0 ||
-            (draft->files && note_use(draft, task, field, name) < 0))
+            file_edges_note_use(&draft->edges, task, field, name) < 0)
             return -1;
     return 0;
 }
@@ -200,21 +171,6 @@ uint32_t draft_find_shared(struct draft *draft, const char *id)
     return task;
 }
 
-static int infer_edges(struct draft *draft)
-{
-    for (size_t i = 0; i < draft->read_count; i++) {
-        struct file_use use = draft->reads[i];
-        uint32_t producer = draft->producer[use.file];
-        if (producer == use.task)
-            return sheaf_task_fail(draft->ctx, draft->flow, use.task,
-                                   "has \"%s\" as both input and output" WITHOUT_INFERENCE,
-                                   sheaf_names_text(draft->files, use.file));
-        if (producer != SHEAF_NONE && sheaf_edge_add(draft->flow, producer, use.task) < 0)
-            return -1;
-    }
-    return 0;
-}
-
 static bool starts_with_word(const char *text, const char *word)
 {
     size_t length = strlen(word);
@@ -256,11 +212,10 @@ static int read_catalog_option(struct draft *draft, const char *key, catalog_rea
 int draft_finish(struct draft *draft, catalog_reader *read_xml)
 {
     if (read_catalog_option(draft, "catalog", read_xml) < 0 ||
-        read_catalog_option(draft, "sites", read_xml) < 0 || infer_edges(draft) < 0 ||
+        read_catalog_option(draft, "sites", read_xml) < 0 || file_edges_infer(&draft->edges) < 0 ||
         keep_replicas(draft) < 0)
         return -1;
     /* Commands are about to take as much room again. */
-    sheaf_names_free(draft->files);
-    draft->files = NULL;
+    file_edges_free(&draft->edges);
     return resolve_tasks(draft);
 }

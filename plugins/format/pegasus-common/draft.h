@@ -4,6 +4,7 @@
 #define PEGASUS_COMMON_DRAFT_H
 
 #include "catalog.h"
+#include "file_edges.h"
 #include <sheaf/plugin.h>
 
 /* The options that a draft reads. */
@@ -29,10 +30,6 @@ struct job {
     struct settings settings;
 };
 
-struct file_use {
-    uint32_t file, task;
-};
-
 struct draft {
     struct sheaf_ctx *ctx;
     struct sheaf_workflow *flow;
@@ -43,11 +40,7 @@ struct draft {
     struct sheaf_text records;  /* of each job in turn, followed by a NUL */
     struct sheaf_text replicas; /* each as a value for REPLICA_KEY, followed by a NUL */
     struct sheaf_text scratch;
-    struct sheaf_names *files; /* NULL if edges are not inferred */
-    uint32_t *producer;        /* of each file, or SHEAF_NONE */
-    size_t producer_capacity;
-    struct file_use *reads;
-    size_t read_count, read_capacity;
+    struct file_edges edges;
     uint32_t next_shared; /* the task after the one that draft_find_shared() last found */
 };
 

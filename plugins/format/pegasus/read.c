@@ -152,7 +152,7 @@ static int read_dependency(struct yaml_reader *reader, void *data)
     FOR_EACH_STRING (id, &self->children) {
         uint32_t child = parent == SHEAF_NONE ? SHEAF_NONE : sheaf_task_find(flow, id);
         if ((child == SHEAF_NONE ? sheaf_edge_add_ids(flow, self->parent.data, id, line)
-                                 : sheaf_edge_add(flow, parent, child)) < 0)
+                                 : file_edges_declare(&self->draft.edges, parent, child)) < 0)
             return -1;
     }
     return 0;

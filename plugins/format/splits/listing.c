@@ -113,7 +113,8 @@ int listing_make(struct sheaf_ctx *ctx, struct listing *listing, const char *arg
 {
     const char *local = sheaf_local_path(argument);
     if (strcmp(argument, "-") == 0)
-        return sheaf_fail(ctx, "standard input cannot be cut into splits; save it to a file");
+        return sheaf_fail(ctx,
+                          "only a real run can cut standard input into splits; save it to a file");
     if (!local)
         return sheaf_fail(ctx, "%s is not a local path; give the place where it is mounted",
                           argument);

@@ -2,6 +2,7 @@
 #include "../../split/common/gzip.h"
 #include "../../split/common/split_task.h"
 #include "listing.h"
+#include "records.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -15,7 +16,8 @@ struct cutter {
     struct sheaf_workflow *flow;
     struct sheaf_split_types *types;
     int64_t size;
-    bool combine, fed, has_header;
+    bool combine, fed, has_header, has_warned;
+    enum record record;
     struct sheaf_text id;
 
     /* The parts of the split in the making. */
@@ -36,6 +38,8 @@ static int end_split(struct cutter *c)
     if (!sheaf_text_get(c->ctx, &c->id))
         return -1;
     const char *type = c->count > 1 ? "combine" : "file";
+    if (c->record != RECORD_LINE)
+        type = "records";
     struct sheaf_split *split = sheaf_split_new(c->types, type, c->parts, c->count, NULL);
     c->count = 0;
     c->length = 0;
@@ -100,6 +104,48 @@ static bool is_too_long(const struct cutter *c, int64_t length)
     return (double)length / (double)c->size > SLOP;
 }
 
+static int check_records(struct cutter *c, const char *path, FILE *stream)
+{
+    static const char *const names[] = {[RECORD_FASTQ] = "fastq", [RECORD_FASTA] = "fasta"};
+    enum record found = record_kind(stream);
+    if (c->record != RECORD_LINE && found != c->record && !c->has_header)
+        return sheaf_fail(c->ctx, "%s does not begin with a %s record%s", path, names[c->record],
+                          c->record == RECORD_FASTQ ? " of four lines" : "");
+    if (c->record != RECORD_LINE || found == RECORD_LINE || c->has_warned ||
+        sheaf_option_given(c->ctx, "record"))
+        return 0;
+    c->has_warned = true;
+    sheaf_warn(c->ctx, "%s is cut at lines, and so within its records; add record=%s", path,
+               names[found]);
+    return 0;
+}
+
+/* Adds all of a file's parts but the last, and returns where that starts. */
+static int64_t add_cuts(struct cutter *c, const struct listed_file *file, FILE *stream, bool alone)
+{
+    int64_t start = 0;
+    for (int64_t end; is_too_long(c, file->size - start); start = end) {
+        end = c->record == RECORD_LINE ? start + c->size
+                                       : record_after(stream, c->record, start + c->size);
+        if (end < 0)
+            break;
+        if (add_part(c, (struct sheaf_extent){file->path, start, end - start}, alone) < 0)
+            return -1;
+    }
+    return ferror(stream) ? sheaf_fail_system(c->ctx, EIO, "cannot read %s", file->path) : start;
+}
+
+static int64_t cut_long_file(struct cutter *c, const struct listed_file *file, bool alone)
+{
+    FILE *stream = fopen(sheaf_local_path(file->path), "re");
+    if (!stream)
+        return sheaf_fail_system(c->ctx, errno, "cannot read %s", file->path);
+    int64_t start =
+        check_records(c, file->path, stream) < 0 ? -1 : add_cuts(c, file, stream, alone);
+    fclose(stream);
+    return start;
+}
+
 static int cut_file(struct cutter *c, const struct listed_file *file)
 {
     bool by_lines = c->fed && (c->combine || c->has_header || is_too_long(c, file->size));
@@ -111,10 +157,9 @@ static int cut_file(struct cutter *c, const struct listed_file *file)
                           sheaf_show_size((double)c->size).text,
                           sheaf_show_count(SHEAF_MAX_TASKS).text);
     bool alone = !c->combine || is_opaque(file->path);
-    int64_t start = 0;
-    for (; cuttable && is_too_long(c, file->size - start); start += c->size)
-        if (add_part(c, (struct sheaf_extent){file->path, start, c->size}, alone) < 0)
-            return -1;
+    int64_t start = cuttable && is_too_long(c, file->size) ? cut_long_file(c, file, alone) : 0;
+    if (start < 0)
+        return -1;
     return add_part(c, (struct sheaf_extent){file->path, start, file->size - start}, alone);
 }
 
@@ -154,6 +199,7 @@ static int read_argument(struct sheaf_ctx *ctx, const char *argument, struct she
                             .flow = flow,
                             .combine = sheaf_option_bool(ctx, "combine"),
                             .fed = sheaf_option_bool(ctx, "feed"),
+                            .record = (enum record)sheaf_option_integer(ctx, "record"),
                             .has_header = sheaf_option_integer(ctx, "header") > 0};
     int result = listing_make(ctx, &listing, argument, sheaf_option_bool(ctx, "recursive"));
     if (result == 0)
@@ -178,6 +224,7 @@ static const struct sheaf_option options[] = {
     {"size", SHEAF_SIZE, "128M", "Bytes in a split; a file's last may be a tenth larger"},
     {"num", SHEAF_COUNT, NULL, "Cut smaller if that gives about this many splits in all"},
     {"min_size", SHEAF_SIZE, "1", "Cut no smaller than this, whatever size and num say"},
+    {"record", SHEAF_CHOICE, "line|fastq|fasta", "What no cut may fall within"},
     {"combine", SHEAF_BOOL, "no", "Gather small files into one split, up to its size"},
     {"recursive", SHEAF_BOOL, "no", "Take the files of subdirectories too"},
     SPLIT_TASK_OPTIONS,

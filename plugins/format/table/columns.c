@@ -1,5 +1,6 @@
 #include "columns.h"
 #include <ctype.h>
+#include <stdio.h>
 #include <string.h>
 
 #define PREFIX "sheaf."
@@ -44,6 +45,11 @@ enum role column_role(const char *name)
     return role < ROLE_TIMEOUT || key != name ? role : ROLE_OTHER;
 }
 
+bool column_is_wanted(const struct sheaf_workflow *flow, const char *name)
+{
+    return name[strspn(name, "0123456789./")] && sheaf_workflow_wants(flow, name);
+}
+
 const struct column *columns_find_bare(const struct columns *columns, enum role role)
 {
     for (size_t i = 0; i < columns->count; i++)
@@ -61,12 +67,38 @@ static void warn_of_key(const struct rows *rows, const char *name)
                nearest ? "\"?" : "");
 }
 
+/* What may follow a name without changing its sense. "time_point" and "after_care" are others. */
+static bool is_mere_ending(const char *rest)
+{
+    static const char *const endings[] = {"",    "on",      "id", "ids",   "s",  "sec", "seconds",
+                                          "min", "minutes", "h",  "hours", "mb", "gb"};
+    rest += strspn(rest, " _-.");
+    for (size_t i = 0; i < SHEAF_COUNT_OF(endings); i++)
+        if (strcasecmp(rest, endings[i]) == 0)
+            return true;
+    return *rest == '(' || *rest == '[';
+}
+
+/* Words that data has columns for, and that only happen to be near one of ours. */
+static bool is_ordinary(const char *word, bool has_template)
+{
+    static const char anywhere[] = " comment comments codes cases level levels labels memo memoir "
+                                   "runtype routine alter altered aster ";
+    static const char among_values[] = " time duration parent parents needs requires threads core "
+                                       "input cmd commands ";
+    char spaced[20];
+    snprintf(spaced, sizeof spaced, " %s ", word);
+    return strstr(anywhere, spaced) || (has_template && strstr(among_values, spaced));
+}
+
 /* The known column that a name was perhaps meant to be: "comand", "Memory (GB)", "depends_on". */
-static enum role intended_role(const char *name)
+static enum role intended_role(const char *name, bool has_template)
 {
     char word[16] = "";
     for (size_t i = 0; i < sizeof word - 1 && isalpha((unsigned char)name[i]); i++)
         word[i] = (char)tolower((unsigned char)name[i]);
+    if (!is_mere_ending(name + strlen(word)) || is_ordinary(word, has_template))
+        return ROLE_OTHER;
     for (size_t i = 0; i < SHEAF_COUNT_OF(synonyms); i++)
         if (strcmp(word, synonyms[i].name) == 0)
             return synonyms[i].role;
@@ -81,16 +113,17 @@ static int check_spelling(const struct columns *columns, const struct rows *rows
 {
     for (size_t i = 0; i < columns->count; i++) {
         const char *name = columns->at[i].name;
-        if (columns->at[i].role == ROLE_OTHER && has_prefix(name))
+        if (columns->at[i].role != ROLE_OTHER || columns->at[i].is_wanted)
+            continue;
+        if (has_prefix(name))
             warn_of_key(rows, name);
-        enum role meant = columns->at[i].role == ROLE_OTHER ? intended_role(name) : ROLE_OTHER;
+        enum role meant = intended_role(name, has_template);
         if (meant == ROLE_OTHER || columns->of[meant])
             continue;
         if (!has_template && (meant == ROLE_COMMAND || meant == ROLE_AFTER))
             return ROWS_FAIL(rows, "unknown column \"%s\"; did you mean \"%s\"?", name,
                              known_names[meant]);
-        /* With a template, such names as "input" and "cmd" are likely to be its values. */
-        if (!has_template || (meant != ROLE_INPUTS && meant != ROLE_COMMAND))
+        if (!has_template || (meant != ROLE_INPUTS && meant != ROLE_COMMAND && meant != ROLE_LABEL))
             sheaf_warn(rows->ctx, "%s:%s: column \"%s\" is kept only as text; did you mean \"%s\"?",
                        sheaf_input_name(rows->in), sheaf_show_integer((int64_t)rows->line).text,
                        name, known_names[meant]);
@@ -106,11 +139,13 @@ static enum role role_in(const struct columns *columns, const char *name)
     return columns->are_text ? ROLE_OTHER : column_role(name);
 }
 
-static int add_column(struct columns *columns, const struct rows *rows, struct sheaf_names *seen)
+static int add_column(struct columns *columns, const struct rows *rows,
+                      const struct sheaf_workflow *flow, struct sheaf_names *seen)
 {
     char *name = column_name(rows_cell(rows, columns->count));
     struct column *column = &columns->at[columns->count++];
     column->role = role_in(columns, name);
+    column->is_wanted = *name && sheaf_workflow_wants(flow, name);
     bool as_known = column->role != ROLE_OTHER && !has_prefix(name);
     column->name = sheaf_strdup(rows->ctx, as_known ? known_names[column->role] : name);
     /* Beside sheaf.memory, a bare memory is the user's own. */
@@ -132,32 +167,64 @@ static int add_column(struct columns *columns, const struct rows *rows, struct s
 static int check_is_header(const struct columns *columns, const struct rows *rows,
                            bool has_template)
 {
-    bool any_known = false, any_word = false;
+    bool any_known = false, any_word = false, any_wanted = false;
     for (size_t i = 0; i < columns->count; i++) {
         const char *name = columns->at[i].name;
         double number;
         any_known |= columns->at[i].role != ROLE_OTHER;
+        any_wanted |= columns->at[i].is_wanted;
         any_word |= *name && !sheaf_parse_real(name, &number);
     }
     if (!any_word)
-        return ROWS_FAIL(rows, "this row holds no names; add a header that names the columns");
+        return ROWS_FAIL(rows, "this row holds no names; add a header that names the columns, or "
+                               "give --from table,header=none and write {1}, {2}");
     if (!any_known && !has_template)
         return ROWS_FAIL(rows, "the header has no \"command\" column; add one, or say what to run "
                                "for each row with --command");
+    if (!any_known && !any_wanted && !columns->are_text)
+        sheaf_warn(rows->ctx,
+                   "%s:%s: this line is taken for the header, though the template uses none of its "
+                   "names; if it is a task, add --from table,header=none",
+                   sheaf_input_name(rows->in), sheaf_show_integer((int64_t)rows->line).text);
     return 0;
 }
 
-int columns_read(struct columns *columns, const struct rows *rows, bool has_template)
+int columns_read(struct columns *columns, const struct rows *rows,
+                 const struct sheaf_workflow *flow)
 {
+    bool has_template = sheaf_workflow_has_template(flow);
     columns->at = sheaf_alloc(rows->ctx, rows->reach, sizeof *columns->at);
     struct sheaf_names *seen = sheaf_names_new(rows->ctx);
     int status = columns->at && seen ? 0 : -1;
     while (status == 0 && columns->count < rows->reach)
-        status = add_column(columns, rows, seen);
+        status = add_column(columns, rows, flow, seen);
     sheaf_names_free(seen);
     if (status < 0 || (!columns->are_text && check_spelling(columns, rows, has_template) < 0))
         return -1;
     return check_is_header(columns, rows, has_template);
+}
+
+int columns_number(struct columns *columns, struct sheaf_ctx *ctx, size_t count)
+{
+    columns->at = sheaf_alloc(ctx, count, sizeof *columns->at);
+    for (; columns->at && columns->count < count; columns->count++)
+        columns->at[columns->count] =
+            (struct column){sheaf_asprintf(ctx, "%zu", columns->count + 1), ROLE_OTHER, false};
+    return sheaf_fault(ctx) ? -1 : 0;
+}
+
+bool columns_are_repeated(const struct columns *columns, const struct rows *rows)
+{
+    for (size_t i = 0; i < columns->count; i++)
+        if (strcasecmp(rows_cell(rows, i), columns->at[i].name) != 0)
+            return false;
+    return columns->count > 1;
+}
+
+char *columns_cell(const struct columns *columns, const struct rows *rows, enum role role)
+{
+    const struct column *column = columns->of[role];
+    return column ? rows_cell(rows, (size_t)(column - columns->at)) : NULL;
 }
 
 void columns_free(struct columns *columns)

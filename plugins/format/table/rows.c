@@ -32,7 +32,9 @@ char *rows_cell(const struct rows *rows, size_t column)
 static void on_cell(void *bytes, size_t length, void *data)
 {
     struct rows *rows = data;
-    if (rows->failed)
+    bool is_name = rows->awaits_name;
+    rows->awaits_name = false;
+    if (rows->failed || is_name)
         return;
     if (rows->count == MAX_COLUMNS)
         rows->failed = ROWS_FAIL(rows, "the row has more than %s cells, which is the limit",
@@ -78,11 +80,31 @@ static int parse(struct rows *rows, const char *bytes, size_t length)
     return rows->failed || !sheaf_text_get(rows->ctx, &rows->cells) ? -1 : 0;
 }
 
+char *section_name(char *line)
+{
+    line += strspn(line, " \"");
+    char *end = *line == '[' ? strchr(line, ']') : NULL;
+    if (!end || end[1 + strspn(end + 1, " \t\",;")])
+        return NULL;
+    *end = '\0';
+    return line + 1;
+}
+
+static void note_comment(struct rows *rows, const char *line)
+{
+    size_t cells = 1;
+    for (; *line; line++)
+        cells += (unsigned char)*line == csv_get_delim(&rows->parser);
+    if (cells == rows->width && cells > 1 && !rows->row_like_comment)
+        rows->row_like_comment = rows->line;
+}
+
 static void begin_row(struct rows *rows, const char *line)
 {
     line += strspn(line, " ");
     rows->line = sheaf_input_line_number(rows->in);
     rows->starts_with_hash = line[0] == '#';
+    rows->starts_with_quote = line[0] == '"';
     rows->is_comment = line[0] == '#' && (line[1] == '\0' || line[1] == ' ' || line[1] == '#');
 }
 
@@ -92,6 +114,7 @@ static int read_row(struct rows *rows)
     sheaf_text_clear(&rows->cells);
     rows->count = rows->reach = 0;
     rows->ended = rows->failed = false;
+    rows->awaits_name = rows->has_names;
 
     for (size_t size = 0; !rows->ended;) {
         uint64_t offset = sheaf_input_offset(rows->in);
@@ -103,8 +126,12 @@ static int read_row(struct rows *rows)
             return more;
         if (size == 0)
             begin_row(rows, line);
-        if (rows->is_comment && !rows->keep_comments)
+        if (size == 0 && rows->has_sections && section_name(line))
+            return 0;
+        if (rows->is_comment && !rows->keep_comments) {
+            note_comment(rows, line);
             continue;
+        }
 
         size_t length = strlen(line);
         rows->lacks_line_end = sheaf_input_offset(rows->in) - offset == length;

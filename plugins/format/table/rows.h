@@ -14,7 +14,11 @@ struct rows {
     struct sheaf_ctx *ctx;
     struct sheaf_input *in;
     struct csv_parser parser;
-    bool keep_comments; /* give them as rows, for finding the header */
+    bool keep_comments;        /* give them as rows, for finding the header */
+    bool has_names;            /* a row's first cell is its name, as R writes it, and is dropped */
+    bool has_sections;         /* the table ends at a row such as [Settings] */
+    size_t width;              /* of the header, once that is read */
+    uint64_t row_like_comment; /* the line of the first comment that has that many cells */
 
     /* The row last given. */
     uint64_t line;
@@ -22,12 +26,13 @@ struct rows {
     size_t reach; /* cells up to the last that is not empty */
     bool is_comment;
     bool starts_with_hash; /* outside quotes */
-    bool follows_gap;      /* there is an empty row above it */
+    bool starts_with_quote;
+    bool follows_gap; /* there is an empty row above it */
     bool lacks_line_end;
 
     struct sheaf_text cells; /* each followed by a NUL */
     size_t *start, start_capacity;
-    bool ended, failed;
+    bool ended, failed, awaits_name;
 };
 
 void rows_open(struct rows *rows, struct sheaf_ctx *ctx, struct sheaf_input *in, char separator);
@@ -37,6 +42,9 @@ int rows_next(struct rows *rows);
 /* "" past the last cell. The text may be changed in place. */
 char *rows_cell(const struct rows *rows, size_t column);
 void rows_close(struct rows *rows);
+
+/* The name in a line such as "[Data],,", which is cut in place; NULL for any other line. */
+char *section_name(char *line);
 
 /* Records a failure at the row's line, and returns -1. */
 #define ROWS_FAIL(rows, ...)                                                                       \

@@ -3,6 +3,9 @@
 #include "columns.h"
 #include "layout.h"
 #include "numbers.h"
+#include "parents.h"
+#include "quantities.h"
+#include "rehearsal.h"
 #include <sheaf/format.h>
 #include <string.h>
 
@@ -15,7 +18,8 @@ struct table {
     struct rows rows;
     struct columns columns;
     struct notation notation;
-    bool any_short_row, last_is_total;
+    struct parents parents;
+    bool any_short_row, any_hash, last_is_total;
     bool in_a_command[ROLE_OTHER]; /* some row's command holds {NAME}, for the roles below */
 };
 
@@ -25,63 +29,18 @@ static const enum role misleading[] = {ROLE_TIMEOUT, ROLE_RETRIES};
 static enum sheaf_match match(const char *suffix, const char *head, size_t length)
 {
     (void)length;
-    if (layout_recognise(head))
+    if (has_known_header(head))
         return SHEAF_MATCH_CONTENT;
     bool named = strcmp(suffix, "csv") == 0 || strcmp(suffix, "tsv") == 0;
     return named ? SHEAF_MATCH_NAME : SHEAF_MATCH_NONE;
 }
 
-/* How R, pandas and spreadsheets write a number that is not there. */
-static bool is_missing(const char *cell)
+/* A template with {} is for a list, whatever else it names. */
+static enum sheaf_match match_template(const struct sheaf_workflow *flow, const char *head)
 {
-    static const char *const words[] = {"-", "na", "n/a", "#n/a", "nan", "null", "none"};
-    for (size_t i = 0; i < SHEAF_COUNT_OF(words); i++)
-        if (strcasecmp(cell, words[i]) == 0)
-            return true;
-    return false;
+    return !sheaf_workflow_wants(flow, "") && has_wanted_header(flow, head) ? SHEAF_MATCH_NAME
+                                                                            : SHEAF_MATCH_NONE;
 }
-
-static bool parse_bytes(const char *text, double *value)
-{
-    int64_t bytes = 0;
-    bool valid = sheaf_parse_size(text, &bytes);
-    *value = (double)bytes;
-    return valid;
-}
-
-/* Takes 2.0 as well, which is how a column with gaps is often saved. */
-static bool parse_whole(const char *text, double *value)
-{
-    return sheaf_parse_real(text, value) && *value >= 0 && *value <= UINT32_MAX &&
-           *value == (uint32_t)*value;
-}
-
-static bool parse_positive(const char *text, double *value)
-{
-    return parse_whole(text, value) && *value > 0;
-}
-
-static bool parse_tries(const char *text, double *value)
-{
-    bool valid = parse_whole(text, value);
-    *value += 1;
-    return valid;
-}
-
-static const struct quantity {
-    enum sheaf_number_field field;
-    bool (*parse)(const char *text, double *value);
-    const char *expected;
-} quantities[ROLE_OTHER] = {
-    [ROLE_RUNTIME] = {SHEAF_TASK_RUNTIME, sheaf_parse_duration,
-                      "a duration, such as 90, 90s, 1.5h or 1:30:00"},
-    [ROLE_MEMORY] = {SHEAF_TASK_MEMORY, parse_bytes, "a size, such as 4096, 64M or 2GiB"},
-    [ROLE_CORES] = {SHEAF_TASK_CORES, parse_positive, "a whole number above 0"},
-    [ROLE_GPUS] = {SHEAF_TASK_GPUS, parse_whole, "a whole number"},
-    [ROLE_TIMEOUT] = {SHEAF_TASK_TIMEOUT, sheaf_parse_duration,
-                      "a duration, such as 90, 90s, 1.5h or 1:30:00"},
-    [ROLE_RETRIES] = {SHEAF_TASK_TRIES, parse_tries, "a whole number"},
-};
 
 static int set_quantity(struct table *table, uint32_t task, const struct column *column,
                         const char *cell)
@@ -97,21 +56,6 @@ static int set_quantity(struct table *table, uint32_t task, const struct column 
                          quantity->expected);
     sheaf_task_bind(table->flow, task, column->name, plain);
     return sheaf_task_set_number(table->flow, task, quantity->field, value);
-}
-
-static int add_parents(struct table *table, uint32_t task, char *cell)
-{
-    const char *child = sheaf_task_id(table->flow, task);
-    char *words, *parts;
-    for (char *word = strtok_r(cell, BLANKS, &words); word; word = strtok_r(NULL, BLANKS, &words)) {
-        /* People also write "a,b" and "a; b", but an id may hold those marks itself. */
-        bool is_list = strpbrk(word, ",;") && sheaf_task_find(table->flow, word) == SHEAF_NONE;
-        const char *marks = is_list ? ",;" : "";
-        for (char *id = strtok_r(word, marks, &parts); id; id = strtok_r(NULL, marks, &parts))
-            if (sheaf_edge_add_ids(table->flow, id, child, table->rows.line) < 0)
-                return -1;
-    }
-    return 0;
 }
 
 /* Paths are separated by blanks, and quoted as for the shell where they hold one. Returns how many
@@ -176,6 +120,8 @@ static void warn_of_idle_columns(const struct table *table)
 static int set_cell(struct table *table, uint32_t task, const struct column *column, char *cell)
 {
     struct sheaf_workflow *flow = table->flow;
+    if (column->is_wanted && column->role != ROLE_OTHER && column->role != ROLE_ID && *cell)
+        sheaf_task_append_pair(flow, task, SHEAF_TASK_VALUES, column->name, cell);
     if (column->role != ROLE_OTHER && quantities[column->role].parse)
         return set_quantity(table, task, column, cell);
     if (sheaf_task_bind(flow, task, column->name, cell) < 0)
@@ -196,7 +142,7 @@ static int set_cell(struct table *table, uint32_t task, const struct column *col
         note_placeholders(table, cell);
         return sheaf_task_set_text(flow, task, SHEAF_TASK_COMMAND, cell);
     case ROLE_AFTER:
-        return add_parents(table, task, cell);
+        return parents_add(table->rows.ctx, &table->parents, flow, task, cell, table->rows.line);
     case ROLE_INPUTS:
         return add_paths(table, task, SHEAF_TASK_INPUTS, cell) < 0 ? -1 : 0;
     case ROLE_OUTPUTS:
@@ -221,11 +167,9 @@ static int set_cell(struct table *table, uint32_t task, const struct column *col
                                   column->role == ROLE_LABEL ? "label" : column->name, cell);
 }
 
-/* NULL if the table has no such column. */
 static char *cell_of(const struct table *table, enum role role)
 {
-    const struct column *column = table->columns.of[role];
-    return column ? rows_cell(&table->rows, (size_t)(column - table->columns.at)) : NULL;
+    return columns_cell(&table->columns, &table->rows, role);
 }
 
 /* People leave off empty cells at the end of a row, and editors strip trailing tabs. */
@@ -253,6 +197,12 @@ static int check_row(struct table *table)
                          "\"%s\" may be a comment; if so put a space after the #, and if "
                          "not put the cell in quotes",
                          rows_cell(rows, 0));
+    if (rows->starts_with_hash && !table->any_hash)
+        sheaf_warn(rows->ctx,
+                   "%s:%s: this row starts with #, but is a task; to skip it, put a blank after "
+                   "the #, or to keep it, put the cell in quotes",
+                   sheaf_input_name(rows->in), sheaf_show_integer((int64_t)rows->line).text);
+    table->any_hash |= rows->starts_with_hash;
     if (rows->reach > table->columns.count)
         return ROWS_FAIL(rows,
                          "the row has %zu cells but the header has %zu; put quotes round a "
@@ -276,15 +226,6 @@ static void warn_of_total(const struct table *table)
     if (table->last_is_total && tasks > 1)
         sheaf_warn(table->rows.ctx, "%s: the last row starts with \"total\", but is task \"%s\"",
                    sheaf_input_name(table->rows.in), sheaf_task_id(table->flow, tasks - 1));
-}
-
-/* Tables joined with cat repeat it. */
-static bool repeats_header(const struct table *table)
-{
-    for (size_t i = 0; i < table->columns.count; i++)
-        if (strcasecmp(rows_cell(&table->rows, i), table->columns.at[i].name) != 0)
-            return false;
-    return table->columns.count > 1;
 }
 
 static int add_task(struct table *table)
@@ -312,6 +253,8 @@ static int add_task(struct table *table)
 static int read_header(struct table *table)
 {
     struct rows *rows = &table->rows;
+    if (table->layout.unnamed > 0)
+        return columns_number(&table->columns, rows->ctx, table->layout.unnamed) < 0 ? -1 : 1;
     char *title;
     int more = 1;
     while (more > 0 && sheaf_input_line_number(rows->in) + 1 < table->layout.header_line)
@@ -321,7 +264,11 @@ static int read_header(struct table *table)
     if (more > 0)
         more = rows_next(rows);
     rows->keep_comments = false;
-    if (more > 0 && columns_read(&table->columns, rows, table->has_template) < 0)
+    rows->has_names = table->layout.has_names;
+    rows->has_sections = table->layout.has_sections;
+    rows->width = rows->count;
+    if (more > 0 && (columns_read(&table->columns, rows, table->flow) < 0 ||
+                     rehearse_columns(&table->columns, rows) < 0))
         return -1;
     return more;
 }
@@ -331,16 +278,24 @@ static int read_table(struct sheaf_ctx *ctx, struct sheaf_input *in, struct shea
     struct table table = {.flow = flow, .has_template = sheaf_workflow_has_template(flow)};
     table.columns.have_files = table.heeds_files = sheaf_workflow_heeds_files(flow);
     table.columns.are_text = strcmp(sheaf_option_text(ctx, "columns"), "text") == 0;
-    if (layout_find(ctx, in, table.has_template, &table.layout) < 0)
+    if (layout_find(ctx, in, flow, &table.layout) < 0)
         return -1;
     notation_start(&table.notation, ctx);
     rows_open(&table.rows, ctx, in, table.layout.separator);
 
     int more = read_header(&table);
     while (more > 0 && (more = rows_next(&table.rows)) > 0)
-        if (!repeats_header(&table) && (check_row(&table) < 0 || add_task(&table) < 0))
+        if ((table.layout.unnamed || !columns_are_repeated(&table.columns, &table.rows)) &&
+            (check_row(&table) < 0 || add_task(&table) < 0))
             more = -1;
 
+    if (more == 0)
+        more = parents_finish(&table.parents, flow);
+    if (more == 0 && table.has_template && table.rows.row_like_comment)
+        sheaf_warn(ctx, "%s:%s: this row starts with #, and is skipped as a comment",
+                   sheaf_input_name(in),
+                   sheaf_show_integer((int64_t)table.rows.row_like_comment).text);
+    parents_free(&table.parents);
     if (more == 0 && !table.columns.are_text)
         warn_of_idle_columns(&table);
     columns_free(&table.columns);
@@ -352,12 +307,14 @@ static int read_table(struct sheaf_ctx *ctx, struct sheaf_input *in, struct shea
 }
 
 static const struct sheaf_option options[] = {
-    {"separator", SHEAF_CHOICE, "auto|comma|semicolon|tab|bar", "What separates the cells"},
-    {"header", SHEAF_COUNT, NULL, "The header's line, where it cannot be told from a title"},
+    {"separator", SHEAF_CHOICE, "auto|comma|semicolon|tab|bar|space", "What separates the cells"},
+    {"header", SHEAF_TEXT, NULL,
+     "The header's line, where it cannot be told from a title; or none, for {1}, {2}"},
     {"columns", SHEAF_CHOICE, "known|text", "Whether names such as id and memory mean anything"},
     {"decimal", SHEAF_CHOICE, "auto|point|comma", "The decimal mark in runtimes and sizes"},
     {0},
 };
-static const struct sheaf_format ops = {.match = match, .read = read_table};
+static const struct sheaf_format ops = {
+    .match = match, .read = read_table, .match_template = match_template};
 SHEAF_FORMAT(ops, .name = "table", .summary = "CSV or TSV with a header: one task per row",
-             .options = options);
+             .options = options, .open = layout_check_options);

@@ -15,6 +15,7 @@ enum { WINDOW = 16 << 10, GZIP_BUFFER = 64 << 10 };
 struct feeding {
     struct sheaf_ctx *ctx;
     struct sheaf_feed *feed;
+    bool is_exact; /* the parts begin at lines already */
     bool header_sent;
     bool line_open; /* the last byte sent did not end a line */
 
@@ -87,6 +88,8 @@ static int feed_plain(struct feeding *f, const struct sheaf_extent *part)
 {
     int64_t end = part->start + part->length;
     int64_t body = pass_header(f);
+    if (f->is_exact)
+        return body < 0 ? -1 : send_lines(f, part->start > body ? part->start : body, end);
     int64_t from = part->start == 0 ? 0 : next_line(f, part->start, end);
     if (body < 0 || from < 0)
         return -1;
@@ -158,10 +161,9 @@ static int feed_open_file(struct feeding *f, const struct sheaf_extent *part)
     return is_gzip(f->fd) ? feed_gzip(f, part) : feed_plain(f, part);
 }
 
-int parts_feed(struct sheaf_ctx *ctx, const void *data, struct sheaf_feed *feed)
+static int feed_parts(struct feeding f, const struct parts *parts)
 {
-    const struct parts *parts = data;
-    struct feeding f = {.ctx = ctx, .feed = feed};
+    struct sheaf_ctx *ctx = f.ctx;
     for (const struct sheaf_extent *part = parts->at; part < parts->at + parts->count; part++) {
         if (!(f.path = sheaf_local_path(part->path)))
             return sheaf_fail(ctx,
@@ -178,4 +180,14 @@ int parts_feed(struct sheaf_ctx *ctx, const void *data, struct sheaf_feed *feed)
             return -1;
     }
     return 0;
+}
+
+int parts_feed(struct sheaf_ctx *ctx, const void *data, struct sheaf_feed *feed)
+{
+    return feed_parts((struct feeding){.ctx = ctx, .feed = feed}, data);
+}
+
+int parts_feed_exactly(struct sheaf_ctx *ctx, const void *data, struct sheaf_feed *feed)
+{
+    return feed_parts((struct feeding){.ctx = ctx, .feed = feed, .is_exact = true}, data);
 }

@@ -1,4 +1,4 @@
-/* Parts of files: the data of `file` and `combine` splits. */
+/* Parts of files: the data of `file`, `combine` and `records` splits. */
 #ifndef PLUGINS_SPLIT_COMMON_PARTS_H
 #define PLUGINS_SPLIT_COMMON_PARTS_H
 
@@ -17,5 +17,10 @@ struct parts *parts_new(struct sheaf_ctx *ctx, const struct sheaf_extent *extent
 /* Operations of a split type. */
 int parts_extents(struct sheaf_ctx *ctx, const void *data, sheaf_extent_fn *hear, void *listener);
 int parts_feed(struct sheaf_ctx *ctx, const void *data, struct sheaf_feed *feed);
+int parts_feed_exactly(struct sheaf_ctx *ctx, const void *data, struct sheaf_feed *feed);
+void *parts_create(struct sheaf_ctx *ctx, const struct sheaf_extent *extents, size_t count,
+                   const char *const *arguments);
+void *parts_read(struct sheaf_ctx *ctx, struct sheaf_reader *reader);
+int parts_write(struct sheaf_ctx *ctx, const void *data, struct sheaf_writer *writer);
 
 #endif
