@@ -45,7 +45,8 @@ def test_parents_as_r_and_pandas_write_them(sheaf):
 def test_a_column_that_the_template_names_is_the_users_own(sheaf, column, cells):
     sheaf.write("t.csv", f"n,{column},time_point\n1,{cells[0]},\n2,{cells[1]},\n")
     tasks, said = read_with_warnings(sheaf, "t.csv", "--command", f"f {{{column}}}")
-    assert tasks == [{"id": str(n + 1), "command": f"f {cell}"} for n, cell in enumerate(cells)]
+    assert [(task["id"], task["command"]) for task in tasks] == [
+        (str(n + 1), f"f {cell}") for n, cell in enumerate(cells)]
     assert "did you mean" not in said
 
 

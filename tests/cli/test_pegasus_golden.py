@@ -105,8 +105,8 @@ def test_pegasus_s_own_files_give_their_counts(sheaf, public):
 
 
 @pytest.mark.parametrize("file, cause, counts", [
-    ("dax21-broadband.dax", "and so does task", (64, 72)),
-    ("dax-python-api.xml", "and so does task", (6, 4)),
+    ("dax21-broadband.dax", None, (64, 72)),
+    ("dax-python-api.xml", None, (6, 4)),
     ("dax-schema-sample.xml", "cycle: - -> -", None),
     ("yaml-sample.yml", None, (4, 4)),
 ])
@@ -115,5 +115,5 @@ def test_files_that_pegasus_refuses(sheaf, public, file, cause, counts):
     if cause:
         assert cause in sheaf.error("plan", path)
     if counts:
-        tasks, edges = task_graph(sheaf, path, *(["--from", "dax,infer=no"] if cause else []))
+        tasks, edges = task_graph(sheaf, path)
         assert (len(tasks), len(edges)) == counts

@@ -170,7 +170,7 @@ def test_a_file_that_changes_during_the_run_fails_the_tasks_that_follow(sheaf):
 
 @pytest.mark.parametrize("argument, options, cause", [
     ("gone", "", "gone: No such file or directory"),
-    ("-", "", "standard input cannot be cut"),
+    ("-", "", "only a real run can cut standard input"),
     ("fifo", "", "fifo is not a regular file"),
     ("hdfs://nn/a", "", "is not a local path"),
     ("huge", ",size=0", "at least 1"),

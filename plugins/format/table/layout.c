@@ -19,7 +19,8 @@ struct shape {
     unsigned known;  /* cells that name a known column */
     unsigned wanted; /* those that the template names */
     bool has_command, is_comment, follows_gap;
-    bool starts_with_quote, starts_with_number;
+    bool starts_with_quote;
+    int64_t number; /* in its first cell, or -1 */
 };
 
 /* The first rows, as one separator cuts them. */
@@ -55,8 +56,8 @@ static struct shape shape_of(const struct rows *rows, const struct sheaf_workflo
                           .reach = rows->reach,
                           .is_comment = rows->is_comment,
                           .follows_gap = rows->follows_gap,
-                          .starts_with_quote = rows->starts_with_quote,
-                          .starts_with_number = sheaf_parse_integer(rows_cell(rows, 0), &number)};
+                          .starts_with_quote = rows->starts_with_quote};
+    shape.number = sheaf_parse_integer(rows_cell(rows, 0), &number) ? number : -1;
     for (size_t i = 0; i < rows->reach; i++) {
         const char *name = column_name(rows_cell(rows, i));
         enum role role = column_role(name);
@@ -186,7 +187,7 @@ static void look_for_row_names(const struct sample *sample, const struct shape *
         all_longer &= row->count == header->count + 1;
         any_full |= row->reach > header->count;
         quoted &= row->starts_with_quote;
-        numbered &= row->starts_with_number;
+        numbered &= row->number == row - header;
     }
     guess->lacks_a_cell = all_longer && any_full && header->count > 1;
     guess->has_row_names = guess->lacks_a_cell && (quoted || (numbered && !header->has_command));
