@@ -107,12 +107,12 @@ else
 engine_libinstalled_la_SOURCES = engine/settings/installation.c
 endif
 engine_libinstalled_la_CPPFLAGS = $(core_cppflags) -DPLUGIN_DIRECTORY='"$(plugindir)"' \
-	-DHELPER_DIRECTORY='"$(pkglibexecdir)"' -DCOMMAND='"$(bindir)/sheaf"' -DCONFIGURED_PREFIX='"$(prefix)"'
+	-DHELPER_DIRECTORY='"$(pkglibexecdir)"' -DCOMMAND_PATH='"$(bindir)/sheaf"' -DCONFIGURED_PREFIX='"$(prefix)"'
 engine_libinstalled_la_LDFLAGS =
 engine_libuninstalled_la_SOURCES = engine/settings/installation.c
 engine_libuninstalled_la_CPPFLAGS = $(core_cppflags) \
 	-DPLUGIN_DIRECTORY='"$(abs_builddir)/built-plugins"' \
-	-DHELPER_DIRECTORY='"$(abs_builddir)/libexec"' -DCOMMAND='"$(abs_builddir)/sheaf"'
+	-DHELPER_DIRECTORY='"$(abs_builddir)/libexec"' -DCOMMAND_PATH='"$(abs_builddir)/sheaf"'
 engine_libuninstalled_la_LDFLAGS =
 
 lib_LTLIBRARIES = libsheaf.la

@@ -4,9 +4,15 @@
 #include <string.h>
 #include <sys/param.h>
 
-/* Values, as codes. A source that is paired with the one before advances together with it. */
+struct value {
+    uint32_t code;
+    uint32_t place; /* its line, or its number in a list */
+};
+
+/* A source that is paired with the one before advances together with it. */
 struct source {
-    uint32_t *at;
+    const char *path; /* NULL for a list */
+    struct value *at;
     size_t count, capacity;
     bool is_paired;
     uint64_t length, stride; /* of its run of paired sources: its steps, and the tasks to a step */
@@ -30,14 +36,16 @@ static int begin_source(struct sources *self, bool is_paired)
     return 0;
 }
 
-static int add_value(struct sources *self, const char *value)
+/* `line` is 0 for a value in a list. */
+static int add_value(struct sources *self, const char *value, uint32_t line)
 {
     struct source *source = &self->at[self->count - 1];
     uint32_t code = sheaf_names_add(self->values, value, strlen(value));
     if (code == SHEAF_NONE ||
         SHEAF_RESERVE(self->ctx, source->at, source->capacity, source->count + 1) < 0)
         return -1;
-    source->at[source->count++] = code;
+    source->at[source->count] = (struct value){code, line ? line : (uint32_t)source->count + 1};
+    source->count++;
     return 0;
 }
 
@@ -46,6 +54,7 @@ static int add_file(struct sources *self, const char *path)
     struct sheaf_workflow *list = sheaf_workflow_new(self->ctx, path);
     if (!list)
         return -1;
+    self->at[self->count - 1].path = path;
     list->bindings = (struct bindings){.command = "{}", .replace_commands = true};
     struct choice format = format_choice(self->ctx, "values_from", NULL, NULL);
     int result = format_read(self->ctx, format.text, format.origin, path, list) < 0
@@ -54,7 +63,7 @@ static int add_file(struct sources *self, const char *path)
     for (uint32_t task = 0; result == 0 && task < list->count; task++) {
         struct sheaf_span own = sheaf_task_list(list, task, SHEAF_TASK_VALUES);
         const char *pair = own.count == 1 ? sheaf_list_text(list, SHEAF_TASK_VALUES, *own.at) : "";
-        result = strchr(pair, '=') ? add_value(self, strchr(pair, '=') + 1)
+        result = strchr(pair, '=') ? add_value(self, strchr(pair, '=') + 1, list->line[task])
                                    : sheaf_task_fail(self->ctx, list, task, "is not one value");
     }
     sheaf_workflow_free(list);
@@ -74,13 +83,26 @@ static int parse_sources(struct sources *self, const char *const *words)
         } else if (are_files) {
             result = begin_source(self, is_paired) < 0 ? -1 : add_file(self, *words);
         } else {
-            result = self->count ? add_value(self, *words)
+            result = self->count ? add_value(self, *words, 0)
                                  : sheaf_fail(self->ctx, "values must follow :::");
         }
         if (result < 0)
             return -1;
     }
     return self->count ? 0 : sheaf_fail(self->ctx, ":::: needs a file of values, or - for stdin");
+}
+
+/* A skipped line in only one of two paired sources would shift every pair after it. */
+static int check_in_step(struct sheaf_ctx *ctx, const struct source *one,
+                         const struct source *other)
+{
+    for (size_t i = 0; i < MIN(one->count, other->count); i++) {
+        uint32_t here = one->at[i].place, there = other->at[i].place;
+        if (here != there)
+            return sheaf_fail_at(ctx, here > there ? one->path : other->path, MIN(here, there),
+                                 "this line has no value, but what it is paired with has one");
+    }
+    return 0;
 }
 
 /* Returns how many combinations there are, or -1. The last source changes fastest. */
@@ -92,6 +114,9 @@ static int64_t measure(struct sources *self)
         first = end;
         do {
             first--;
+            if (self->at[first].is_paired &&
+                check_in_step(self->ctx, &self->at[first - 1], &self->at[first]) < 0)
+                return -1;
             least = MIN(least, self->at[first].count);
             most = MAX(most, self->at[first].count);
         } while (self->at[first].is_paired);
@@ -119,7 +144,7 @@ int arguments_read(struct sheaf_workflow *flow, const char *const *arguments)
             sheaf_task_append_pair(
                 flow, task, SHEAF_TASK_VALUES, sheaf_show_integer(source - self.at + 1).text,
                 sheaf_names_text(self.values,
-                                 source->at[(uint64_t)row / source->stride % source->length]));
+                                 source->at[(uint64_t)row / source->stride % source->length].code));
     }
     for (size_t i = 0; i < self.count; i++)
         free(self.at[i].at);

@@ -2,8 +2,8 @@
 #ifndef ENGINE_PLAN_PLANNER_H
 #define ENGINE_PLAN_PLANNER_H
 
-#include "engine/kinds/executor.h"
 #include "core/model/plan.h"
+#include "engine/kinds/executor.h"
 #include "engine/plan/cost/cost.h"
 #include "engine/settings/settings.h"
 

@@ -4,6 +4,6 @@
 const struct installation installation = {
     .plugins = PLUGIN_DIRECTORY,
     .helpers = HELPER_DIRECTORY,
-    .command = COMMAND,
+    .command = COMMAND_PATH,
     .config = SYSCONFDIR "/sheaf/sheaf.ini",
 };

@@ -27,7 +27,7 @@ def real_workflows(bench: Bench) -> None:
 
 def planning_time(bench: Bench) -> None:
     write_graph(bench.dir / "large.csv", 1_000_000)
-    inputs = {"Montage": [WORKFLOWS / "montage-chameleon-2mass-05d-001.json.gz"],
+    inputs = {"Montage": [str(WORKFLOWS / "montage-chameleon-2mass-05d-001.json.gz")],
               "a graph of 1,000,000 tasks": ["large.csv"],
               "a list of 1,000,000 tasks": ["1:1000000", "--from", "range", "--runtime", "1"]}
     for name, source in list(inputs.items())[not WORKFLOWS.exists():]:

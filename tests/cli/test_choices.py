@@ -30,7 +30,7 @@ def test_from_chooses_the_format_and_a_flag_beats_it(sheaf):
     assert tasks(*lines, "--from", "table") == tasks(*lines, "--from=") == 4
     ranges = ini(sheaf, "from = range")
     assert sheaf("run", "1:3", *ranges, "--command", "echo {}", "-k").stdout == "1\n2\n3\n"
-    assert "add --from range" in sheaf.error("plan", "1:3", *ranges, "--from=")
+    assert sheaf.jobs("1:3", *ranges, "--from=") == [["1"], ["2"], ["3"]]
 
 
 def test_to_chooses_what_plan_writes_and_a_flag_beats_it(sheaf):

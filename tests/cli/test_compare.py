@@ -70,7 +70,8 @@ def test_third_party_clusterers_get_a_row_even_if_they_fail(sheaf):
     assert "one is left over" in found["pairs", "fixed"]["error"]
     assert "broken.so" in found["broken", "pull"]["error"]
     assert found["auto", "fixed"]["makespan"] == 120
-    assert "one is left over" in sheaf("compare", "tasks.csv").stdout.split("\n\n")[0].splitlines()[-2]
+    table = sheaf("compare", "tasks.csv").stdout.split("\n\n")[0]
+    assert "one is left over" in table.splitlines()[-2]
 
 
 def test_without_runtimes_only_jobs_are_counted(sheaf):

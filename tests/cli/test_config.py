@@ -118,7 +118,6 @@ def test_bad_files(sheaf, text, error):
     (("plan", "t.txt", "--clusterer", "label,whole"), "+ to chain clusterers"),
     (("plan", "missing.txt"), "missing.txt: cannot open"),
     (("plan", "."), "is a directory"),
-    (("plan", "1:9"), "add --from range"),
     (("config", "-c", "."), "is a directory"),
 ])
 def test_bad_usage(sheaf, args, error):
@@ -144,7 +143,7 @@ def test_the_summary_sets_the_plan_against_no_clustering(sheaf):
 
 def test_every_command_has_help_with_examples(sheaf):
     commands = re.findall(r"^  ([a-z]+)  ", sheaf("--help").stdout, re.M)
-    assert len(commands) == 11
+    assert len(commands) == 15
     for command in commands:
         assert f"sheaf {command}" in sheaf(command, "--help").stdout.partition("Examples:")[2]
     assert re.fullmatch(r"sheaf \d+\.\d+\.\d+\n", sheaf("--version").stdout)

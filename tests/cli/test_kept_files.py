@@ -36,7 +36,8 @@ def test_a_header_that_nothing_uses_is_announced(sheaf):
 
 def test_parents_as_r_and_pandas_write_them(sheaf):
     sheaf.write("t.csv", "id,after,command\n1,NA,x\n2,1.0,x\n3,none,x\nnone,nan,x\n")
-    assert [task.get("after") for task in read_tasks(sheaf, "t.csv")] == [None, ["1"], ["none"], None]
+    parents = [task.get("after") for task in read_tasks(sheaf, "t.csv")]
+    assert parents == [None, ["1"], ["none"], None]
 
 
 @pytest.mark.parametrize("column, cells", [
@@ -74,7 +75,10 @@ OPEN = ["echo a \\\n  {}", "echo a |\n\n{}", "true &&\n# note\n{}", "false ||\n{
         "{{\n{}\n}}", "if true; then\n{}\nelse :\nfi", "for i in 1\ndo\n{}\ndone",
         "while false; do\n{}\ndone", "case a in\nif|b) ;;\n(a) {}\n;;\nesac", "echo $(\n{}\n)",
         "cat <<-'E' <<F\n\tit's\n\tE\nfi (\nF", "echo 'a\n b' \"c\n d\"", "g()\n{{\n{}\n}}",
-        "function g {{\n{}\n}}", "echo a\\\nb", "a=(\n1\n)", "for ((;0;)); do\n{}\ndone"]
+        "function g {{\n{}\n}}", "echo a\\\nb", "a=(\n1\n)", "for ((;0;)); do\n{}\ndone",
+        ":; time -p for i in 1; do\n{}\ndone", "function h\n{{\n{}\n}}", "coproc {{\n{}\n}}",
+        "[[ a == b\n || (c =~ ^(d|e)$) ]] && echo", "cat <<E\na\\\nE\n{}\nE",
+        "cat <<'E'\na\\\nE", "x=(\n a#b # don't\n# (\n b\n)"]
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -93,9 +97,21 @@ def test_a_command_that_goes_on_is_one_task(sheaf, seed):
 
 
 @pytest.mark.parametrize("text", ["rm -r \\\n", "a |\n", "echo 'a\n", "if a; then\nb\n",
-                                  "cat <<E\na\n", "rm -r \\ \n  x\n"])
+                                  "cat <<E\na\n", "rm -r \\ \n  x\n", "[[ a\n"])
 def test_half_a_command_never_runs(sheaf, text):
     assert "list:2:" in sheaf.error("run", sheaf.write("list", "true\n" + text).name)
+
+
+@pytest.mark.parametrize("gap", ["", "#  --b 2 \\", "  # a\n\n# b"])
+def test_a_gap_among_continued_options_is_refused(sheaf, gap):
+    sheaf.write("list", f"tool \\\n  --a 1 \\\n{gap}\n  --c 3\n")
+    assert "list:3: this line ends the command" in sheaf.error("run", "list")
+
+
+def test_every_unfilled_placeholder_is_named_once(sheaf):
+    sheaf.write("t.csv", "sample,n\na,1\n")
+    said = sheaf("plan", "t.csv", "--command", "f {sample} {#} {sampel} {-1} {#}").stderr
+    assert [said.count(f"{{{name}}} is left") for name in ("#", "sampel", "-1")] == [1, 1, 1]
 
 
 def test_lines_for_another_shell_are_left_alone(sheaf):
@@ -103,8 +119,9 @@ def test_lines_for_another_shell_are_left_alone(sheaf):
     assert sheaf("run", "list", "-k", "--shell", "python3").stdout == "1\n2\n"
 
 
-@pytest.mark.parametrize("name, text", [("Makefile", "X = 1\n"), ("build", "all: a\n\tb\n"),
-                                        ("Snakefile", "x = 1\n"), ("flow", "rule a:\n  shell: 1\n")])
+@pytest.mark.parametrize("name, text", [
+    ("Makefile", "X = 1\n"), ("build", "all: a\n\tb\n"),
+    ("Snakefile", "x = 1\n"), ("flow", "rule a:\n  shell: 1\n")])
 def test_a_build_file_is_refused_unless_the_user_insists(sheaf, name, text):
     assert "--from lines" in sheaf.error("run", sheaf.write(name, text))
     assert read_commands(sheaf, name, "--from", "lines")

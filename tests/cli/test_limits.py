@@ -142,7 +142,7 @@ def test_a_trace_packet_that_claims_too_much(sheaf, count, length):
     ("`", "\\\\"), ("", "$([)"), ("", "$([[ a)"), ("", "$("), ("", "${a:-"), ("", "{"), ("", "{n}"),
 ])
 def test_long_templates_take_linear_time(sheaf, start, piece):
-    line = "{n} " + start + piece * (MIB // len(piece) - 10)
+    line = "{n} " + start + piece * (MIB // len(piece) - 10) + start
     assert sheaf.jobs("-", "--with", "n=1", input=line, preexec_fn=apply_caps) == [["1.1"]]
 
 

@@ -130,3 +130,13 @@ def test_suspending_stops_the_tasks_and_their_timeouts(sheaf):
     run.send_signal(signal.SIGCONT)
     sheaf.write("gate", "\n")
     assert run.wait(30) == 0 and float(rows(sheaf)["1"]["runtime"]) < 2
+
+
+def test_an_empty_line_never_shifts_the_pairs(sheaf):
+    sheaf.write("names", "A\n\nC\n")
+    sheaf.write("same", "a\n\nc\n")
+    sheaf.write("other", "a\nb\n\n")
+    command = ["run", "-k", "echo {1}{2}", "::::", "names"]
+    assert sheaf(*command, "::::+", "same").stdout == "Aa\nCc\n"
+    for paired in (["::::+", "other"], [":::+", "a", "b", "c"]):
+        assert "names:2: this line has no value" in sheaf.error(*command, *paired)

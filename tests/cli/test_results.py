@@ -72,7 +72,7 @@ def test_following_watching_and_waiting_end_with_the_run(sheaf, request, where):
 
 def test_the_finishing_command_runs_once_with_a_follower_too(sheaf, scheduler):
     scheduler.open()
-    command = ["run", "-j", 3, "--on-finish", 'sleep 0.3; ls "$SHEAF_RUN/journals" && echo x >> ran',
+    command = ["run", "-j3", "--on-finish", 'sleep 0.3; ls "$SHEAF_RUN/journals" && echo x >> ran',
                "true {}", ":::", *range(9)]
     sheaf(*command)
     assert ran(sheaf) == {"x": 1}
@@ -94,7 +94,8 @@ def test_runs_are_found_listed_and_cleaned(sheaf):
     sheaf("run", "list", "--command", "echo {}")
     sheaf("run", "false {}", ":::", 1, status=1)
     sheaf("run", "-d", "mine", "echo {}", ":::", "m")
-    assert sheaf("logs", "list").stdout == "a\n" and "1 failed" in sheaf("status", "false {}").stdout
+    assert sheaf("logs", "list").stdout == "a\n"
+    assert "1 failed" in sheaf("status", "false {}").stdout
     assert "no run of" in sheaf.error("status", "other")
     runs = sheaf.json("list")["runs"]
     assert [(run["input"], run["command"], run["state"]) for run in runs] == [

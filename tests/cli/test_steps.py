@@ -132,7 +132,8 @@ def test_each_makes_steps_of_a_table_while_with_copies_it_whole(sheaf):
 
 @pytest.mark.parametrize("text, words", [
     ("[a]\ninputs = {smaple}\ncommand = true", ["p.steps:3", "did you mean {sample}"]),
-    ("[a]\noutputs = o\ncommand = true\n[b]\noutputs = ./o\ncommand = true", ["p.steps:5", "but so"]),
+    ("[a]\noutputs = o\ncommand = true\n[b]\noutputs = ./o\ncommand = true",
+     ["p.steps:5", "but so"]),
     ("[a]\noutputs = {sample}\ncommand = true {lane}", ["p.steps:", "a.s1"]),
     ("[a]\ninputs = x\noutputs = y\ncommand = true\n[b]\ninputs = y\noutputs = x\ncommand = true",
      ["p.steps:", "cycle"]),

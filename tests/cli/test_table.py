@@ -182,7 +182,7 @@ def test_a_bad_table_is_refused(sheaf, text, message):
 
 
 @pytest.mark.parametrize("text, message", [
-    ("a,b\n1,2,5\n3,4,5\n", "either may be the header"),
+    ("a,b\n1,2,5\n3,4,5\n", "t.csv:2: the row has 3 cells but the header has 2"),
     ("a,b,c\n1,2,3\n4,5\n6,7,8\n", 't.csv:3: the row has 2 of the 3 cells, and none for "c"'),
 ])
 def test_ragged_values_are_refused(sheaf, text, message):

@@ -41,6 +41,8 @@ START_TEST(events_results_and_output_agree)
     struct sheaf_run *run = START(true, "echo out; echo err >&2", "exit 3", "true");
     for (uint32_t task = 0; task < 2; task++) {
         const struct sheaf_event *event = sheaf_run_next(run, -1);
+        if (event->type == SHEAF_EVENT_START && event->task == task)
+            event = sheaf_run_next(run, -1);
         ck_assert(event->type == SHEAF_EVENT_TASK && event->task == task);
     }
     for (int again = 0; again < 2; again++) {

@@ -41,13 +41,14 @@ static bool may_be_anothers(const char *command, const char *brace)
 static int stray_name_length(const char *command, const char *brace)
 {
     const char *name = brace + 1;
-    size_t length = *name == '#' || *name == '%' ? 1 : strspn(name, NAME_CHARACTERS);
+    size_t sign = *name == '-' && isdigit((unsigned char)name[1]);
+    size_t length = *name == '#' || *name == '%' ? 1 : sign + strspn(name + sign, NAME_CHARACTERS);
     if (length > LONGEST_NAME || name[length + strspn(name + length, "./*")] != '}' ||
         (brace > command && strchr("$\\@^%", brace[-1])) || is_awk(brace))
         return -1;
     if (isalpha((unsigned char)*name) || *name == '_')
         return (int)length;
-    bool is_number = length > 0 && strspn(name, DIGITS) == length;
+    bool is_number = length > sign && sign + strspn(name + sign, DIGITS) == length;
     if (may_be_anothers(command, brace) || (is_number && may_repeat_an_atom(command, brace)))
         return -1;
     return is_number || length <= 1 ? (int)length : -1;
@@ -85,6 +86,8 @@ static int add_remedy(struct sheaf_ctx *ctx, const struct vocabulary *vocabulary
     else if (*name == '#' || *name == '%')
         sheaf_text_printf(text, "; it works with :::, and elsewhere there is %s",
                           *name == '#' ? "$SHEAF_TASK_ID" : "$SHEAF_SLOT");
+    else if (*name == '-')
+        sheaf_text_add(text, "; values are counted from the first only");
     else if (isdigit((unsigned char)*name))
         sheaf_text_add(text, "; values have numbers with ::: and with --from table,header=none");
     else
@@ -102,12 +105,23 @@ static int remedy_for(struct sheaf_ctx *ctx, const struct vocabulary *vocabulary
     return add_remedy(ctx, vocabulary, name, remedy);
 }
 
+static bool is_among(const char *brace, const char *const *others, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (strncmp(brace, others[i], strcspn(others[i], "}") + 1) == 0)
+            return true;
+    return false;
+}
+
 int warn_of_unfilled(struct sheaf_ctx *ctx, const struct vocabulary *vocabulary,
                      const char *command, const char *place)
 {
-    for (const char *brace = command; (brace = strchr(brace, '{')); brace++) {
+    const char *shown[NAMES_SHOWN];
+    size_t count = 0;
+    for (const char *brace = command; count < NAMES_SHOWN && (brace = strchr(brace, '{'));
+         brace++) {
         struct placeholder known;
-        int length = stray_name_length(command, brace);
+        int length = is_among(brace, shown, count) ? -1 : stray_name_length(command, brace);
         if (length < 0 || placeholder_parse(vocabulary, brace, &known))
             continue;
         SHEAF_AUTOTEXT struct sheaf_text remedy = {0};
@@ -115,9 +129,9 @@ int warn_of_unfilled(struct sheaf_ctx *ctx, const struct vocabulary *vocabulary,
             return -1;
         sheaf_warn(ctx, "%s: %.*s is left as it is%s", place, (int)strcspn(brace, "}") + 1, brace,
                    remedy.data);
-        return 1;
+        shown[count++] = brace;
     }
-    return 0;
+    return count > 0;
 }
 
 int warn_of_idle_placeholder(struct sheaf_ctx *ctx, const struct sheaf_workflow *flow,

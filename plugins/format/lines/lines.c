@@ -33,6 +33,7 @@ struct listing {
     struct syntax syntax;
     struct sheaf_text joined;
     uint64_t doubtful_line; /* the last command's, if it ended in a backslash and a blank */
+    uint64_t cutting_line;  /* an empty line or comment after a backslash, which ended that */
     bool has_joined_by_quote;
 };
 
@@ -65,7 +66,9 @@ static char *whole_command(struct listing *self, char *line)
            (more = sheaf_input_line(self->in, &line)) > 0) {
         warn_of_quote(self, line, first);
         sheaf_text_printf(joined, "\n%s", line);
+        bool cuts = self->syntax.is_spliced && strchr("#", line[strspn(line, " \t")]);
         open = syntax_add_line(&self->syntax, line);
+        self->cutting_line = cuts ? sheaf_input_line_number(self->in) : 0;
     }
     if (more < 0 || !sheaf_text_get(self->ctx, joined) ||
         !sheaf_text_get(self->ctx, &self->syntax.documents))
@@ -117,6 +120,24 @@ static int check_doubtful(struct listing *self, const char *next)
     return 0;
 }
 
+/* Commenting out one option of a command that goes on would leave the rest as a command. */
+static int check_cut(struct listing *self, const char *next)
+{
+    uint64_t line = self->cutting_line;
+    char first = next[strspn(next, " \t")];
+    if (!line || !first || first == '#')
+        return 0;
+    self->cutting_line = 0;
+    if (first == '-')
+        return FAIL_AT(self, line,
+                       "this line ends the command, though the one before it ends in a "
+                       "backslash and options follow; remove it");
+    if (is_blank(*next))
+        sheaf_warn(self->ctx, "%s:%s: this line ends the command, despite the backslash before it",
+                   sheaf_input_name(self->in), sheaf_show_integer((int64_t)line).text);
+    return 0;
+}
+
 static int read_commands(struct sheaf_ctx *ctx, struct sheaf_input *in, struct sheaf_workflow *flow)
 {
     if (!sheaf_workflow_format_was_named(flow) && refuse_build_file(ctx, in) < 0)
@@ -124,7 +145,8 @@ static int read_commands(struct sheaf_ctx *ctx, struct sheaf_input *in, struct s
     struct listing self = {ctx, in, flow, sheaf_workflow_is_for_sh(flow), .advice = {ctx, in, 0}};
     char *line;
     int more;
-    while ((more = sheaf_input_line(in, &line)) > 0 && (more = check_doubtful(&self, line)) == 0) {
+    while ((more = sheaf_input_line(in, &line)) > 0 && (more = check_doubtful(&self, line)) == 0 &&
+           (more = check_cut(&self, line)) == 0) {
         while (is_blank(*line))
             line++;
         if (*line == '#')

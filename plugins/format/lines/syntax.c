@@ -77,11 +77,16 @@ static const char *scan_nested(struct syntax *self, const char *at)
     static const char closers[] = {
         [IN_SINGLE_QUOTES] = '\'', [IN_DOLLAR_QUOTES] = '\'', [IN_BACKQUOTES] = '`',
         [IN_DOUBLE_QUOTES] = '"',  [IN_PARAMETER] = '}',      [IN_BRACKETS] = ']',
-        [IN_PARENTHESES] = ')'};
+        [IN_ARRAY] = ')',          [IN_PARENTHESES] = ')'};
     enum nest nest = innermost(self);
+    if (nest == IN_ARRAY) {
+        if (*at == '#' && !self->in_word)
+            return at + strlen(at);
+        self->in_word = *at != ' ' && *at != '\t';
+    }
     if (*at == closers[nest])
         self->depth--;
-    else if (nest == IN_PARENTHESES && *at == '(')
+    else if (nest >= IN_ARRAY && *at == '(')
         enter(self, IN_PARENTHESES);
     else if (nest >= IN_DOUBLE_QUOTES)
         return scan_piece(self, at);
@@ -107,6 +112,7 @@ static bool take_keyword(struct syntax *self, const char *word, size_t length)
     } compounds[] = {{" if ", " fi ", IN_IF},
                      {" while until for select ", " done ", IN_LOOP},
                      {" { ", " } ", IN_GROUP},
+                     {" [[ ", " ", IN_TEST},
                      {" case ", " esac ", IN_CASE}};
     for (size_t i = 0; i < SHEAF_COUNT_OF(compounds); i++) {
         if (is_among(word, length, compounds[i].openers))
@@ -116,15 +122,23 @@ static bool take_keyword(struct syntax *self, const char *word, size_t length)
     }
     self->expects_name = is_among(word, length, " function for select ");
     return self->expects_name ||
-           is_among(word, length, " if then elif else fi while until do done esac { } ! time ");
+           is_among(word, length,
+                    " if then elif else fi while until do done esac { } ! time -p coproc ");
 }
 
 static const char *scan_word(struct syntax *self, const char *at)
 {
     size_t length = self->in_word ? 0 : strcspn(at, WORD_ENDS);
     bool is_name = self->expects_name;
-    self->dangles = self->expects_name = false;
-    if (length > 0 && innermost(self) == IN_PATTERNS) {
+    self->dangles = is_name; /* a body follows */
+    self->expects_name = false;
+    if (innermost(self) == IN_TEST) {
+        if (length > 0 && is_among(at, length, " ]] ")) {
+            self->depth--;
+            expect_command(self);
+            return at + length;
+        }
+    } else if (length > 0 && innermost(self) == IN_PATTERNS) {
         if (is_among(at, length, " esac ")) {
             self->depth--;
             expect_command(self);
@@ -143,6 +157,7 @@ static const char *scan_document_word(struct syntax *self, const char *at)
     sheaf_text_add(&self->documents, *at == '-' ? "-" : " ");
     at += *at == '-';
     at += strspn(at, " \t");
+    sheaf_text_add(&self->documents, strcspn(at, "'\"\\") < strcspn(at, WORD_ENDS) ? "'" : " ");
     for (char quote = '\0'; *at && (quote || !strchr(WORD_ENDS, *at)); at++) {
         if (quote ? *at == quote : *at == '\'' || *at == '"')
             quote = quote ? '\0' : *at;
@@ -179,7 +194,12 @@ static const char *scan_opening(struct syntax *self, const char *at)
     }
     if (innermost(self) == IN_PATTERNS && !was_word)
         return at + 1;
-    enter(self, self->past_command || at[1] == '(' ? IN_PARENTHESES : IN_SUBSHELL);
+    if (was_word && at[-1] == '=' && innermost(self) != IN_TEST) {
+        enter(self, IN_ARRAY);
+        self->in_word = false;
+    } else {
+        enter(self, self->past_command || at[1] == '(' ? IN_PARENTHESES : IN_SUBSHELL);
+    }
     self->expects_name = false;
     return at + 1;
 }
@@ -237,8 +257,13 @@ static const char *scan(struct syntax *self, const char *at)
 static void take_document_line(struct syntax *self, const char *line)
 {
     const char *last = self->documents.data + self->document;
-    if (strcmp(last + 1, line + (*last == '-' ? strspn(line, "\t") : 0)) == 0)
+    if (!self->document_line_goes_on &&
+        strcmp(last + 2, line + (*last == '-' ? strspn(line, "\t") : 0)) == 0)
         self->document += strlen(last) + 1;
+    size_t length = strlen(line), backslashes = 0;
+    while (backslashes < length && line[length - 1 - backslashes] == '\\')
+        backslashes++;
+    self->document_line_goes_on = last[1] == ' ' && backslashes % 2;
 }
 
 bool syntax_is_in_quotes(const struct syntax *syntax)
@@ -250,6 +275,7 @@ static const char *what_is_open(const struct syntax *self)
 {
     static const char *const nests[] = {
         [IN_PARAMETER] = "a ${ is never closed",  [IN_BRACKETS] = "a $[ is never closed",
+        [IN_ARRAY] = "a ( is never closed",       [IN_TEST] = "a [[ has no ]]",
         [IN_PARENTHESES] = "a ( is never closed", [IN_SUBSTITUTION] = "a ( is never closed",
         [IN_SUBSHELL] = "a ( is never closed",    [IN_GROUP] = "a { has no }",
         [IN_IF] = "an \"if\" has no \"fi\"",      [IN_LOOP] = "a loop has no \"done\"",
@@ -271,6 +297,8 @@ const char *syntax_add_line(struct syntax *syntax, const char *line)
     else
         for (const char *at = line; *at && !syntax->is_too_deep;)
             at = scan(syntax, at);
+    if (!syntax->is_spliced && innermost(syntax) == IN_ARRAY)
+        syntax->in_word = false;
     if (!syntax->is_spliced &&
         (innermost(syntax) == IN_NOTHING || innermost(syntax) > IN_PARENTHESES)) {
         syntax->in_document =

@@ -13,10 +13,12 @@ enum nest {
     IN_DOUBLE_QUOTES,
     IN_PARAMETER,    /* ${...} */
     IN_BRACKETS,     /* $[...] */
-    IN_PARENTHESES,  /* that hold no commands: arithmetic, an array or a pattern */
+    IN_ARRAY,        /* name=(...) */
+    IN_PARENTHESES,  /* that hold no commands: arithmetic or a pattern */
     IN_SUBSTITUTION, /* $(...), <(...) */
     IN_SUBSHELL,
     IN_GROUP,
+    IN_TEST, /* [[...]] */
     IN_IF,
     IN_LOOP,
     IN_PATTERNS, /* of a case */
@@ -31,10 +33,11 @@ struct syntax {
     bool past_command; /* so that no word is a keyword */
     bool expects_name; /* a function's, or a loop's variable */
     bool in_word, dangles, is_spliced;
-    /* For each here-document to come: '-' if it strips tabs or else ' ', its last line, a NUL. */
+    /* For each here-document to come: '-' if it strips tabs or else ' ', a quote if it is quoted
+     * or else ' ', its last line, a NUL. */
     struct sheaf_text documents;
     size_t document; /* where the one at hand is in those */
-    bool in_document;
+    bool in_document, document_line_goes_on;
 };
 
 /* Takes in a line. Returns NULL if that completes the command, or else what is still open. */
