@@ -27,9 +27,10 @@ struct sources {
 
 static int begin_source(struct sources *self, bool is_paired)
 {
-    if (is_paired && self->count == 0)
-        return sheaf_fail(self->ctx,
-                          ":::+ and ::::+ pair with the values before them; begin with :::");
+    if (is_paired && self->count == 0) {
+        sheaf_fail(self->ctx, ":::+ and ::::+ pair with the values before them; begin with :::");
+        return -1;
+    }
     if (SHEAF_RESERVE(self->ctx, self->at, self->capacity, self->count + 1) < 0)
         return -1;
     self->at[self->count++] = (struct source){.is_paired = is_paired};

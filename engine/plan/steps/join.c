@@ -85,7 +85,7 @@ static int find_keys(struct join *self)
         sheaf_groups_build(ctx, &sides[i]->rows, sides[i]->key, sides[i]->sheet->rows,
                            sheaf_names_count(keys));
     sheaf_names_free(keys);
-    return sheaf_fault(ctx) ? -1 : 0;
+    return self->left.key && self->right.key && !sheaf_fault(ctx) ? 0 : -1;
 }
 
 static const char *first_shared_name(const struct join *self)

@@ -17,9 +17,11 @@ static uint32_t add_name(struct sheets *self, const char *name, size_t length)
 
 static int make_room(struct sheets *self, struct sheet *sheet, uint32_t width, uint64_t rows)
 {
-    if (rows > SHEAF_MAX_TASKS)
-        return sheaf_fail(self->ctx, "%s holds more than the limit of %s values", sheet->source,
-                          sheaf_show_count(SHEAF_MAX_TASKS).text);
+    if (rows > SHEAF_MAX_TASKS) {
+        sheaf_fail(self->ctx, "%s holds more than the limit of %s values", sheet->source,
+                   sheaf_show_count(SHEAF_MAX_TASKS).text);
+        return -1;
+    }
     sheet->rows = (uint32_t)rows;
     sheet->names = sheaf_alloc(self->ctx, width, sizeof *sheet->names);
     sheet->cells = sheaf_alloc(self->ctx, (size_t)width * rows, sizeof *sheet->cells);
