@@ -52,7 +52,7 @@ print-lint-flags:
 	@echo -std=c11 -D_GNU_SOURCE -DPACKAGE_VERSION=\"0\" -I. -Iinclude \
 		-isystem $(abs_builddir) -isystem $(abs_builddir)/plugins/format/angel \
 		$$(echo $(XML_CFLAGS) $(YAJL_CFLAGS) $(CURL_CFLAGS) | tr ' ' '\n' | sed -n 's|^-I/|-isystem /|p') \
-		$$(for name in PLUGIN_DIRECTORY HELPER_DIRECTORY COMMAND SYSCONFDIR FIXTURES \
+		$$(for name in PLUGIN_DIRECTORY HELPER_DIRECTORY COMMAND_PATH SYSCONFDIR FIXTURES \
 			BUILT_PLUGINS DEFAULT_CODEC CONFIGURED_PREFIX; do \
 			echo "-D$$name=\"x\""; done)
 .PHONY: check-programs print-lint-flags
