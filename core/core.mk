@@ -9,19 +9,17 @@ core_sources = core/base/collections.c core/base/context.c core/base/context.h c
 	core/base/input.h core/base/input_file.c core/base/memory.c core/base/names.c \
 	core/base/names.h core/base/nearest.c core/base/output.c core/base/output_sinks.c \
 	core/base/parse.c core/base/printable.c core/base/printable.h core/base/sequence.c \
-	core/base/shell.c core/base/show.c core/base/stream.h core/base/system.c core/base/system.h \
-	core/base/text.c
+	core/base/shell.c core/base/shell.h core/base/show.c core/base/stream.h core/base/system.c \
+	core/base/system.h core/base/text.c
 core_sources += core/host/host.c core/host/host.h core/host/instance.c core/host/kinds.c \
 	core/host/module.c core/host/options.c core/host/search.c core/host/state.h
-core_sources += core/kinds/codec.c core/kinds/locality.c core/kinds/locality.h \
-	core/kinds/packer.c
 core_sources += core/kinds/checkpoint/container.h core/kinds/checkpoint/read.c \
-	core/kinds/checkpoint/series.c core/kinds/checkpoint/stored.h core/kinds/checkpoint/write.c
-core_sources += core/kinds/serializer/nesting.h core/kinds/serializer/reader.c \
-	core/kinds/serializer/serializer.h core/kinds/serializer/writer.c
-core_sources += core/kinds/split/feed.c core/kinds/split/split.c core/kinds/split/split.h \
-	core/kinds/split/store.c
-core_sources += core/kinds/trace/legend.c core/kinds/trace/legend.h core/kinds/trace/packet.c \
+	core/kinds/checkpoint/series.c core/kinds/checkpoint/stored.h core/kinds/checkpoint/write.c \
+	core/kinds/codec.c core/kinds/locality.c core/kinds/locality.h core/kinds/packer.c \
+	core/kinds/serializer/nesting.h core/kinds/serializer/reader.c \
+	core/kinds/serializer/serializer.h core/kinds/serializer/writer.c core/kinds/split/feed.c \
+	core/kinds/split/split.c core/kinds/split/split.h core/kinds/split/store.c \
+	core/kinds/trace/legend.c core/kinds/trace/legend.h core/kinds/trace/packet.c \
 	core/kinds/trace/packet.h core/kinds/trace/pool.c core/kinds/trace/pool.h \
 	core/kinds/trace/worker.c
 core_sources += core/model/check.c core/model/edges.c core/model/estimate.c core/model/graph.c \

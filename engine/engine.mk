@@ -23,7 +23,8 @@ engine_sources += engine/exec/attempt.c engine/exec/bundle.c engine/exec/bundle.
 	engine/exec/queue.c engine/exec/ready.c engine/exec/ready.h engine/exec/refresher.c \
 	engine/exec/refresher.h engine/exec/resources.c engine/exec/resources.h engine/exec/runner.c \
 	engine/exec/runner.h engine/exec/shepherd_client.c engine/exec/shepherd_client.h \
-	engine/exec/state.h engine/exec/task_files.c engine/exec/task_files.h
+	engine/exec/simple_line.c engine/exec/simple_line.h engine/exec/state.h \
+	engine/exec/task_files.c engine/exec/task_files.h
 engine_sources += engine/kinds/clusterer.c engine/kinds/clusterer.h engine/kinds/detect.c \
 	engine/kinds/detect.h engine/kinds/executor.c engine/kinds/executor.h engine/kinds/format.c \
 	engine/kinds/format.h

@@ -1,5 +1,5 @@
 /* The part of the shell's syntax that is only words. */
-#include <sheaf/text.h>
+#include "core/base/shell.h"
 #include <string.h>
 
 /* Bytes that mean nothing to a shell anywhere in a word. */
@@ -27,10 +27,10 @@ void sheaf_text_add_word(struct sheaf_text *text, const char *word)
     sheaf_text_add(text, "'");
 }
 
-/* Adds one word. Returns what follows it, or NULL if the shell would do more than unquote it. */
-static const char *add_literal(const char *at, bool first_word, struct sheaf_text *words)
+const char *shell_add_literal(const char *at, const char *ends, bool first_word,
+                              struct sheaf_text *words)
 {
-    while (*at && *at != ' ' && *at != '\t') {
+    while (!strchr(ends, *at)) {
         const char *start = at;
         size_t length = 0;
         if (*at == '\'' || *at == '"') {
@@ -62,7 +62,7 @@ static size_t split_words(const char *at, bool assignments, struct sheaf_text *w
     size_t count = 0, length_before = words->length;
     for (; *(at += strspn(at, " \t")); count++) {
         size_t start = words->length;
-        at = add_literal(at, count == 0 && !assignments, words);
+        at = shell_add_literal(at, " \t", count == 0 && !assignments, words);
         const char *word = words->failed || !at ? "" : words->data + start;
         if (!at || (assignments && (*word == '=' || !strchr(word, '=')))) {
             words->length = length_before;

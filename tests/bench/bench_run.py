@@ -7,6 +7,28 @@ from harness import ROOT, SHEAF, Bench
 TASKS, SLOTS = 5000, 2
 
 
+def real_lines(bench: Bench) -> None:
+    (bench.dir / "out").mkdir()
+    forms = {"> file": "/bin/true > out/{}", "cd DIR &&": "cd out && /bin/true {}",
+             "an assignment": "N={} /bin/true"}
+    for name, form in forms.items():
+        lines = [form.format(number) for number in range(TASKS)]
+        (bench.dir / "lines.txt").write_text("\n".join(lines) + "\n")
+        (bench.dir / "Makefile").write_text("all:" + "".join(f" t{n}" for n in range(TASKS)) + "\n"
+                                            + "".join(f"t{n}:\n\t{line}\n"
+                                                      for n, line in enumerate(lines)))
+        plain, ours, xargs, make = bench.side_by_side(
+            [SHEAF, "run", "tasks.txt", "-j", SLOTS, "--fresh"],
+            [SHEAF, "run", "lines.txt", "-j", SLOTS, "--fresh"],
+            ["xargs", "-a", "lines.txt", "-d", "\n", "-n", 1, "-P", SLOTS, "sh", "-c"],
+            ["make", "-rs", "-j", SLOTS], rounds=3)
+        parallel = bench.measure(["parallel", "--will-cite", "-j", SLOTS, "-a", "lines.txt"])
+        bench.report(f"a line with {name}, over a plain line", ours.seconds / plain.seconds, "x",
+                     at_most=1.3)
+        for rival, theirs in (("xargs sh -c", xargs), ("make", make), ("GNU parallel", parallel)):
+            bench.report(f"  under {rival}", theirs.seconds / plain.seconds, "x")
+
+
 def run(bench: Bench) -> None:
     floor = bench.dir / "spawn_floor"
     source = ROOT / "tests/bench/spawn_floor.c"
@@ -22,3 +44,4 @@ def run(bench: Bench) -> None:
                  at_most=1.15)
     bench.report("xargs over the floor", xargs.seconds / bare.seconds, "x")
     bench.report("GNU parallel over the floor", parallel.seconds / bare.seconds, "x")
+    real_lines(bench)

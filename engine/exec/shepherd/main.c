@@ -173,6 +173,8 @@ static void see_task_out(struct shepherd *self, bool tolerate_strays)
         }
         await_event(self);
     }
+    if (!self->orphaned && !outcome->timed_out && !outcome->stopped)
+        outcome->status = launcher_status(&self->launcher, outcome->status);
     /* What may run again must leave nothing. A success may leave a daemon until the run ends. */
     bool succeeded = exited_well(self);
     if (task_has_ended(self))
