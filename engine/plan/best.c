@@ -270,7 +270,9 @@ void best_explain(const struct best_search *search, double budget, const struct 
     sheaf_text_add(text, ", against ");
     add_figures(text, &search->fixed);
     sheaf_text_add(text, " under fixed");
-    if (search->planner.must_pull)
+    if (search->planner.site.pull_only)
+        sheaf_text_add(text, ", which this executor does not offer");
+    else if (search->planner.must_pull)
         sheaf_text_add(text, search->planner.jobs_differ
                                  ? ", which is ruled out as the sites differ in job_cores"
                                  : ", which is ruled out as some runtimes are only averages");

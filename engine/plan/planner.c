@@ -65,7 +65,7 @@ static double default_job_time(const struct planner *planner)
 static bool should_pull(const struct planner *planner)
 {
     enum dispatch_choice choice = planner->settings.dispatch;
-    if (planner->site.allocation)
+    if (planner->site.allocation || planner->site.pull_only)
         return true;
     if (choice == FIXED_DISPATCH || choice == PULL_DISPATCH)
         return choice == PULL_DISPATCH;
@@ -89,11 +89,13 @@ static void choose_goal(struct planner *planner, struct experience experience)
             (uint32_t)fmin(fmax(1, floor(settings->slots.fraction * slots + 1e-9)), UINT32_MAX);
     if (site->allocation && slots > 0 && goal->slots > slots)
         goal->slots = slots;
+    if (site->most_slots > 0)
+        goal->slots = MIN(goal->slots, site->most_slots);
     bool was_seen = experience.overhead > 0 && executor_has_workers(planner->executor);
     goal->overhead = given_or(settings->overhead, was_seen ? experience.overhead : site->overhead);
     goal->job_time = given_or(settings->job_time, default_job_time(planner));
-    planner->must_pull =
-        executor_has_workers(planner->executor) && (experience.rough || planner->jobs_differ);
+    planner->must_pull = executor_has_workers(planner->executor) &&
+                         (experience.rough || planner->jobs_differ || site->pull_only);
     goal->dispatch = should_pull(planner) ? SHEAF_DISPATCH_PULL : SHEAF_DISPATCH_FIXED;
 }
 
@@ -115,6 +117,11 @@ static void widen_limits(struct sheaf_site *site, const struct sheaf_site *other
     if (site->time_limit > 0)
         site->time_limit = other->time_limit > 0 ? fmax(site->time_limit, other->time_limit) : 0;
     site->slots = MAX(site->slots, other->job_cores == site->job_cores ? other->slots : 0);
+    site->pull_only |= other->pull_only;
+    /* Each such site brings hosts of its own. */
+    site->most_slots =
+        site->most_slots && other->most_slots ? site->most_slots + other->most_slots : 0;
+    site->slots = MAX(site->slots, site->most_slots);
 }
 
 static int survey_sites(struct planner *planner)
@@ -160,6 +167,9 @@ int planner_open(struct sheaf_ctx *ctx, struct planner *planner, const struct sh
     if (!planner->executor || sites_open(ctx, &planner->sites, planner->executor) < 0 ||
         survey_sites(planner) < 0)
         return -1;
+    if (planner->site.pull_only && planner->settings.dispatch == FIXED_DISPATCH)
+        return sheaf_fail(ctx, "executor \"%s\" has no fixed dispatch; use --dispatch pull or best",
+                          sheaf_name(planner->executor));
     choose_goal(planner, experience);
     planner->placement = placement_survey(ctx, planner->flow);
     return planner->placement ? 0 : -1;

@@ -59,6 +59,11 @@ struct sheaf_site {
     /* Since ABI 2. If any is chosen, the host asks for nothing that the chosen ones cannot hold. */
     const struct sheaf_node *nodes;
     size_t node_count;
+
+    /* Since ABI 2. It can neither throttle a batch nor heed `after`, so all dispatch is `pull`. */
+    bool pull_only;
+    /* Since ABI 2. No more workers than this can run at once, whatever the user says; or 0. */
+    uint32_t most_slots;
 };
 
 /* The workers of one plan. They are numbered from 0 in the order submitted. Any process may submit,
