@@ -252,6 +252,18 @@ int64_t batch_submit(struct batch *batch, struct campaign *campaign, enum patien
                               : executor_submit(batch->executor, &view, &batch->view);
 }
 
+static int find_leaving(struct sheaf_ctx *ctx, struct batch *batch, const struct workers *workers)
+{
+    const struct worker_list *listed = &workers->listed;
+    if (!(batch->leaving = sheaf_alloc(ctx, listed->count, sizeof *batch->leaving)))
+        return -1;
+    batch->view.leaving.at = batch->leaving;
+    for (const struct sheaf_worker *w = listed->at; w < listed->at + listed->count; w++)
+        if (w->state == SHEAF_WORKER_RUNNING && worker_has_departed(&workers->requested, w))
+            batch->leaving[batch->view.leaving.count++] = w->number;
+    return 0;
+}
+
 /* The record comes first, because a worker reads it as soon as it starts. After a failure it stays,
  * since some may have been taken. */
 int64_t batch_enter(struct batch *batch, struct campaign *campaign, struct workers *workers,
@@ -259,7 +271,7 @@ int64_t batch_enter(struct batch *batch, struct campaign *campaign, struct worke
 {
     struct requested *requested = &workers->requested;
     int bad_hosts = workers_bad_hosts(campaign->ctx, workers, &batch->avoid);
-    if (bad_hosts < 0)
+    if (bad_hosts < 0 || find_leaving(campaign->ctx, batch, workers) < 0)
         return -1;
     batch->view.avoid = bad_hosts > 0 ? batch->avoid.data : NULL;
     uint32_t first = batch->view.first = (uint32_t)requested->count, count = batch->view.count;
@@ -284,6 +296,7 @@ void batch_free(struct batch *batch)
     free(batch->entries);
     free(batch->requests);
     free(batch->after);
+    free(batch->leaving);
     sheaf_text_free(&batch->prologue);
     sheaf_text_free(&batch->epilogue);
     sheaf_text_free(&batch->avoid);

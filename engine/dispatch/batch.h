@@ -17,7 +17,7 @@ struct batch {
     struct sheaf_batch view;     /* the caller sets `first` and `preview` */
     struct batch_entry *entries; /* as in the view */
     const struct sheaf_request **requests;
-    uint32_t *after;
+    uint32_t *after, *leaving;
     struct sheaf_text prologue, epilogue, avoid;
     bool of_standbys;
     struct sheaf_ctx *executor; /* of its site */

@@ -108,6 +108,9 @@ struct sheaf_batch {
     /* Since ABI 2. Hosts on which workers have lately failed, separated by commas; or NULL. Keep
      * away from them, if any other will do. */
     const char *avoid;
+    /* Since ABI 2. Workers that are listed as running, but have ended their last task. The caller
+     * may be one, so what they hold can be given to this batch. */
+    struct sheaf_span leaving;
 };
 
 enum sheaf_worker_state {
