@@ -20,7 +20,7 @@ int stop_signal(void)
 
 void stop_signals_catch(void (*stop)(void), int another)
 {
-    const int numbers[] = {SIGINT, SIGTERM, SIGHUP, SIGUSR1, another, 0};
+    const int numbers[] = {SIGINT, SIGTERM, SIGHUP, SIGUSR1, SIGUSR2, another, 0};
     on_stop = stop;
     for (const int *number = numbers; *number; number++) {
         struct sigaction old, action = {.sa_handler = handle, .sa_flags = SA_RESTART};

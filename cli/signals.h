@@ -1,4 +1,4 @@
-/* Stopping cleanly on SIGINT, SIGTERM, SIGHUP and SIGUSR1. */
+/* Stopping cleanly on SIGINT, SIGTERM, SIGHUP, SIGUSR1 and SIGUSR2. */
 #ifndef CLI_SIGNALS_H
 #define CLI_SIGNALS_H
 

@@ -163,9 +163,12 @@ static bool died_of(const struct outcome *outcome, int signal)
     return WTERMSIG(outcome->status) == signal;
 }
 
+/* Grid Engine and LSF warn with the user's signals, which few tasks survive. */
 bool attempt_was_terminated(const struct slot *slot)
 {
-    return slot->outcome.stopped || died_of(&slot->outcome, SIGTERM);
+    const struct outcome *outcome = &slot->outcome;
+    return outcome->stopped || died_of(outcome, SIGTERM) || died_of(outcome, SIGUSR1) ||
+           died_of(outcome, SIGUSR2);
 }
 
 bool attempt_was_killed(const struct slot *slot)

@@ -182,6 +182,7 @@ int local_open(struct sheaf_run *handle, const struct planner *planner)
         .gpus = planner->site.gpus,
         .lookahead = LOOKAHEAD,
         .stop_fd = handle->stop_fd,
+        .shares_signals = planner->site.shares_signals,
     };
     if (!self->setup.environment || prepare_sites(self, planner) < 0 ||
         !(self->runner = runner_new(&self->setup)))

@@ -64,6 +64,8 @@ struct sheaf_site {
     bool pull_only;
     /* Since ABI 2. No more workers than this can run at once, whatever the user says; or 0. */
     uint32_t most_slots;
+    /* Since ABI 2. Tasks on this machine are in a scheduler's job, so may get its signals too. */
+    bool shares_signals;
 };
 
 /* The workers of one plan. They are numbered from 0 in the order submitted. Any process may submit,
