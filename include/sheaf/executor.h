@@ -59,6 +59,13 @@ struct sheaf_site {
     /* Since ABI 2. If any is chosen, the host asks for nothing that the chosen ones cannot hold. */
     const struct sheaf_node *nodes;
     size_t node_count;
+
+    /* Since ABI 2. It can neither throttle a batch nor heed `after`, so all dispatch is `pull`. */
+    bool pull_only;
+    /* Since ABI 2. No more workers than this can run at once, whatever the user says; or 0. */
+    uint32_t most_slots;
+    /* Since ABI 2. Tasks on this machine are in a scheduler's job, so may get its signals too. */
+    bool shares_signals;
 };
 
 /* The workers of one plan. They are numbered from 0 in the order submitted. Any process may submit,
@@ -103,6 +110,9 @@ struct sheaf_batch {
     /* Since ABI 2. Hosts on which workers have lately failed, separated by commas; or NULL. Keep
      * away from them, if any other will do. */
     const char *avoid;
+    /* Since ABI 2. Workers that are listed as running, but have ended their last task. The caller
+     * may be one, so what they hold can be given to this batch. */
+    struct sheaf_span leaving;
 };
 
 enum sheaf_worker_state {
