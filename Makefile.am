@@ -49,7 +49,7 @@ include doc/doc.mk
 include tests/tests.mk
 
 # The build tree's plugins, laid out as they are once installed.
-all-local: built-plugins
+all-local: built-plugins sheaf-sh
 built-plugins:
 	$(AM_V_GEN)$(MKDIR_P) $@ && for kind in $(kinds); do \
 		$(LN_S) ../plugins/$$kind/.libs $@/$$kind; done

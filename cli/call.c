@@ -40,6 +40,14 @@ char *chosen_run(struct sheaf_ctx *ctx, const struct call *call)
     return given ? sheaf_strdup(ctx, given) : sheaf_run_latest(ctx);
 }
 
+char *run_at_hand(struct sheaf_ctx *ctx, const struct call *call)
+{
+    const char *given = flag_value(call, "directory");
+    if (!given)
+        given = getenv("SHEAF_RUN");
+    return given && *given ? sheaf_strdup(ctx, given) : sheaf_run_latest(ctx);
+}
+
 struct sheaf_run *open_run(struct sheaf_ctx *ctx, const struct call *call)
 {
     SHEAF_AUTOFREE char *directory = chosen_run(ctx, call);
@@ -55,6 +63,13 @@ static bool choose_former(struct sheaf_run *run, const char *id, bool *chosen)
         if (strcmp(sheaf_run_task_id(run, task), id) == 0)
             found = chosen[task] = true;
     return found;
+}
+
+struct sheaf_run *open_run_of_tasks(struct sheaf_ctx *ctx, const struct call *call)
+{
+    SHEAF_AUTOFREE char *directory =
+        call->operand_count > 0 ? chosen_run(ctx, call) : run_at_hand(ctx, call);
+    return directory ? sheaf_run_open(ctx, directory) : NULL;
 }
 
 int choose_tasks(struct sheaf_ctx *ctx, struct sheaf_run *run, const struct call *call,

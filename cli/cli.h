@@ -54,7 +54,7 @@ struct given_flag {
 struct call {
     const struct command *command;
     char **operands;
-    int operand_count;
+    int operand_count, literal_operands; /* the latter came after -- */
     struct given_flag *given;
     size_t given_count;
 };
@@ -72,8 +72,12 @@ struct sheaf_workflow *read_input(struct sheaf_ctx *ctx, const struct call *call
 /* The same for a run that is about to start. It may set *directory, which the caller frees. */
 struct sheaf_workflow *read_input_to_run(struct sheaf_ctx *ctx, const struct call *call,
                                          char **directory);
+/* The same for one piece of a stream. */
+struct sheaf_workflow *read_piece(struct sheaf_ctx *ctx, const struct call *call,
+                                  const struct sheaf_text *piece);
 /* Whether a word is ":::" or one of its kin. */
 bool is_separator(const char *word);
+bool has_separator(const struct call *call);
 
 /* Call after the work: notes a serializer or codec that a flag chose, and that nothing used. */
 void note_idle_storage_flags(struct sheaf_ctx *ctx);
@@ -81,11 +85,15 @@ void note_idle_storage_flags(struct sheaf_ctx *ctx);
 /* The directory that -d names, else that of the first operand's run, else the latest. The caller
  * frees it. */
 char *chosen_run(struct sheaf_ctx *ctx, const struct call *call);
+/* The one that -d names, else $SHEAF_RUN, else the latest. The caller frees it. */
+char *run_at_hand(struct sheaf_ctx *ctx, const struct call *call);
 /* Marks the tasks that --task names, of the first `count`; all of them if it names none. There must
  * be room for former tasks too. */
 int choose_tasks(struct sheaf_ctx *ctx, struct sheaf_run *run, const struct call *call,
                  bool *chosen, uint32_t count);
 struct sheaf_run *open_run(struct sheaf_ctx *ctx, const struct call *call);
+/* The same, but without -d or an operand it is the run at hand. */
+struct sheaf_run *open_run_of_tasks(struct sheaf_ctx *ctx, const struct call *call);
 /* Writes the timelines of a run (NULL for the latest) to `output`, which may be "-". */
 int trace_run(struct sheaf_ctx *ctx, const char *directory, const char *format, const char *output);
 

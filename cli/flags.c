@@ -220,6 +220,7 @@ int parse_call(struct sheaf_ctx *ctx, const struct flag_set *set, int argc, char
     int result = 0;
     for (bool flags_ended = false; result == 0 && *parser.next;) {
         char *argument = *parser.next++;
+        call->literal_operands += flags_ended;
         if (flags_ended || is_operand(&parser, argument))
             result = take_operand(&parser, argument);
         else if (strcmp(argument, "--") == 0)

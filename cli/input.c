@@ -24,6 +24,14 @@ bool is_separator(const char *word)
     return (colons == 3 || colons == 4) && (!word[colons] || strcmp(word + colons, "+") == 0);
 }
 
+bool has_separator(const struct call *call)
+{
+    for (int i = 0; i < call->operand_count; i++)
+        if (is_separator(call->operands[i]))
+            return true;
+    return false;
+}
+
 /* Several words are joined, and the shell reads them again, as with GNU parallel. */
 static int take_template(struct sheaf_ctx *ctx, struct request *self, char *const *words, int count)
 {
@@ -91,14 +99,22 @@ static int request_make(struct sheaf_ctx *ctx, struct request *self, const struc
     return 0;
 }
 
-struct sheaf_workflow *read_input(struct sheaf_ctx *ctx, const struct call *call)
+struct sheaf_workflow *read_piece(struct sheaf_ctx *ctx, const struct call *call,
+                                  const struct sheaf_text *piece)
 {
     struct request self;
-    struct sheaf_workflow *flow = request_make(ctx, &self, call) < 0
-                                      ? NULL
-                                      : sheaf_workflow_read_with(ctx, self.input, &self.options);
+    int result = request_make(ctx, &self, call);
+    self.options.bytes = piece->data;
+    self.options.length = piece->length;
+    struct sheaf_workflow *flow =
+        result < 0 ? NULL : sheaf_workflow_read_with(ctx, self.input, &self.options);
     request_free(&self);
     return flow;
+}
+
+struct sheaf_workflow *read_input(struct sheaf_ctx *ctx, const struct call *call)
+{
+    return read_piece(ctx, call, &(struct sheaf_text){0});
 }
 
 static bool must_keep_input(struct sheaf_ctx *ctx, const struct request *self)

@@ -1,6 +1,7 @@
 /* sheaf run: plan what is left to do, do it, and wait. */
 #include "cli/cli.h"
 #include "cli/signals.h"
+#include "cli/stream.h"
 #include "cli/watch.h"
 
 static _Atomic(struct sheaf_run *) current;
@@ -73,6 +74,8 @@ static int run_workflow(struct sheaf_ctx *ctx, const struct call *call,
 
 static int run(struct sheaf_ctx *ctx, const struct call *call)
 {
+    if (flag_value(call, "stream"))
+        return run_stream(ctx, call);
     SHEAF_AUTOFREE char *directory = NULL;
     struct sheaf_workflow *flow = read_input_to_run(ctx, call, &directory);
     int status = flow ? run_workflow(ctx, call, flow, directory) : -1;
@@ -89,6 +92,7 @@ static const struct flag flags[] = {
     {"skip", 0, "TASKS", "Leave these and their descendants pending; may repeat"},
     {"fresh", 0, NULL, "Forget earlier results and start over"},
     {"detach", 0, NULL, "Return once the jobs are submitted"},
+    {"stream", 0, NULL, "Start tasks as the lines of the input come, until it ends"},
     {"dry-run", 0, NULL, "Show what would be submitted or run, and why, and change nothing"},
     {"take-over", 0, NULL, "Take the run from an owner on another host that has gone"},
     {0},

@@ -19,11 +19,11 @@ static double estimate_time_left(struct sheaf_run *run)
     double began = INFINITY;
     for (uint32_t task = 0; task < sheaf_task_count(sheaf_run_workflow(run)); task++) {
         const struct sheaf_result *result = sheaf_run_result(run, task);
-        if (sheaf_job_of(sheaf_run_plan(run), task) == SHEAF_NONE)
+        if (sheaf_job_of(sheaf_run_plan(run), task) == SHEAF_NONE && !result->is_added)
             continue;
         if (result->state == SHEAF_DONE || result->state == SHEAF_FAILED) {
             work.finished += task_weight(run, task);
-            began = fmin(began, result->start);
+            began = result->start > 0 ? fmin(began, result->start) : began;
         } else if (result->state != SHEAF_BLOCKED) {
             work.left += task_weight(run, task);
         }
@@ -60,6 +60,10 @@ static void write_state(struct sheaf_output *out, struct sheaf_run *run, int out
 {
     if (outcome == SHEAF_RUN_GOING)
         write_going(out, run);
+    else if (sheaf_task_count(sheaf_run_workflow(run)) == 0)
+        sheaf_output_text(out, "open, for sheaf add");
+    else if (outcome == SHEAF_RUN_STOPPED && sheaf_run_result(run, 0)->is_added)
+        sheaf_output_text(out, "stopped; sheaf open resumes it");
     else if (outcome == SHEAF_RUN_STOPPED)
         sheaf_output_text(out, "stopped; the same sheaf run resumes it");
     else
@@ -270,13 +274,31 @@ static void write_tasks(struct sheaf_output *out, struct sheaf_run *run)
         write_row(out, run, task);
 }
 
+/* --task */
+
+static int write_words(struct sheaf_ctx *ctx, struct sheaf_output *out, const struct call *call,
+                       struct sheaf_run *run)
+{
+    uint32_t count = sheaf_task_count(sheaf_run_workflow(run));
+    SHEAF_AUTOFREE bool *chosen =
+        sheaf_alloc(ctx, (size_t)count + sheaf_run_former_count(run), sizeof *chosen);
+    if (!chosen || choose_tasks(ctx, run, call, chosen, count) < 0)
+        return -1;
+    for (uint32_t task = 0; task < count; task++)
+        if (chosen[task])
+            sheaf_output_printf(out, "%s\n", sheaf_state_name(sheaf_run_result(run, task)->state));
+    return 0;
+}
+
 static int write_status(struct sheaf_ctx *ctx, const struct call *call, struct sheaf_run *run)
 {
     struct sheaf_output *out = sheaf_output_open(ctx, "-");
     if (!out)
         return -1;
     int result = 0;
-    if (flag_value(call, "json"))
+    if (flag_value(call, "task"))
+        result = write_words(ctx, out, call, run);
+    else if (flag_value(call, "json"))
         write_json(out, run);
     else if (flag_value(call, "tasks"))
         write_tasks(out, run);
@@ -293,7 +315,11 @@ static int run(struct sheaf_ctx *ctx, const struct call *call)
         return sheaf_fail(ctx, "give --json or --tasks, not both");
     if (flag_value(call, "watch") && (flag_value(call, "json") || flag_value(call, "tasks")))
         return sheaf_fail(ctx, "--watch is for people, and goes with neither --json nor --tasks");
-    struct sheaf_run *opened = open_run(ctx, call);
+    if (flag_value(call, "task") &&
+        (flag_value(call, "json") || flag_value(call, "tasks") || flag_value(call, "watch")))
+        return sheaf_fail(ctx, "--task gives one word, and goes with no other form");
+    struct sheaf_run *opened =
+        flag_value(call, "task") ? open_run_of_tasks(ctx, call) : open_run(ctx, call);
     int result = opened ? write_status(ctx, call, opened) : -1;
     sheaf_run_close(opened);
     return result;
@@ -302,6 +328,7 @@ static int run(struct sheaf_ctx *ctx, const struct call *call)
 static const struct flag flags[] = {
     {"json", 0, NULL, "Write the counts as JSON"},
     {"tasks", 0, NULL, "Write a TSV of every task's result and resources"},
+    {"task", 0, "ID", "Write only its state: pending, running, done, failed or blocked"},
     {"watch", 0, NULL, "Keep showing it, by kind, until the run ends"},
     {0},
 };

@@ -15,6 +15,9 @@ void describe_counts(const struct sheaf_counts *counts, struct sheaf_text *text)
                       counts->total == 1 ? "" : "s", sheaf_show_count(counts->done).text);
     add_count(text, counts->failed, SHEAF_FAILED);
     add_count(text, counts->blocked, SHEAF_BLOCKED);
+    if (counts->answered > 0)
+        sheaf_text_printf(text, " (%s passed on by add --wait)",
+                          sheaf_show_count(counts->answered).text);
     add_count(text, counts->running, SHEAF_RUNNING);
     add_count(text, counts->pending - counts->left_out, SHEAF_PENDING);
     if (counts->left_out > 0)
@@ -55,6 +58,18 @@ static int describe_failure(struct sheaf_ctx *ctx, struct sheaf_run *run, struct
     return 0;
 }
 
+static void describe_rest(const struct sheaf_run *run, const char *prefix, uint32_t count,
+                          struct sheaf_text *text)
+{
+    SHEAF_AUTOTEXT struct sheaf_text word = {0};
+    sheaf_text_add_word(&word, sheaf_run_directory(run));
+    sheaf_text_printf(
+        text, "%s%s more failed; see sheaf status --tasks and sheaf logs --failed, with -d ",
+        prefix, sheaf_show_count(count).text);
+    sheaf_text_add_printable(text, word.data, word.length);
+    sheaf_text_add(text, "\n");
+}
+
 int describe_failures(struct sheaf_ctx *ctx, struct sheaf_run *run, const char *prefix,
                       struct sheaf_text *text)
 {
@@ -70,9 +85,7 @@ int describe_failures(struct sheaf_ctx *ctx, struct sheaf_run *run, const char *
         result = describe_failure(ctx, run, log, task, text);
     }
     if (failed > FAILURES_SHOWN)
-        sheaf_text_printf(text,
-                          "%s%s more failed; see sheaf status --tasks and sheaf logs --failed\n",
-                          prefix, sheaf_show_count(failed - FAILURES_SHOWN).text);
+        describe_rest(run, prefix, failed - FAILURES_SHOWN, text);
     sheaf_log_close(log);
     return result;
 }

@@ -23,6 +23,7 @@ struct watch {
     struct printer *printer; /* NULL when quiet */
     bool keep_order, by_lines;
     uint8_t *showing;
+    size_t showing_capacity;
     uint32_t next_shown; /* under keep_order */
     uint32_t total, done, failed, done_before, left_out;
     struct workload work;
@@ -96,6 +97,22 @@ static int task_ended(struct watch *self, uint32_t task)
     if (failed && pass_over_descendants(self, task) < 0)
         return -1;
     return self->keep_order ? show_in_order(self, false) : show(self, task);
+}
+
+/* Takes in the tasks that it has yet to know of: at first all, and later those that were added. One
+ * of the latter that has ended may still have its event to come. */
+static int take_new_tasks(struct watch *self)
+{
+    uint32_t first = self->total;
+    self->total = sheaf_task_count(sheaf_run_workflow(self->run));
+    if (SHEAF_RESERVE(self->ctx, self->showing, self->showing_capacity, (size_t)self->total + 1) <
+        0)
+        return -1;
+    for (uint32_t task = first; task < self->total; task++) {
+        self->showing[task] = AWAITED;
+        self->work.left += task_weight(self->run, task);
+    }
+    return 0;
 }
 
 /* The progress bar. */
@@ -191,7 +208,7 @@ static int follow(struct watch *self)
         if (suspend_is_asked())
             suspend(self);
         const struct sheaf_event *event = next_event(self, waiting_stream);
-        if (!event)
+        if (!event || take_new_tasks(self) < 0)
             return -1;
         if (event->type == SHEAF_EVENT_END)
             return (int)event->outcome;
@@ -231,7 +248,7 @@ static int print_summary(const struct watch *self, bool stopped)
     if (self->done_before)
         sheaf_text_printf(&text, " (%s done earlier)", sheaf_show_count(self->done_before).text);
     sheaf_text_printf(&text, ", in %s", sheaf_show_duration(seconds_now() - self->began).text);
-    if (counts->done + counts->left_out < counts->total)
+    if (counts->done + counts->left_out + counts->answered < counts->total)
         sheaf_text_printf(&text, "; %sthe same command %s", stopped ? "stopped, and " : "",
                           counts->pending + counts->running > counts->left_out
                               ? "resumes"
@@ -260,7 +277,8 @@ static int finish(struct watch *self, enum sheaf_outcome outcome)
         say("sheaf status shows the progress; the same command without --detach waits");
         return EXIT_SUCCESS;
     }
-    bool jobs_go_on = outcome == SHEAF_RUN_STOPPED && sheaf_run_workers(self->run);
+    bool jobs_go_on = outcome == SHEAF_RUN_STOPPED &&
+                      (sheaf_run_workers(self->run) || sheaf_run_counts(self->run)->running > 0);
     if (jobs_go_on)
         say("the jobs go on without this process; see sheaf status, or stop them with sheaf "
             "cancel");
@@ -274,7 +292,7 @@ static int finish(struct watch *self, enum sheaf_outcome outcome)
     if (all_printed && !jobs_go_on)
         sheaf_run_mark_printed(self->run, SHEAF_NONE);
     const struct sheaf_counts *counts = sheaf_run_counts(self->run);
-    if (counts->done + counts->left_out == self->total && all_printed)
+    if (counts->done + counts->left_out + counts->answered == self->total && all_printed)
         return EXIT_SUCCESS;
     return cause ? EXIT_SIGNAL_BASE + cause : EXIT_TASK_FAILED;
 }
@@ -289,8 +307,7 @@ static int prepare(struct watch *self, bool quiet)
 {
     self->keep_order = is_set(self->ctx, "keep_order");
     self->by_lines = !quiet && is_set(self->ctx, "line_buffer");
-    self->total = sheaf_task_count(sheaf_run_workflow(self->run));
-    if (!(self->showing = sheaf_alloc(self->ctx, self->total, sizeof *self->showing)))
+    if (take_new_tasks(self) < 0)
         return -1;
     if (!quiet && !(self->printer = printer_new(self->ctx, self->run, is_set(self->ctx, "tag"))))
         return -1;
@@ -300,10 +317,10 @@ static int prepare(struct watch *self, bool quiet)
         self->left_out += result->is_left_out;
         self->done += state == SHEAF_DONE;
         self->failed += state == SHEAF_FAILED;
-        if (state == SHEAF_DONE || state == SHEAF_FAILED || result->is_left_out)
+        if (state == SHEAF_DONE || state == SHEAF_FAILED || result->is_left_out) {
             self->showing[task] = SHOWN;
-        else
-            self->work.left += task_weight(self->run, task);
+            self->work.left -= task_weight(self->run, task);
+        }
         if (state == SHEAF_RUNNING && task_started(self, task) < 0)
             return -1;
     }

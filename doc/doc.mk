@@ -3,9 +3,11 @@ manualdir = $(docdir)/doc
 dist_manual_DATA = doc/architecture.md doc/auto.md doc/benchmarks.md doc/clusters.md \
 	doc/coming-from.md doc/configuration.md doc/data.md doc/dispatch.md doc/estimates.md \
 	doc/formats.md doc/guide.md doc/library.md \
-	doc/limits.md doc/pegasus.md doc/pipelines.md doc/one-liners.md doc/sweeps.md \
+	doc/limits.md doc/pegasus.md doc/pipelines.md doc/one-liners.md doc/open-runs.md doc/sweeps.md \
 	doc/plugins.md doc/report.png \
 	doc/resources.md doc/run-directory.md doc/stored-files.md doc/strategies.md doc/traces.md
+internalsdir = $(manualdir)/internals
+dist_internals_DATA = doc/internals/added-tasks.md
 dist_man_MANS = doc/man/sheaf.1 doc/man/sheaf.ini.5
 
 # Not under sysconfdir, where installing would overwrite a site's own file.
@@ -16,7 +18,7 @@ completiondir = $(datadir)/bash-completion/completions
 dist_completion_DATA = doc/sheaf.bash
 
 EXTRA_DIST += README doc/examples/demo doc/generate.py doc/man/sheaf.1.in doc/man/sheaf.ini.5.in
-EXTRA_DIST += doc/examples/run.c doc/examples/run.py
+EXTRA_DIST += doc/examples/add.c doc/examples/run.c doc/examples/run.py
 EXTRA_DIST += doc/examples/embed.c doc/examples/nextfit/Makefile \
 	doc/examples/nextfit/nextfit.c
 EXTRA_DIST += doc/examples/checkpoint.c doc/examples/swap doc/examples/variants

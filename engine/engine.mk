@@ -1,4 +1,10 @@
-engine_sources = engine/dispatch/background.c engine/dispatch/background.h engine/dispatch/batch.c \
+engine_sources = engine/added/agenda.c engine/added/agenda.h engine/added/claiming.c \
+	engine/added/coder.c engine/added/coder.h engine/added/docket.c engine/added/docket.h \
+	engine/added/entry.c engine/added/entry.h engine/added/folder.c engine/added/holdings.c \
+	engine/added/holdings.h engine/added/pack.c engine/added/pack.h engine/added/pages.c \
+	engine/added/pages.h engine/added/replay.c engine/added/server.c engine/added/server.h \
+	engine/added/server_state.h engine/added/tender.c engine/added/tender.h
+engine_sources += engine/dispatch/background.c engine/dispatch/background.h engine/dispatch/batch.c \
 	engine/dispatch/batch.h engine/dispatch/blame.c engine/dispatch/blame.h \
 	engine/dispatch/campaign.c engine/dispatch/campaign.h engine/dispatch/campaign_end.c \
 	engine/dispatch/candidates.c engine/dispatch/candidates.h engine/dispatch/census.c \
@@ -18,13 +24,14 @@ engine_sources = engine/dispatch/background.c engine/dispatch/background.h engin
 	engine/dispatch/worker.h engine/dispatch/worker_source.c engine/dispatch/worker_source.h \
 	engine/dispatch/workers.c engine/dispatch/workers.h
 engine_sources += engine/exec/attempt.c engine/exec/bundle.c engine/exec/bundle.h \
-	engine/exec/capture.c engine/exec/capture.h engine/exec/hook.c engine/exec/hook.h \
-	engine/exec/launch.c engine/exec/launch.h engine/exec/order.c engine/exec/protocol.h \
-	engine/exec/queue.c engine/exec/ready.c engine/exec/ready.h engine/exec/refresher.c \
-	engine/exec/refresher.h engine/exec/resources.c engine/exec/resources.h engine/exec/runner.c \
-	engine/exec/runner.h engine/exec/shepherd_client.c engine/exec/shepherd_client.h \
-	engine/exec/simple_line.c engine/exec/simple_line.h engine/exec/state.h \
-	engine/exec/task_files.c engine/exec/task_files.h
+	engine/exec/caller.c engine/exec/caller.h engine/exec/capture.c engine/exec/capture.h \
+	engine/exec/hook.c engine/exec/hook.h engine/exec/launch.c engine/exec/launch.h \
+	engine/exec/loans.c engine/exec/order.c engine/exec/protocol.h engine/exec/queue.c \
+	engine/exec/ready.c engine/exec/ready.h engine/exec/refresher.c engine/exec/refresher.h \
+	engine/exec/resources.c engine/exec/resources.h engine/exec/runner.c engine/exec/runner.h \
+	engine/exec/shepherd_client.c engine/exec/shepherd_client.h engine/exec/simple_line.c \
+	engine/exec/simple_line.h engine/exec/state.h engine/exec/task_files.c \
+	engine/exec/task_files.h engine/exec/variables.c engine/exec/variables.h
 engine_sources += engine/kinds/clusterer.c engine/kinds/clusterer.h engine/kinds/detect.c \
 	engine/kinds/detect.h engine/kinds/executor.c engine/kinds/executor.h engine/kinds/format.c \
 	engine/kinds/format.h
@@ -62,7 +69,13 @@ engine_sources += engine/resources/demand.c engine/resources/demand.h \
 	engine/resources/offer.h engine/resources/poll.c engine/resources/poll.h \
 	engine/resources/pool.c engine/resources/pool.h engine/resources/sites.c \
 	engine/resources/sites.h
-engine_sources += engine/run/cancel.c engine/run/catalog.c engine/run/catalog.h \
+engine_sources += engine/run/added/added.h engine/run/added/adder.c engine/run/added/adder.h \
+	engine/run/added/awaiting.c engine/run/added/charter.c engine/run/added/charter.h \
+	engine/run/added/draft.c engine/run/added/gates.c engine/run/added/growth.c \
+	engine/run/added/loan.c engine/run/added/members.c engine/run/added/opening.c \
+	engine/run/added/pool.c engine/run/added/pool_worker.c engine/run/added/pool_worker.h \
+	engine/run/added/resuming.c engine/run/added/staffing.c engine/run/added/view.c \
+	engine/run/added/withdrawal.c engine/run/cancel.c engine/run/catalog.c engine/run/catalog.h \
 	engine/run/events.c engine/run/follow.c engine/run/hints.c engine/run/inspect.c \
 	engine/run/local.c engine/run/log.c engine/run/misfits.c engine/run/misfits.h \
 	engine/run/naming.c engine/run/piped.c engine/run/planning.c engine/run/preview.c \

@@ -172,7 +172,7 @@ static int add_refreshing(struct sheaf_text *text, const struct campaign *campai
     return 0;
 }
 
-static int write_script(struct batch *batch, const struct campaign *campaign)
+int batch_write_script(struct batch *batch, const struct campaign *campaign)
 {
     if (add_refreshing(&batch->prologue, campaign) < 0)
         return -1;
@@ -205,7 +205,7 @@ static int begin_batch(struct batch *batch, struct campaign *campaign,
         .demand_hosts = requests->demand_hosts,
         .environment = campaign->environment,
     };
-    return batch->entries && batch->requests ? write_script(batch, campaign) : -1;
+    return batch->entries && batch->requests ? batch_write_script(batch, campaign) : -1;
 }
 
 int batch_build_standbys(struct batch *batch, struct campaign *campaign,

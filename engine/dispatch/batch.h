@@ -28,6 +28,8 @@ int batch_build(struct batch *batch, struct campaign *campaign, const struct req
                 struct sheaf_span jobs);
 int batch_build_standbys(struct batch *batch, struct campaign *campaign,
                          const struct requests *requests, uint32_t count);
+/* Fills in only the view's prologue and epilogue. */
+int batch_write_script(struct batch *batch, const struct campaign *campaign);
 /* Both return how many requests the scheduler took. */
 int64_t batch_submit(struct batch *batch, struct campaign *campaign, enum patience patience);
 /* Also numbers the workers, adds them to those requested and its file, and keeps them from the

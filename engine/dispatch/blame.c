@@ -39,7 +39,7 @@ struct blame blame_find(const struct claims *claims, const struct ledger *ledger
     return blame;
 }
 
-uint8_t blame_suspicion(const struct blame *blame, struct entry entry)
+uint8_t blame_suspicion(const struct blame *blame, struct ledger_entry entry)
 {
     if (!entry.is_cut_short)
         return 0;

@@ -39,11 +39,11 @@ struct accused {
     const struct sheaf_workflow *flow;
     uint32_t job, task, number;
     uint32_t attempts; /* so far */
-    struct entry entry;
+    struct ledger_entry entry;
 };
 /* Call for each of the job's tasks that could start now. Records any verdict on it. */
 int blame_apply(struct blame *blame, const struct claims *claims, struct journal *journal,
                 const struct accused *accused);
-uint8_t blame_suspicion(const struct blame *blame, struct entry entry);
+uint8_t blame_suspicion(const struct blame *blame, struct ledger_entry entry);
 
 #endif

@@ -239,12 +239,37 @@ static int describe(struct campaign *campaign, const char *executor, const char 
     return parse_about(campaign);
 }
 
+int campaign_describe(struct sheaf_ctx *ctx, const char *executor, const char *allocation,
+                      struct sheaf_text *about)
+{
+    struct campaign campaign = {.ctx = ctx, .path = "", .fd = -1, .about = *about};
+    int result = describe(&campaign, executor, allocation);
+    *about = campaign.about;
+    return result;
+}
+
+struct campaign *campaign_from(struct sheaf_ctx *ctx, char *path, const struct sheaf_text *about,
+                               const struct sheaf_text *environment)
+{
+    struct campaign *campaign = campaign_new(ctx, path);
+    if (!campaign)
+        return NULL;
+    sheaf_text_add_bytes(&campaign->about, about->length ? about->data : "", about->length);
+    sheaf_text_add_bytes(&campaign->environment_text, environment->length ? environment->data : "",
+                         environment->length);
+    if (sheaf_text_get(ctx, &campaign->about) && sheaf_text_get(ctx, &campaign->environment_text) &&
+        parse_about(campaign) == 0)
+        return campaign;
+    campaign_free(campaign);
+    return NULL;
+}
+
 static int use_executor(struct campaign *campaign, struct sheaf_ctx *executor)
 {
     sheaf_close(campaign->executor);
     if (!(campaign->executor = executor))
         return -1;
-    if (!executor_has_workers(executor))
+    if (campaign->fd >= 0 && !executor_has_workers(executor))
         return sheaf_fail(campaign->ctx, "executor \"%s\" has no workers", sheaf_name(executor));
     return 0;
 }
@@ -291,7 +316,7 @@ static int take_on_settings(struct campaign *campaign)
 
 int campaign_join(struct campaign *campaign)
 {
-    if (file_get(campaign, "environment", &campaign->environment_text) < 0 ||
+    if ((campaign->fd >= 0 && file_get(campaign, "environment", &campaign->environment_text) < 0) ||
         take_on_settings(campaign) < 0)
         return -1;
     return split_environment(campaign);
@@ -398,4 +423,23 @@ struct sheaf_ctx *campaign_executor_at(struct campaign *campaign, uint32_t site)
     if (site > 0 && campaign->in_worker && executor_identify(executor, &view, &unused) < 0)
         return NULL;
     return executor;
+}
+
+int campaign_restore_environment(const struct campaign *campaign)
+{
+    const char *given = getenv(SHEAF_BEFORE_SETUP);
+    SHEAF_AUTOFREE char *arrived = sheaf_asprintf(campaign->ctx, " %s ", given ? given : "");
+    unsetenv(SHEAF_BEFORE_SETUP);
+    for (char **variable = campaign->environment; arrived && *variable; variable++) {
+        size_t length = strcspn(*variable, "=");
+        SHEAF_AUTOFREE char *word = sheaf_asprintf(campaign->ctx, " %.*s ", (int)length, *variable);
+        if (!word)
+            return -1;
+        if (length == 0 || !(*variable)[length] || strstr(arrived, word))
+            continue;
+        const char *name = sheaf_trim(word);
+        if (setenv(name, *variable + length + 1, false) < 0)
+            return sheaf_fail_system(campaign->ctx, errno, "cannot set %s", name);
+    }
+    return arrived ? 0 : -1;
 }

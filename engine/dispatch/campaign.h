@@ -10,8 +10,8 @@
 struct campaign {
     struct sheaf_ctx *ctx; /* once joined, a host of its own with only the stored settings */
     char *path;            /* absolute */
-    int fd;
-    bool copied; /* its workers belong to the directory that this one was copied from */
+    int fd;                /* -1 if it has no files of its own */
+    bool copied;           /* its workers belong to the directory that this one was copied from */
 
     /* As they were when it began. The texts point into `about`. */
     struct sheaf_text about;
@@ -37,6 +37,13 @@ struct campaign *campaign_create(struct sheaf_ctx *ctx, const char *run_path, co
 /* The same without any files, for a preview of what would be submitted. */
 struct campaign *campaign_imagine(struct sheaf_ctx *ctx, const char *run_path, const char *executor,
                                   const char *allocation);
+/* Adds the `about` of one that this process would begin. */
+int campaign_describe(struct sheaf_ctx *ctx, const char *executor, const char *allocation,
+                      struct sheaf_text *about);
+/* One whose files are kept elsewhere, and whose executor may have no workers. Takes `path`, even on
+ * failure. */
+struct campaign *campaign_from(struct sheaf_ctx *ctx, char *path, const struct sheaf_text *about,
+                               const struct sheaf_text *environment);
 /* Returns 1, or 0 if the run has none. */
 int campaign_find(struct sheaf_ctx *ctx, const char *run_path, struct campaign **campaign);
 struct campaign *campaign_open(struct sheaf_ctx *ctx, const char *path);
@@ -53,6 +60,10 @@ int campaign_erase(struct sheaf_ctx *ctx, const char *run_path);
 int campaign_visit(struct campaign *campaign);
 /* Opens its executor under its own settings, so as to run tasks or submit workers. */
 int campaign_join(struct campaign *campaign);
+
+/* In a worker. A scheduler may drop variables on the way. What it or the site's setup has done,
+ * stays. */
+int campaign_restore_environment(const struct campaign *campaign);
 
 /* Whether a caller can wait for a scheduler that does not answer at once. */
 enum patience { PATIENT, HURRIED };

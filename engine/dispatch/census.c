@@ -31,7 +31,7 @@ static int poll_job(struct claimant *claimant, const struct ledger *sample, uint
             return -1;
         any_known = false;
         for (uint32_t task = piece.first; task < piece.first + piece.count; task++) {
-            struct entry entry = ledger_find(sample, piece.segment->number[task]);
+            struct ledger_entry entry = ledger_find(sample, piece.segment->number[task]);
             any_known |= entry.attempt > 0;
             if ((entry.state == SHEAF_DONE || entry.kills > 0) &&
                 poll_add(sample->run->ctx, poll, piece.segment->flow, task, entry_evidence(entry)) <

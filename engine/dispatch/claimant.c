@@ -45,7 +45,7 @@ static int find_standing(struct claimant *claimant, uint32_t job, struct standin
         if (piece_read(claimant->segments, job, offset, &piece) < 0)
             return -1;
         for (uint32_t task = piece.first; task < piece.first + piece.count; task++) {
-            struct entry entry = ledger_find(claimant->ledger, piece.segment->number[task]);
+            struct ledger_entry entry = ledger_find(claimant->ledger, piece.segment->number[task]);
             standing->unfinished += !entry_is_final(entry);
             standing->cut_short += entry.is_cut_short;
         }

@@ -37,7 +37,7 @@ static int learn_parents(struct making *self)
 static bool count_parent(const struct ledger *ledger, uint32_t number, struct bundle_task *child,
                          bool *follows_others)
 {
-    struct entry parent = ledger_find(ledger, number);
+    struct ledger_entry parent = ledger_find(ledger, number);
     if (parent.state != SHEAF_DONE)
         return false;
     child->basis += parent.completion;
@@ -66,7 +66,7 @@ static uint32_t count_parents(struct making *self, struct bundle_task *task)
     return waiting;
 }
 
-static int add_to_bundle(struct making *self, struct bundle_task task, struct entry entry)
+static int add_to_bundle(struct making *self, struct bundle_task task, struct ledger_entry entry)
 {
     struct bundle *bundle = self->bundle;
     uint32_t place = bundle->ready.count++;
@@ -95,7 +95,7 @@ static int consider(struct making *self, uint32_t index)
                                .number = segment->number[index],
                                .attempts = segment->attempts[index],
                                .basis = segment->basis[index]};
-    struct entry entry = ledger_find(claimant->ledger, task.number);
+    struct ledger_entry entry = ledger_find(claimant->ledger, task.number);
     uint32_t waiting = entry_is_final(entry) ? SHEAF_NONE : count_parents(self, &task);
     if (waiting == SHEAF_NONE)
         return 0;

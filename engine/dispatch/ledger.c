@@ -4,21 +4,21 @@
 enum { FIRST_CAPACITY = 1024 };
 
 /* The task's entry, or the empty one where it belongs. */
-static struct entry *probe(const struct ledger *ledger, uint32_t task)
+static struct ledger_entry *probe(const struct ledger *ledger, uint32_t task)
 {
     if (ledger->capacity == ledger->run->count)
         return &ledger->entries[task];
     for (size_t i = (task * UINT64_C(0x9E3779B97F4A7C15)) >> 32;; i++) {
-        struct entry *entry = &ledger->entries[i & (ledger->capacity - 1)];
+        struct ledger_entry *entry = &ledger->entries[i & (ledger->capacity - 1)];
         if (entry->attempt == 0 || entry->task == task)
             return entry;
     }
 }
 
-struct entry ledger_find(const struct ledger *ledger, uint32_t task)
+struct ledger_entry ledger_find(const struct ledger *ledger, uint32_t task)
 {
     return ledger->count > 0 && task < ledger->run->count ? *probe(ledger, task)
-                                                          : (struct entry){0};
+                                                          : (struct ledger_entry){0};
 }
 
 static int make_room(struct ledger *ledger)
@@ -27,8 +27,8 @@ static int make_room(struct ledger *ledger)
     if (before == tasks || ledger->count < before / 4 * 3)
         return 0;
     size_t capacity = MIN(before ? 2 * before : FIRST_CAPACITY, tasks);
-    struct entry *old = ledger->entries;
-    struct entry *entries = sheaf_alloc(ledger->run->ctx, capacity, sizeof *entries);
+    struct ledger_entry *old = ledger->entries;
+    struct ledger_entry *entries = sheaf_alloc(ledger->run->ctx, capacity, sizeof *entries);
     if (!entries)
         return -1;
     ledger->entries = entries;
@@ -61,19 +61,19 @@ uint32_t ledger_in_flight(const struct ledger *ledger, uint32_t runner)
     return runner < ledger->runner_count ? ledger->in_flight[runner] : 0;
 }
 
-bool entry_is_final(struct entry entry)
+bool entry_is_final(struct ledger_entry entry)
 {
     return entry.state == SHEAF_DONE || entry.state == SHEAF_FAILED;
 }
 
-struct evidence entry_evidence(struct entry entry)
+struct evidence entry_evidence(struct ledger_entry entry)
 {
     int64_t bytes = entry.kib * INT64_C(1024);
     return (struct evidence){.peak = bytes, .starved = entry.kills > 0 ? bytes : 0};
 }
 
 /* Journals are read in any order. Of two attempts with one number, a success is what counts. */
-static void update(struct entry *entry, const struct result *result, bool is_own)
+static void update(struct ledger_entry *entry, const struct result *result, bool is_own)
 {
     if (result->ending == SHEAF_ENDING_MEMORY) {
         entry->kib = MAX(entry->kills > 0 ? entry->kib : 0, result->peak_kib);
@@ -114,7 +114,7 @@ static int take(void *taker, uint32_t task, const struct result *result)
             return -1;
         ledger->count++;
     }
-    struct entry *entry = probe(ledger, task);
+    struct ledger_entry *entry = probe(ledger, task);
     entry->task = task;
     update(entry, result, is_own);
     return 0;

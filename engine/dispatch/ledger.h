@@ -7,7 +7,7 @@
 #include "engine/resources/need.h"
 
 /* A task's latest attempt. All zeroes if none is known. */
-struct entry {
+struct ledger_entry {
     uint32_t task;
     uint32_t attempt;
     union {
@@ -27,7 +27,7 @@ struct ledger {
     uint32_t own_kills, own_done;
     size_t most; /* if not 0, it takes in no more tasks than this */
 
-    struct entry *entries; /* a hash table, or by task once that is no larger */
+    struct ledger_entry *entries; /* a hash table, or by task once that is no larger */
     size_t count, capacity;
     bool keeps_own;      /* only a graph has any use for what this worker has run itself */
     uint32_t *in_flight; /* by runner */
@@ -39,9 +39,9 @@ int ledger_init(struct ledger *ledger, const struct campaign *campaign,
                 const struct job_table *table);
 void ledger_free(struct ledger *ledger);
 
-struct entry ledger_find(const struct ledger *ledger, uint32_t task);
-bool entry_is_final(struct entry entry);
-struct evidence entry_evidence(struct entry entry);
+struct ledger_entry ledger_find(const struct ledger *ledger, uint32_t task);
+bool entry_is_final(struct ledger_entry entry);
+struct evidence entry_evidence(struct ledger_entry entry);
 /* How many tasks a runner had started, and not seen to their end, at its last record. */
 uint32_t ledger_in_flight(const struct ledger *ledger, uint32_t runner);
 

@@ -1,10 +1,10 @@
 #include "engine/dispatch/worker.h"
 #include "core/base/system.h"
+#include "engine/added/server.h"
 #include "engine/dispatch/fault.h"
 #include "engine/dispatch/finale.h"
 #include "engine/dispatch/standby.h"
 #include "engine/dispatch/worker_source.h"
-#include <errno.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -29,6 +29,8 @@ struct worker {
     struct ledger ledger;
     struct journal *journal;
     struct worker_source source;
+    struct server *server;
+    bool was_dismissed;
 };
 
 struct worker *worker_open(struct sheaf_ctx *ctx, const char *path, uint32_t number)
@@ -49,6 +51,11 @@ struct worker *worker_open(struct sheaf_ctx *ctx, const char *path, uint32_t num
 const struct sheaf_self *worker_self(const struct worker *worker)
 {
     return &worker->arrival.self;
+}
+
+bool worker_was_dismissed(const struct worker *worker)
+{
+    return worker->was_dismissed;
 }
 
 void worker_free(struct worker *worker)
@@ -81,26 +88,6 @@ static int read_own_request(struct worker *worker)
         worker->arrival.requested = requested.at[number];
     free(requested.at);
     return result;
-}
-
-/* A scheduler may drop variables on the way. What it or the site's setup has done, stays. */
-static int restore_environment(const struct campaign *campaign)
-{
-    const char *given = getenv(SHEAF_BEFORE_SETUP);
-    SHEAF_AUTOFREE char *arrived = sheaf_asprintf(campaign->ctx, " %s ", given ? given : "");
-    unsetenv(SHEAF_BEFORE_SETUP);
-    for (char **variable = campaign->environment; arrived && *variable; variable++) {
-        size_t length = strcspn(*variable, "=");
-        SHEAF_AUTOFREE char *word = sheaf_asprintf(campaign->ctx, " %.*s ", (int)length, *variable);
-        if (!word)
-            return -1;
-        if (length == 0 || !(*variable)[length] || strstr(arrived, word))
-            continue;
-        const char *name = sheaf_trim(word);
-        if (setenv(name, *variable + length + 1, false) < 0)
-            return sheaf_fail_system(campaign->ctx, errno, "cannot set %s", name);
-    }
-    return arrived ? 0 : -1;
 }
 
 /* Early enough to end the tasks and submit successors before the scheduler steps in. */
@@ -137,6 +124,33 @@ static int64_t memory_of(const struct worker *worker)
     return arrival->requested.size.memory;
 }
 
+/* It takes added tasks too. */
+static int become_guest(struct worker *worker, const struct runner_record *who)
+{
+    const struct campaign *campaign = worker->campaign;
+    const struct arrival *arrival = &worker->arrival;
+    const struct worker_size *asked = &arrival->requested.size;
+    struct server_setup setup = {
+        .run_path = journal_run_path(worker->journal),
+        .member = {.is_worker = true,
+                   .is_guest = true,
+                   .takes_any = campaign->allocation,
+                   .shape = {who->cores, asked->gpus, asked->site, arrival->memory},
+                   .number = arrival->number,
+                   .attempt = arrival->self.attempt},
+        .who = *who,
+        .environment = campaign->environment,
+        .sites = &campaign->sites,
+        .program = campaign->program};
+    snprintf(setup.member.id, sizeof setup.member.id, "%s", arrival->self.id);
+    snprintf(setup.member.campaign, sizeof setup.member.campaign, "%s",
+             campaign_view(campaign, HURRIED).name);
+    if (!(worker->server = server_new(campaign->ctx, &setup)))
+        return -1;
+    server_set_plan(worker->server, worker->table->plan_id, journal_name(worker->journal));
+    return 0;
+}
+
 static int arrive(struct worker *worker)
 {
     struct arrival *arrival = &worker->arrival;
@@ -149,9 +163,10 @@ static int arrive(struct worker *worker)
     snprintf(who.host, sizeof who.host, "%s", arrival->self.host ? arrival->self.host : "");
     snprintf(who.worker_id, sizeof who.worker_id, "%s", arrival->self.id);
     choose_deadline(worker);
-    if (restore_environment(worker->campaign) < 0 ||
+    if (campaign_restore_environment(worker->campaign) < 0 ||
         ledger_init(&worker->ledger, worker->campaign, worker->table) < 0 ||
-        !(worker->journal = journal_create(worker->ledger.run, &who)))
+        !(worker->journal = journal_create(worker->ledger.run, &who)) ||
+        become_guest(worker, &who) < 0)
         return -1;
     struct workplace place = {worker->campaign, worker->table, worker->segments, &worker->ledger,
                               worker->journal};
@@ -200,6 +215,7 @@ static int run_bundles(struct worker *worker, int stop_fd)
         .settings = settings,
         .journal = worker->journal,
         .source = worker_source_for_runner(&worker->source),
+        .added = server_source(worker->server),
         .environment = executor_prepare(worker->campaign->executor),
         .core_variables = self->core_variables,
         .most_tasks = worker->table->task_count,
@@ -285,6 +301,7 @@ static int depart(struct worker *worker, enum runner_state end)
     }
     /* Only later will the scheduler say whether it is to start again. */
     if (end == RUNNER_STOPPED && !executor_needs_successor(campaign->executor)) {
+        worker->was_dismissed = true;
         if (ticket_mark_removed(campaign, &worker->source.claimant.ticket) < 0)
             return -1;
         return worker_source_depart(&worker->source,
@@ -375,6 +392,8 @@ int worker_serve(struct worker *worker, int stop_fd)
 
     worker->has_arrived = arrive(worker) == 0;
     int end = worker->has_arrived ? run_bundles(worker, stop_fd) : -1;
+    if (server_close(worker->server, false) < 0)
+        end = -1;
     if (journal_close(worker->journal) < 0 || end < 0)
         return report_fault(worker);
     return depart(worker, end);

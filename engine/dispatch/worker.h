@@ -14,6 +14,8 @@ const struct sheaf_self *worker_self(const struct worker *worker);
 /* Returns 0, SHEAF_EXIT_AGAIN or -1, whatever became of the tasks. It stops early once `stop_fd` is
  * readable. */
 int worker_serve(struct worker *worker, int stop_fd);
+/* Whether a person removed it, so that it should see to no successor. */
+bool worker_was_dismissed(const struct worker *worker);
 /* Accepts NULL. */
 void worker_free(struct worker *worker);
 

@@ -28,6 +28,11 @@ static struct bundle_task *task_of(const struct slot *slot)
     return &slot->bundle->tasks[slot->place];
 }
 
+struct journal *journal_of(const struct runner *self, const struct bundle *bundle)
+{
+    return bundle->journal ? bundle->journal : self->setup->journal;
+}
+
 static void *feed(void *data)
 {
     struct feeder *feeder = data;
@@ -70,17 +75,19 @@ int attempt_join_feeder(struct runner *self, struct slot *slot)
     const struct sheaf_ctx *ctx = &feeder->context.ctx;
     if (!sheaf_fault(ctx))
         return 0;
-    if (journal_add_remark(self->setup->journal, sheaf_error(ctx), &slot->capture.last_chunk) < 0)
+    if (journal_add_remark(journal_of(self, slot->bundle), sheaf_error(ctx),
+                           &slot->capture.last_chunk) < 0)
         return -1;
     return 1;
 }
 
 int attempt_start(struct runner *self, struct slot *slot)
 {
-    struct journal *journal = self->setup->journal;
+    struct journal *journal = journal_of(self, slot->bundle);
     struct bundle_task *task = task_of(slot);
     if ((slot->bundle->follows_others || slot->failures > 0) &&
-        refresher_prepare(&self->refresher, slot->bundle->flow, task->task) < 0)
+        refresher_prepare(&self->refresher, slot->bundle->directory, slot->bundle->flow,
+                          task->task) < 0)
         return -1;
     slot->began = steady_clock();
     slot->capture.last_chunk = 0;
@@ -116,7 +123,7 @@ int attempt_record_output(struct runner *self, struct slot *slot)
         return 0;
     slot->result.output = last;
     slot->result.wall = wall;
-    return journal_record(self->setup->journal, task_of(slot)->number, &slot->result);
+    return journal_record(journal_of(self, slot->bundle), task_of(slot)->number, &slot->result);
 }
 
 int attempt_receive(struct runner *self, struct slot *slot)
@@ -139,7 +146,7 @@ int attempt_receive(struct runner *self, struct slot *slot)
     if (outcome->error)
         return sheaf_fail_system(self->ctx, outcome->error, "cannot start task \"%s\"",
                                  sheaf_task_id(slot->bundle->flow, task_of(slot)->task));
-    if (capture_finish(&slot->capture, &slot->shepherd, self->setup->journal) < 0)
+    if (capture_finish(&slot->capture, &slot->shepherd, journal_of(self, slot->bundle)) < 0)
         return -1;
     if (outcome->strays)
         shepherd_close_output(&slot->shepherd);
@@ -214,7 +221,9 @@ int attempt_judge(struct runner *self, struct slot *slot)
     result->status = (uint8_t)(exited ? WEXITSTATUS(outcome->status) : WTERMSIG(outcome->status));
     result->state = SHEAF_FAILED;
 
-    if (attempt_was_interrupted(self, slot)) {
+    if (slot->is_withdrawn && outcome->stopped) {
+        result->ending = SHEAF_ENDING_CANCELLED;
+    } else if (attempt_was_interrupted(self, slot)) {
         result->state = SHEAF_PENDING;
         result->ending = SHEAF_ENDING_INTERRUPTED;
     } else if (starved || outcome->unprepared) {
@@ -237,7 +246,7 @@ int attempt_judge(struct runner *self, struct slot *slot)
 
 int attempt_record_end(struct runner *self, struct slot *slot)
 {
-    struct journal *journal = self->setup->journal;
+    struct journal *journal = journal_of(self, slot->bundle);
     if (slot->result.state == SHEAF_DONE && slot->outcome.stamps > 0) {
         slot->stamps[0] = stamp_of_list(slot->bundle->flow, task_of(slot)->task);
         if (journal_add_stamps(journal, &slot->result, slot->stamps,
@@ -252,7 +261,7 @@ int attempt_may_grow(struct runner *self, struct slot *slot)
     const struct runner_setup *setup = self->setup;
     struct bundle_task *task = task_of(slot);
     struct result *result = &slot->result;
-    if (!setup->grows || result->ending != SHEAF_ENDING_MEMORY)
+    if (!setup->grows || slot->bundle->journal || result->ending != SHEAF_ENDING_MEMORY)
         return 0;
     /* The peak is of one process only, so all that is sure is that what it had was too little. */
     result->peak_kib = MAX(result->peak_kib, kibibytes(slot->need.memory));
@@ -266,7 +275,7 @@ int attempt_may_grow(struct runner *self, struct slot *slot)
     SHEAF_AUTOTEXT struct sheaf_text remark = {0};
     explain_growth(starved, grown, &remark);
     if (!sheaf_text_get(self->ctx, &remark) ||
-        journal_add_remark(setup->journal, remark.data, &result->output) < 0)
+        journal_add_remark(journal_of(self, slot->bundle), remark.data, &result->output) < 0)
         return -1;
     return grown > 0;
 }

@@ -106,6 +106,9 @@ void bundle_free(struct bundle *bundle)
     sheaf_groups_free(&bundle->children);
     ready_free(&bundle->ready);
     sheaf_workflow_free(bundle->flow);
+    sheaf_text_free(&bundle->variables);
+    free(bundle->directory);
+    free(bundle->id);
     free(bundle);
 }
 

@@ -3,7 +3,7 @@
 #define ENGINE_EXEC_BUNDLE_H
 
 #include "engine/exec/ready.h"
-#include "engine/rundir/run.h"
+#include "engine/rundir/journal.h"
 
 struct bundle_task {
     uint32_t task;     /* in the bundle's workflow */
@@ -35,6 +35,14 @@ struct bundle {
     struct ready_queue ready;
     uint32_t unsettled;  /* tasks that may yet run, or are running */
     bool follows_others; /* another runner ran a parent of its tasks, or an earlier attempt */
+
+    /* Of an added task; else zeroes. */
+    struct journal *journal;
+    char *directory; /* its adder's, unless that is this process's too */
+    struct sheaf_text variables;
+    uint64_t origin; /* if it is not also the input's */
+    uint32_t depth;  /* its adder's */
+    char *id;
 
     /* For the runner that holds it. */
     struct bundle *next, *previous;

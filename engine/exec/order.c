@@ -1,8 +1,8 @@
 /* What a task is started with: its streams, its command and its variables. */
 #include "engine/exec/state.h"
-#include <errno.h>
 #include <string.h>
 #include <sys/param.h>
+#include <xxhash.h>
 
 static void add_string(struct sheaf_text *strings, const char *prefix, const char *text)
 {
@@ -64,13 +64,37 @@ static uint32_t add_list(struct sheaf_text *strings, const struct sheaf_workflow
 /* Absolute, since a task may run in another directory. */
 static int name_lists(struct runner *self)
 {
-    const struct journal *journal = self->setup->journal;
-    SHEAF_AUTOFREE char *run = realpath(journal_run_path(journal), NULL);
-    if (!run)
-        return sheaf_fail_system(self->ctx, errno, "%s", journal_run_path(journal));
-    self->list_prefix = sheaf_asprintf(self->ctx, "%s/" UNFINISHED "/" LIST_PREFIX "%s.", run,
-                                       journal_name(journal));
+    const struct runner_setup *setup = self->setup;
+    self->list_prefix = sheaf_asprintf(self->ctx, "%s/" UNFINISHED "/" LIST_PREFIX "%s.",
+                                       setup->added.run_path, journal_name(setup->journal));
     return self->list_prefix ? 0 : -1;
+}
+
+/* Paths of an added task start from its adder's directory. */
+static void add_path(struct sheaf_text *strings, const struct bundle *bundle, uint32_t task,
+                     enum sheaf_text_field field)
+{
+    const char *path = sheaf_task_text(bundle->flow, task, field);
+    if (bundle->directory && (path ? *path != '/' : field == SHEAF_TASK_DIRECTORY))
+        sheaf_text_printf(strings, "%s/", bundle->directory);
+    add_string(strings, "", path);
+}
+
+static void add_identity(struct runner *self, const struct slot *slot, const char *command)
+{
+    const struct bundle *bundle = slot->bundle;
+    const struct bundle_task *task = &bundle->tasks[slot->place];
+    const char *id = bundle->id ? bundle->id : sheaf_task_id(bundle->flow, task->task);
+    add_string(&self->strings, "SHEAF_TASK_ID=", id);
+    add_string(&self->strings, RUN_VARIABLE "=", self->setup->added.run_path);
+    struct caller caller = {.member = self->setup->added.member,
+                            .mark = (uint64_t)slot->result.start,
+                            .origin = bundle->origin ? bundle->origin : origin_of_id(id),
+                            .life = XXH3_64bits_withSeed(command, strlen(command), task->basis),
+                            .slot = slot->shepherd.number,
+                            .attempt = slot->result.attempt,
+                            .depth = bundle->depth + 1};
+    caller_export(&caller, &self->strings);
 }
 
 static int add_files(struct runner *self, const struct slot *slot, uint32_t task)
@@ -90,7 +114,7 @@ static int add_files(struct runner *self, const struct slot *slot, uint32_t task
 
     size_t start = strings->length;
     add_string(strings, self->list_prefix, number.text);
-    add_string(strings, "", sheaf_task_text(flow, task, SHEAF_TASK_DIRECTORY));
+    add_path(strings, slot->bundle, task, SHEAF_TASK_DIRECTORY);
     files->mode = (uint32_t)mode;
     files->inputs = add_list(strings, flow, task, SHEAF_TASK_INPUTS);
     files->listed = files->inputs -
@@ -102,18 +126,22 @@ static int add_files(struct runner *self, const struct slot *slot, uint32_t task
 
 int order_compose(struct runner *self, const struct slot *slot)
 {
-    static const enum sheaf_text_field fields[] = {SHEAF_TASK_STDIN,   SHEAF_TASK_STDOUT,
-                                                   SHEAF_TASK_STDERR,  SHEAF_TASK_DIRECTORY,
-                                                   SHEAF_TASK_WRAPPER, SHEAF_TASK_COMMAND};
+    static const enum sheaf_text_field paths[] = {SHEAF_TASK_STDIN, SHEAF_TASK_STDOUT,
+                                                  SHEAF_TASK_STDERR, SHEAF_TASK_DIRECTORY};
     const struct runner_setup *setup = self->setup;
     const struct sheaf_workflow *flow = slot->bundle->flow;
     uint32_t task = slot->bundle->tasks[slot->place].task;
     struct sheaf_text *strings = &self->strings;
     sheaf_text_clear(strings);
-    for (size_t i = 0; i < SHEAF_COUNT_OF(fields); i++)
-        add_string(strings, "", sheaf_task_text(flow, task, fields[i]));
-    add_string(strings, "SHEAF_TASK_ID=", sheaf_task_id(flow, task));
+    for (size_t i = 0; i < SHEAF_COUNT_OF(paths); i++)
+        add_path(strings, slot->bundle, task, paths[i]);
+    const char *command = sheaf_task_text(flow, task, SHEAF_TASK_COMMAND);
+    add_string(strings, "", sheaf_task_text(flow, task, SHEAF_TASK_WRAPPER));
+    add_string(strings, "", command);
+    add_identity(self, slot, command ? command : "");
     add_resources(self, slot);
+    if (slot->bundle->variables.length > 0)
+        sheaf_text_add_bytes(strings, slot->bundle->variables.data, slot->bundle->variables.length);
     const struct sheaf_text *of_site =
         setup->sites ? &setup->site_variables[site_of(setup->sites, flow, task)] : NULL;
     if (of_site && of_site->length > 0)

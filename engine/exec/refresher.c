@@ -128,14 +128,20 @@ static void refresh_list(struct refresher *self, const struct sheaf_workflow *fl
         refresh_within(self, sheaf_list_text(flow, field, paths.at[i]));
 }
 
-int refresher_prepare(struct refresher *refresher, const struct sheaf_workflow *flow, uint32_t task)
+int refresher_prepare(struct refresher *refresher, const char *home,
+                      const struct sheaf_workflow *flow, uint32_t task)
 {
     if (!refresher->fresh)
         return 0;
     if (sheaf_names_count(refresher->fresh) > MOST_REMEMBERED && refresher_doubt(refresher) < 0)
         return -1;
     const char *command = sheaf_task_text(flow, task, SHEAF_TASK_COMMAND);
-    refresher->directory = sheaf_task_text(flow, task, SHEAF_TASK_DIRECTORY);
+    const char *own = sheaf_task_text(flow, task, SHEAF_TASK_DIRECTORY);
+    SHEAF_AUTOFREE char *whole =
+        home && (!own || *own != '/')
+            ? sheaf_asprintf(refresher->ctx, "%s/%s", home, own ? own : ".")
+            : NULL;
+    refresher->directory = whole ? whole : own;
     refresh_once(refresher, ".", 1);
     refresh_within(refresher, "");
     refresh_list(refresher, flow, task, SHEAF_TASK_INPUTS);
@@ -144,5 +150,6 @@ int refresher_prepare(struct refresher *refresher, const struct sheaf_workflow *
     refresh_list(refresher, flow, task, SHEAF_TASK_OUTPUTS);
     for (enum sheaf_text_field stream = SHEAF_TASK_STDIN; stream <= SHEAF_TASK_STDERR; stream++)
         refresh_towards(refresher, sheaf_task_text(flow, task, stream));
+    refresher->directory = NULL;
     return sheaf_fault(refresher->ctx) ? -1 : 0;
 }

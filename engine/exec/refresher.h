@@ -20,8 +20,8 @@ struct refresher {
 int refresher_doubt(struct refresher *refresher);
 /* Refreshes the working directory, and those that lead to a task's files and to the paths in its
  * command. Each costs one call to the server for each doubt, however many tasks name it. */
-int refresher_prepare(struct refresher *refresher, const struct sheaf_workflow *flow,
-                      uint32_t task);
+int refresher_prepare(struct refresher *refresher, const char *home,
+                      const struct sheaf_workflow *flow, uint32_t task);
 void refresher_free(struct refresher *refresher);
 
 #endif

@@ -100,6 +100,19 @@ void need_explain(const struct resources *self, const struct need *need, struct 
                           sheaf_show_size((double)self->memory).text);
 }
 
+int resources_add_slot(struct resources *self)
+{
+    struct sheaf_ctx *ctx = self->setup->ctx;
+    if (self->slots == MOST_SLOTS)
+        return sheaf_fail(ctx, "the tasks at once on one machine have reached the limit of %d",
+                          MOST_SLOTS);
+    if (allow_descriptors(ctx, self->slots + 1) < 0 ||
+        sheaf_heap_push(ctx, &self->vacant_slots, self->slots, self->slots) < 0)
+        return -1;
+    self->slots++;
+    return 0;
+}
+
 uint32_t resources_take(struct resources *self, const struct need *need)
 {
     uint32_t slot = sheaf_heap_pop(&self->vacant_slots).item;
@@ -124,7 +137,6 @@ void resources_return(struct sheaf_ctx *ctx, struct resources *self, uint32_t sl
     for (uint32_t gpu = 0; need->gpus && gpu < self->gpus; gpu++)
         if (self->gpu_holder[gpu] == slot + 1)
             self->gpu_holder[gpu] = 0;
-    /* It was in the heap before, so there is room. */
     sheaf_heap_push(ctx, &self->vacant_slots, slot, slot);
 }
 

@@ -18,7 +18,7 @@ struct resources {
 int resources_init(struct resources *self, const struct runner_setup *setup);
 void resources_free(struct resources *self);
 
-enum fit { FITS, NEEDS_LARGER_JOB, NEVER_FITS };
+enum fit { FITS, NEEDS_LARGER_JOB, NEVER_FITS, WITHDRAWN };
 /* A task that wants more cores than there are takes them all, and runs alone. So does one that is
  * only thought to need more memory, or that could have no more in another job. */
 enum fit need_of(const struct resources *self, const struct sheaf_workflow *flow,
@@ -26,6 +26,8 @@ enum fit need_of(const struct resources *self, const struct sheaf_workflow *flow
 /* Says why it never fits. */
 void need_explain(const struct resources *self, const struct need *need, struct sheaf_text *reason);
 
+/* Makes one more slot. */
+int resources_add_slot(struct resources *self);
 /* Returns the number of the slot that now holds `need`. */
 uint32_t resources_take(struct resources *self, const struct need *need);
 void resources_return(struct sheaf_ctx *ctx, struct resources *self, uint32_t slot,

@@ -22,6 +22,7 @@ enum {
     EVENTS_AT_ONCE = 64,
 };
 #define STOP_EVENT UINT32_MAX
+#define WAKE_EVENT (UINT32_MAX - 1)
 
 static void stop(struct runner *self, enum runner_state reason)
 {
@@ -45,9 +46,33 @@ void runner_suspend(struct runner *runner, bool suspended)
             kill(runner->slots[i].shepherd.pid, suspended ? SIGTSTP : SIGCONT);
 }
 
-static int note_failure(struct runner *self)
+static bool is_withdrawn(const struct runner *self, const struct bundle *bundle, uint32_t place)
+{
+    const struct added_source *added = &self->setup->added;
+    return self->has_withdrawals &&
+           added->is_withdrawn(added->state, bundle, bundle->tasks[place].number);
+}
+
+void runner_review(struct runner *runner)
+{
+    runner->has_withdrawals = true;
+    for (struct slot *slot = runner->slots; slot < runner->slots + runner->resources.slots;
+         slot++) {
+        if (slot->bundle && !slot->is_withdrawn &&
+            is_withdrawn(runner, slot->bundle, slot->place)) {
+            slot->is_withdrawn = true;
+            if (!slot->has_ended)
+                shepherd_stop_task(&slot->shepherd);
+        }
+    }
+}
+
+/* Only the plan's own tasks count towards its limit. */
+static int note_failure(struct runner *self, const struct bundle *bundle)
 {
     const struct runner_setup *setup = self->setup;
+    if (bundle->journal)
+        return 0;
     int64_t failures = ++self->failures;
     if (setup->failure_limit > failures && setup->source.count_failures)
         failures = setup->source.count_failures(setup->source.state, self->failures);
@@ -87,20 +112,22 @@ static int finish_if_settled(struct runner *self, struct bundle *bundle)
         return 0;
     self->ask_at = 0;
     const struct bundle_source *source = &self->setup->source;
-    int result = source->in_memory ? 0 : journal_flush(self->setup->journal);
-    if (result == 0)
+    int result =
+        source->in_memory && !bundle->journal ? 0 : journal_flush(journal_of(self, bundle));
+    if (result == 0 && !bundle->journal)
         result = source->finished(source->state, bundle);
     drop(self, bundle);
     return result;
 }
 
-static int refuse(struct runner *self, const struct bundle_task *task, const struct need *need)
+static int refuse(struct runner *self, const struct bundle *bundle, const struct bundle_task *task,
+                  const struct need *need)
 {
     SHEAF_AUTOTEXT struct sheaf_text reason = {0};
     need_explain(&self->resources, need, &reason);
-    if (note_failure(self) < 0 || !sheaf_text_get(self->ctx, &reason))
+    if (note_failure(self, bundle) < 0 || !sheaf_text_get(self->ctx, &reason))
         return -1;
-    return journal_refuse(self->setup->journal, task->number, task->attempts + 1, reason.data);
+    return journal_refuse(journal_of(self, bundle), task->number, task->attempts + 1, reason.data);
 }
 
 /* Takes a task that will not run here, and so nor will those below it. */
@@ -109,7 +136,14 @@ static int pass_over(struct runner *self, struct bundle *bundle, uint32_t place,
 {
     const struct bundle_task *task = &bundle->tasks[place];
     ready_take(&bundle->ready);
-    if (!task->blocked && fit == NEVER_FITS && refuse(self, task, need) < 0)
+    if (!task->blocked && fit == NEVER_FITS && refuse(self, bundle, task, need) < 0)
+        return -1;
+    struct result cancelled = {.start = wall_clock(),
+                               .attempt = task->attempts + 1,
+                               .state = SHEAF_FAILED,
+                               .ending = SHEAF_ENDING_CANCELLED};
+    if (!task->blocked && fit == WITHDRAWN &&
+        journal_record(journal_of(self, bundle), task->number, &cancelled) < 0)
         return -1;
     if (!task->blocked && fit == NEEDS_LARGER_JOB)
         oversized_add(&bundle->oversized, (struct oversized){1, need->cores, need->memory});
@@ -120,7 +154,8 @@ static int pass_over(struct runner *self, struct bundle *bundle, uint32_t place,
  * that a wide worker need not go through all of its suspects one by one. */
 static uint32_t crowd_with(const struct runner *self, const struct bundle_task *task)
 {
-    uint32_t own = MAX(self->resources.slots >> 3 * MIN(task->suspicion, 8), 1);
+    uint32_t own =
+        task->suspicion ? MAX(self->resources.slots >> 3 * MIN(task->suspicion, 8), 1) : UINT32_MAX;
     return self->suspects > 0 ? MIN(own, self->crowd) : own;
 }
 
@@ -134,13 +169,31 @@ static bool outlasts_deadline(const struct runner *self, const struct bundle *bu
     return steady_clock() + sheaf_microseconds(runtime) > self->deadline;
 }
 
+static struct slot vacant_slot(struct runner *self, uint32_t number)
+{
+    return (struct slot){.shepherd = {&self->shepherds, number, 0, {-1, -1, -1}}};
+}
+
+/* Added tasks, and those that wait for them, need slots that the plan did not. */
+static int add_slot(struct runner *self)
+{
+    uint32_t number = self->resources.slots;
+    if (SHEAF_RESERVE(self->ctx, self->slots, self->slot_capacity, (size_t)number + 1) < 0)
+        return -1;
+    self->slots[number] = vacant_slot(self, number);
+    return resources_add_slot(&self->resources);
+}
+
 static int start(struct runner *self, struct bundle *bundle, uint32_t place, struct need need)
 {
+    if (self->running == self->resources.slots && add_slot(self) < 0)
+        return -1;
     struct slot *slot = &self->slots[resources_take(&self->resources, &need)];
     slot->bundle = bundle;
     slot->place = place;
     slot->need = need;
     slot->failures = 0;
+    slot->is_withdrawn = false;
     bundle->busy_cores += need.cores;
     self->running++;
     self->crowd = crowd_with(self, &bundle->tasks[place]);
@@ -171,6 +224,8 @@ static int advance(struct runner *self, struct bundle *bundle)
         const struct bundle_task *task = &bundle->tasks[place];
         struct need need;
         enum fit fit = need_of(&self->resources, bundle->flow, task, &need);
+        if (is_withdrawn(self, bundle, place))
+            fit = WITHDRAWN;
         if (task->blocked || fit != FITS) {
             if (pass_over(self, bundle, place, fit, &need) < 0)
                 return -1;
@@ -180,7 +235,7 @@ static int advance(struct runner *self, struct bundle *bundle)
             break;
         if (need.gpus > vacant->gpus || need.memory > vacant->memory)
             return LACKS_DEVICES;
-        if (need.cores > vacant->cores || self->running >= crowd_with(self, task) ||
+        if (need.cores > vacant->cores || self->running - self->lenders >= crowd_with(self, task) ||
             is_delayed(self))
             return LACKS_CORES;
         self->draining = outlasts_deadline(self, bundle, place);
@@ -193,11 +248,25 @@ static int advance(struct runner *self, struct bundle *bundle)
     return ITS_OWN_TASKS;
 }
 
-/* Returns 1 if the source gave a bundle. */
+static int ask_for_added(struct runner *self)
+{
+    const struct added_source *added = &self->setup->added;
+    struct bundle *bundle;
+    int given = added->next(added->state, self->source_exhausted, &bundle);
+    if (given <= 0)
+        return given;
+    hold(self, bundle);
+    return refresher_doubt(&self->refresher) < 0 ? -1 : 1;
+}
+
+/* Returns 1 if a source gave a bundle. */
 static int ask_source(struct runner *self)
 {
     const struct bundle_source *source = &self->setup->source;
-    if (self->source_exhausted || (self->ask_at && steady_clock() < self->ask_at))
+    int given = ask_for_added(self);
+    if (given != 0)
+        return given;
+    if (!source->next || self->source_exhausted || (self->ask_at && steady_clock() < self->ask_at))
         return 0;
     struct bundle *bundle;
     int wait_ms = 0, offer = source->next(source->state, &bundle, &wait_ms);
@@ -207,14 +276,15 @@ static int ask_source(struct runner *self)
     }
     self->source_exhausted = offer == BUNDLE_NEVER;
     self->ask_at = steady_clock() + (wait_ms > 0 ? wait_ms * INT64_C(1000) : TICK);
-    return offer < 0 ? -1 : 0;
+    return offer < 0 ? -1 : self->source_exhausted ? ask_for_added(self) : 0;
 }
 
 /* While a task's end is in doubt, a stop may be on its way. */
 static bool may_start(const struct runner *self)
 {
     return self->resources.vacant.cores > 0 && !self->stopping && !self->draining &&
-           self->unjudged == 0 && (self->suspects == 0 || self->running < self->crowd);
+           !self->owes_slot && self->unjudged == 0 &&
+           (self->suspects == 0 || self->running - self->lenders < self->crowd);
 }
 
 /* Earlier bundles come first. One that lacks cores holds back all after it, or a wide task would
@@ -255,19 +325,20 @@ static int conclude(struct runner *self, struct slot *slot)
         return -1;
     double tries =
         sheaf_task_number(bundle->flow, task->task, SHEAF_TASK_TRIES, settings->retries + 1.0);
-    if (grows || (result->state == SHEAF_FAILED && ++slot->failures < tries))
+    if (grows || (result->state == SHEAF_FAILED && !slot->is_withdrawn && ++slot->failures < tries))
         result->state = SHEAF_PENDING;
     if (attempt_record_end(self, slot) < 0)
         return -1;
     if (result->state == SHEAF_PENDING && !self->stopping && !grows)
         return refresher_doubt(&self->refresher) < 0 ? -1 : attempt_start(self, slot);
 
-    resources_return(self->ctx, &self->resources, slot->shepherd.number, &slot->need);
     bundle->busy_cores -= slot->need.cores;
+    loans_settle(self, slot);
+    resources_return(self->ctx, &self->resources, slot->shepherd.number, &slot->need);
     slot->bundle = NULL;
     self->running--;
     self->suspects -= task->suspicion > 0;
-    if (result->state == SHEAF_FAILED && note_failure(self) < 0)
+    if (result->state == SHEAF_FAILED && !slot->is_withdrawn && note_failure(self, bundle) < 0)
         return -1;
     if (result->state == SHEAF_PENDING)
         return grows ? ready_return(self->ctx, &bundle->ready, slot->place) : 0;
@@ -294,7 +365,7 @@ static void hear_signals(struct runner *self)
  * hears why. Returns until when that may still come, or 0. */
 static int64_t end_of_doubt(const struct runner *self, const struct slot *slot)
 {
-    if (slot->outcome.timed_out)
+    if (slot->outcome.timed_out || slot->is_withdrawn)
         return 0;
     bool shares_signals = self->setup->shares_signals;
     int64_t lag = 0;
@@ -339,6 +410,10 @@ static int handle_event(struct runner *self, uint32_t event)
         hear_stop(self);
         return 0;
     }
+    if (event == WAKE_EVENT) {
+        self->was_woken = true;
+        return 0;
+    }
     struct slot *slot = &self->slots[event / CHANNELS];
     enum channel channel = event % CHANNELS;
     bool has_task = slot->bundle && !slot->has_ended;
@@ -352,7 +427,7 @@ static int handle_event(struct runner *self, uint32_t event)
         capture_discard(&slot->shepherd, channel);
         return 0;
     }
-    if (capture_read(&slot->capture, &slot->shepherd, channel, self->setup->journal) < 0)
+    if (capture_read(&slot->capture, &slot->shepherd, channel, journal_of(self, slot->bundle)) < 0)
         return -1;
     return attempt_record_output(self, slot);
 }
@@ -360,7 +435,7 @@ static int handle_event(struct runner *self, uint32_t event)
 static int await_events(struct runner *self, int64_t until)
 {
     int64_t now = steady_clock();
-    until = MIN(until, self->tick_at);
+    until = MIN(until, MIN(self->tick_at, self->added_due));
     if (self->deadline && !self->stopping)
         until = MIN(until, self->deadline);
     if (self->start_at > now)
@@ -401,7 +476,7 @@ static int tick(struct runner *self)
     for (struct slot *slot = self->slots; slot < self->slots + self->resources.slots; slot++) {
         if (!slot->bundle)
             continue;
-        if (capture_store(&slot->capture, self->setup->journal) < 0 ||
+        if (capture_store(&slot->capture, journal_of(self, slot->bundle)) < 0 ||
             attempt_record_output(self, slot) < 0)
             return -1;
     }
@@ -419,13 +494,22 @@ static enum runner_state state_of(const struct runner *self)
     return self->source_exhausted && !self->first ? RUNNER_FINISHED : RUNNER_BUSY;
 }
 
+static int tick_added(struct runner *self)
+{
+    const struct added_source *added = &self->setup->added;
+    bool was_woken = self->was_woken;
+    self->was_woken = self->owes_slot = false;
+    return added->tick(added->state, self, was_woken, &self->added_due);
+}
+
 int runner_step(struct runner *runner, int64_t until)
 {
     runner->shepherds.token = journal_token(runner->setup->journal);
     if (state_of(runner) != RUNNER_BUSY)
         return (int)state_of(runner);
     if (await_events(runner, until) < 0 || tick(runner) < 0 || conclude_doubtful(runner) < 0 ||
-        fill_cores(runner) < 0 || journal_flush(runner->setup->journal) < 0)
+        tick_added(runner) < 0 || fill_cores(runner) < 0 ||
+        journal_flush(runner->setup->journal) < 0)
         return -1;
     return (int)state_of(runner);
 }
@@ -435,19 +519,30 @@ int runner_descriptor(const struct runner *runner)
     return runner->shepherds.epoll;
 }
 
+static int watch(struct runner *self, int fd, uint32_t event)
+{
+    if (epoll_ctl(self->shepherds.epoll, EPOLL_CTL_ADD, fd,
+                  &(struct epoll_event){EPOLLIN, {.u32 = event}}) < 0)
+        return sheaf_fail_system(self->ctx, errno, "cannot wait for tasks");
+    return 0;
+}
+
+int runner_watch(struct runner *runner, int fd)
+{
+    return watch(runner, fd, WAKE_EVENT);
+}
+
 static int prepare(struct runner *self)
 {
     const struct runner_setup *setup = self->setup;
     if (shepherds_init(&self->shepherds, self->ctx, &setup->settings, setup->environment) < 0 ||
         order_prepare(self) < 0 || resources_init(&self->resources, setup) < 0 ||
-        !(self->slots = sheaf_alloc(self->ctx, self->resources.slots, sizeof *self->slots)))
+        SHEAF_RESERVE(self->ctx, self->slots, self->slot_capacity,
+                      (size_t)self->resources.slots + 1) < 0)
         return -1;
     for (uint32_t i = 0; i < self->resources.slots; i++)
-        self->slots[i].shepherd = (struct shepherd){&self->shepherds, i, 0, {-1, -1, -1}};
-    struct epoll_event stop_event = {EPOLLIN, {.u32 = STOP_EVENT}};
-    if (epoll_ctl(self->shepherds.epoll, EPOLL_CTL_ADD, setup->stop_fd, &stop_event) < 0)
-        return sheaf_fail_system(self->ctx, errno, "cannot wait for tasks");
-    return 0;
+        self->slots[i] = vacant_slot(self, i);
+    return watch(self, setup->stop_fd, STOP_EVENT);
 }
 
 struct runner *runner_new(const struct runner_setup *setup)

@@ -4,6 +4,7 @@
 #define ENGINE_EXEC_RUNNER_H
 
 #include "engine/exec/bundle.h"
+#include "engine/exec/caller.h"
 #include "engine/resources/poll.h"
 #include "engine/resources/sites.h"
 #include "engine/rundir/journal.h"
@@ -27,20 +28,37 @@ struct bundle_source {
     bool in_memory; /* no other process hears of `finished`, so it needs no flush first */
 };
 
+struct runner;
+
+/* Where tasks come from that are added while the runner works. They go before any others. Each
+ * bundle is one task, with a journal of its own. */
+struct added_source {
+    /* Returns 1 with a bundle, or 0. `is_last` says that the other source has run out. */
+    int (*next)(void *state, bool is_last, struct bundle **bundle);
+    /* Called in each step, and by *due at the latest. `was_woken`: as runner_watch() asked. */
+    int (*tick)(void *state, struct runner *runner, bool was_woken, int64_t *due);
+    /* Asked of any task, once runner_review() has been called. */
+    bool (*is_withdrawn)(void *state, const struct bundle *bundle, uint32_t number);
+    void *state;
+    uint64_t member;
+    const char *run_path; /* absolute */
+};
+
 /* Tasks get this process's directory and environment. The runner waits only for its own children.
  */
 struct runner_setup {
     struct sheaf_ctx *ctx;
     struct exec_settings settings;
     struct journal *journal;
-    struct bundle_source source;
+    struct bundle_source source; /* without one, the runner goes on until it is stopped */
+    struct added_source added;
     char *const *environment;          /* that tasks start from; it is copied */
     const char *const *core_variables; /* as in sheaf_self */
     /* If there are sites, each one's changes to the environment, as a START's strings give them. */
     const struct sites *sites;
     const struct sheaf_text *site_variables;
 
-    uint32_t most_tasks;    /* that there can be at once, however many cores are free */
+    uint32_t most_tasks;    /* that the source can have at once, however many cores are free */
     uint32_t failure_limit; /* at which it stops; 0 for none */
     uint32_t cores;         /* in all */
     uint32_t job_cores;     /* for one bundle's tasks side by side; it can always run one */
@@ -75,8 +93,6 @@ enum runner_state {
     RUNNER_FAILED_FAST,
 };
 
-struct runner;
-
 /* Refuses a setup that could not run anything. Nothing is started or written before the first step,
  * so the journal and the source need not be there until then. `setup` is borrowed, but for its
  * `environment`, `gpus` and shell, which are read at once. */
@@ -91,6 +107,18 @@ int runner_descriptor(const struct runner *runner);
 void runner_stop(struct runner *runner);
 /* Stops its tasks and their clocks, or lets them go on. */
 void runner_suspend(struct runner *runner, bool suspended);
+/* Makes a step end when this descriptor is readable. */
+int runner_watch(struct runner *runner, int fd);
+/* Ends the running tasks that have been withdrawn. Those that wait will not start. */
+void runner_review(struct runner *runner);
+
+/* loans.c. While a task waits for others, its cores and memory are free. It may wait for several at
+ * once. Both pass over a caller that is no longer running. */
+void runner_lend(struct runner *runner, const struct caller *caller);
+/* Returns whether the task may go on. If not, nothing starts until the next step. */
+bool runner_reclaim(struct runner *runner, const struct caller *caller);
+uint32_t runner_lenders(const struct runner *runner);
+
 /* Kills whatever still runs, and frees. Accepts NULL. */
 int runner_close(struct runner *runner);
 

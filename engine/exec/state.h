@@ -13,6 +13,8 @@ struct slot {
     uint32_t place;        /* of its task in the bundle */
     uint32_t failures;
     struct need need;
+    uint32_t loans; /* above 0, its cores and memory are lent */
+    bool is_withdrawn;
 
     /* The attempt at hand. Times are steady_clock()'s. */
     struct result result; /* as last recorded */
@@ -32,6 +34,7 @@ struct runner {
     struct shepherds shepherds;
     struct refresher refresher;
     struct slot *slots;
+    size_t slot_capacity;
     uint32_t running, unjudged; /* slots */
     uint32_t suspects, crowd;   /* while any of those run, no more than `crowd` tasks may */
 
@@ -39,6 +42,10 @@ struct runner {
     bool source_exhausted, has_started, draining;
     int64_t ask_at, tick_at, start_at; /* 0 for now */
     uint32_t failures;
+
+    int64_t added_due;
+    uint32_t lenders;
+    bool was_woken, has_withdrawals, owes_slot;
 
     enum runner_state stopping; /* why; RUNNER_BUSY if it is not */
     bool told_to_stop;          /* through `stop_fd` */
@@ -51,6 +58,12 @@ struct runner {
     char *list_prefix;                /* of the files that list inputs, once one has been needed */
     uint64_t memory_kills;            /* the kernel's count, as far as it has been accounted for */
 };
+
+/* Where a bundle's attempts are recorded. */
+struct journal *journal_of(const struct runner *self, const struct bundle *bundle);
+
+/* loans.c: call when the slot's task has ended, before its resources are returned. */
+void loans_settle(struct runner *self, struct slot *slot);
 
 /* order.c */
 int order_prepare(struct runner *self);

@@ -19,10 +19,10 @@ static int match_format(const struct sheaf_ctx *plugin, const struct sample *sam
     return (int)match;
 }
 
-static int read_stream(struct sheaf_ctx *ctx, struct sheaf_ctx *named, const char *path,
+/* Takes `in`, which is NULL after a failure. */
+static int read_stream(struct sheaf_ctx *ctx, struct sheaf_ctx *named, struct sheaf_input *in,
                        struct sheaf_workflow *flow)
 {
-    struct sheaf_input *in = sheaf_input_open(ctx, path);
     SHEAF_AUTOCLOSE struct sheaf_ctx *detected = NULL;
     if (in && !named) {
         detected = plugin_detect(ctx, SHEAF_KIND_FORMAT, in, match_format, flow);
@@ -44,7 +44,7 @@ int format_read(struct sheaf_ctx *ctx, const char *choice, const char *origin, c
 {
     flow->bindings.format_was_named = choice != NULL;
     if (!choice)
-        return read_stream(ctx, NULL, input, flow);
+        return read_stream(ctx, NULL, sheaf_input_open(ctx, input), flow);
     SHEAF_AUTOCLOSE struct sheaf_ctx *format = plugin_open(ctx, SHEAF_KIND_FORMAT, choice, origin);
     if (!format)
         return -1;
@@ -54,7 +54,21 @@ int format_read(struct sheaf_ctx *ctx, const char *choice, const char *origin, c
     if (!ops->read)
         return sheaf_fail(ctx, "%s: format \"%s\" can be written but not read", origin,
                           sheaf_name(format));
-    return read_stream(ctx, format, input, flow);
+    return read_stream(ctx, format, sheaf_input_open(ctx, input), flow);
+}
+
+int format_read_bytes(struct sheaf_ctx *ctx, const char *choice, const char *origin,
+                      const char *bytes, size_t length, struct sheaf_workflow *flow)
+{
+    flow->bindings.format_was_named = choice != NULL;
+    SHEAF_AUTOCLOSE struct sheaf_ctx *format =
+        choice ? plugin_open(ctx, SHEAF_KIND_FORMAT, choice, origin) : NULL;
+    if (choice && !format)
+        return -1;
+    if (format && !((const struct sheaf_format *)plugin_ops(format))->read)
+        return sheaf_fail(ctx, "%s: format \"%s\" cannot read a stream", origin,
+                          sheaf_name(format));
+    return read_stream(ctx, format, sheaf_input_memory(ctx, flow->source, bytes, length), flow);
 }
 
 int format_write(struct sheaf_ctx *ctx, const char *choice, const char *origin,

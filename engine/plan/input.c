@@ -42,6 +42,9 @@ static int add_tasks(struct sheaf_workflow *flow, const char *input,
                    : arguments_read(flow, options->arguments);
     if (input) {
         struct choice format = format_choice(ctx, "from", "--from", options->format);
+        if (options->bytes)
+            return format_read_bytes(ctx, format.text, format.origin, options->bytes,
+                                     options->length, flow);
         return format_read(ctx, format.text, format.origin, input, flow);
     }
     if (!options->command || !(has_any(options->with) || has_any(options->each)))

@@ -9,7 +9,7 @@
 
 #define ROOM_FOR_LONGEST 1.5
 
-static int apply_defaults(const struct plan_settings *settings, struct sheaf_workflow *flow)
+int apply_defaults(const struct plan_settings *settings, struct sheaf_workflow *flow)
 {
     const double defaults[] = {
         [SHEAF_TASK_RUNTIME] = settings->runtime,

@@ -29,6 +29,9 @@ struct planner {
     struct sheaf_text reason; /* from planner_choose(): what `best` chose, and why; else empty */
 };
 
+/* Gives the tasks of an overlay the runtime and resources of [run], where they state none. */
+int apply_defaults(const struct plan_settings *settings, struct sheaf_workflow *flow);
+
 /* Asks the executor what it offers, and the locality plugin where the data lies. The planner
  * must not move. Call planner_close() even if this fails. */
 int planner_open(struct sheaf_ctx *ctx, struct planner *planner, const struct sheaf_workflow *flow,

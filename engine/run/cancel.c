@@ -1,6 +1,6 @@
 /* Ending whatever works on a run: to cancel it, or to plan it anew. */
 #include "core/base/system.h"
-#include "engine/run/state.h"
+#include "engine/run/added/added.h"
 #include "engine/rundir/checkpoint.h"
 #include "engine/rundir/shared_fs.h"
 #include <unistd.h>
@@ -56,6 +56,12 @@ static int retire(struct campaign *campaign)
     return removed < 0 ? -1 : had_workers || removed > 0;
 }
 
+/* Workers may outlast the plan, to run added tasks. */
+static bool has_guests(const struct campaign *campaign, const char *path)
+{
+    return !campaign->copied && added_has_guests(campaign->ctx, path);
+}
+
 /* Returns 1 if there were any. */
 static int stop_workers(struct sheaf_ctx *ctx, const char *path)
 {
@@ -63,7 +69,7 @@ static int stop_workers(struct sheaf_ctx *ctx, const char *path)
     int found = campaign_find(ctx, path, &campaign);
     if (found <= 0)
         return found;
-    int result = campaign_closed(campaign) ? 0 : retire(campaign);
+    int result = campaign_closed(campaign) && !has_guests(campaign, path) ? 0 : retire(campaign);
     campaign_free(campaign);
     return result;
 }
@@ -71,16 +77,18 @@ static int stop_workers(struct sheaf_ctx *ctx, const char *path)
 int sheaf_run_cancel_at(struct sheaf_ctx *ctx, const char *directory)
 {
     refresh_path(directory);
-    int had_owner = stop_owner(ctx, directory);
+    int had_members = added_cancel(ctx, directory);
+    int had_owner = had_members < 0 ? -1 : stop_owner(ctx, directory);
     int workers = had_owner < 0 ? -1 : stop_workers(ctx, directory);
-    if (workers < 0 || end_leftovers(ctx, directory) < 0)
+    if (workers < 0 || end_leftovers(ctx, directory) < 0 ||
+        added_finish_cancelling(ctx, directory, had_owner || workers) < 0)
         return -1;
-    return had_owner || workers;
+    return had_members || had_owner || workers;
 }
 
 int sheaf_run_cancel(struct sheaf_run *run)
 {
-    if (run->run->count == 0) /* so it has no directory */
+    if (run->input && run->run->count == 0) /* so it has no directory */
         return 0;
     bool was_going = run->backend.state;
     sheaf_run_stop(run);
@@ -107,6 +115,8 @@ static int check_for_life(struct campaign *campaign, const char *path)
     workers_free(&workers);
     if (result < 0 || live == 0)
         return result;
+    if (has_guests(campaign, path))
+        return 1;
     struct run *run = run_open(campaign->ctx, path, RUN_PLAN | RUN_JOURNALS);
     if (!run)
         return -1;
@@ -149,7 +159,7 @@ int find_live_campaign(struct sheaf_ctx *ctx, const char *path, bool take_over,
     if (found <= 0)
         return found;
     int result = 0;
-    if (campaign_closed(*live))
+    if (campaign_closed(*live) && !has_guests(*live, path))
         sweep(*live);
     else
         result = retire_unless_live(*live, path, take_over);

@@ -1,7 +1,7 @@
 /* A run's loop: it steps the back end, and reports what came of that. */
 #include "core/base/system.h"
 #include "engine/exec/hook.h"
-#include "engine/run/state.h"
+#include "engine/run/added/added.h"
 #include <errno.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
@@ -30,6 +30,22 @@ static void close_backend(struct sheaf_run *self)
     self->backend = (struct backend){0};
 }
 
+void handle_release(struct sheaf_run *self, bool hands_over)
+{
+    bool was_owner = self->ownership;
+    owner_release(self->ownership);
+    self->ownership = NULL;
+    if (!was_owner || !hands_over)
+        return;
+    struct isolated earlier;
+    context_isolate(&earlier, self->ctx);
+    if (sheaf_fault(self->ctx))
+        context_adopt_failure(&earlier.ctx, self->ctx);
+    added_hand_over(self->ctx, self->path, FROM_OUTSIDE);
+    if (sheaf_fault(&earlier.ctx))
+        context_adopt_failure(self->ctx, &earlier.ctx);
+}
+
 void sheaf_run_close(struct sheaf_run *run)
 {
     if (!run)
@@ -40,6 +56,9 @@ void sheaf_run_close(struct sheaf_run *run)
     for (struct sheaf_workflow *flow = run->input; flow; flow = flow->base)
         flow->runs--;
     free(run->left_out);
+    free(run->ended_before);
+    sheaf_text_free(&run->charter.storage);
+    sheaf_text_free(&run->old_charter);
     sheaf_workflow_free(run->input);
     close_fd(&run->stop_fd);
     close_fd(&run->printed_fd);
@@ -74,15 +93,14 @@ static void step(struct sheaf_run *self, int64_t until)
     int outcome = self->backend.step(self->backend.state, until);
     if (outcome == SHEAF_RUN_GOING)
         return;
-    bool was_local = self->backend.suspend;
+    bool was_local = self->backend.suspend, had_plan = !self->backend.only_follows;
     close_backend(self);
     if (outcome == SHEAF_RUN_ENDED && self->sampling && plan_stage(self, false) < 0)
         outcome = -1;
     if (outcome >= 0 && self->backend.state)
         return;
     close_backend(self);
-    owner_release(self->ownership);
-    self->ownership = NULL;
+    handle_release(self, outcome == SHEAF_RUN_ENDED);
     self->failed = outcome < 0;
     if (outcome >= 0)
         self->outcome = (enum sheaf_outcome)outcome;
@@ -90,6 +108,8 @@ static void step(struct sheaf_run *self, int64_t until)
     if (was_local &&
         (outcome < 0 || outcome == SHEAF_RUN_ENDED || outcome == SHEAF_RUN_FAILED_FAST))
         hook_run(self->ctx, self->path, outcome < 0 ? SHEAF_FAULT_SYSTEM : counts.failed > 0);
+    if (had_plan && outcome == SHEAF_RUN_ENDED && follow_added(self) < 0)
+        self->failed = true;
 }
 
 void handle_run_out(struct sheaf_run *self)

@@ -1,6 +1,6 @@
 /* The back end of an opened run: it only looks, for as long as others work on the run. */
 #include "core/base/system.h"
-#include "engine/run/state.h"
+#include "engine/run/added/added.h"
 #include "engine/rundir/layout.h"
 #include <poll.h>
 #include <string.h>
@@ -13,17 +13,22 @@ enum {
     READING_PER_WORKER = SHEAF_SECOND / 100,
     FIRST_INSPECTION = SHEAF_SECOND,
     LONGEST_INSPECTION = 30 * SHEAF_SECOND,
+    RELOADING_PERIOD_PER_COST = 10,
 };
 
 /* What is cheap to look at, and changes when more than a task has ended. */
 struct signs {
-    int64_t epoch, has_owner, is_over;
+    int64_t epoch, has_owner, is_over, has_added_left;
 };
 
 struct follower {
     struct sheaf_run *handle;
     struct signs signs;
     int64_t began, read_at, inspect_at; /* on steady_clock() */
+
+    struct docket *docket; /* once there is one */
+    int64_t reload_at, reloaded_at, tend_at;
+    bool has_news, attends, is_lending;
 };
 
 static int read_signs(struct sheaf_run *handle, struct signs *signs)
@@ -36,7 +41,7 @@ static int read_signs(struct sheaf_run *handle, struct signs *signs)
     *signs = (struct signs){
         highest_numbered(handle->ctx, handle->path, SNAPSHOT_PREFIX, UINT64_MAX),
         owner.state != OWNER_NONE,
-        campaign && (campaign_closed(campaign) || campaign_stopped(campaign, NULL) > 0)};
+        campaign && (campaign_closed(campaign) || campaign_stopped(campaign, NULL) > 0), false};
     campaign_free(campaign);
     return sheaf_fault(handle->ctx) ? -1 : 0;
 }
@@ -47,13 +52,23 @@ static bool continues(const struct run *now, const struct run *old)
            (old->count == 0 || memcmp(now->keys, old->keys, old->count * sizeof *old->keys) == 0);
 }
 
+/* A start tells only of what it has been there for, and not of what its adder has had. */
+static bool is_old_news(const struct sheaf_run *handle, const struct run *run, uint32_t task)
+{
+    const struct adding *adding = handle->input && run->addings ? &run->addings[task] : NULL;
+    return adding && (adding->is_answered || (adding->number < handle->added_before &&
+                                              handle->ended_before[adding->number]));
+}
+
 /* Logs point at the run, so the new one takes the old one's place in memory. Returns 1, or 0 if the
  * directory now holds other tasks. */
-static int inspect_anew(struct sheaf_run *handle)
+static int load_anew(struct sheaf_run *handle, bool inspects)
 {
     struct run *run = handle->run;
-    handle->awaits_finale = false;
-    int result = handle_inspect(handle) < 0 ? -1 : continues(handle->run, run);
+    handle->awaits_finale &= !inspects;
+    bool is_loaded = inspects ? handle_inspect(handle) == 0
+                              : (handle->run = view_open(handle->ctx, handle->path)) != NULL;
+    int result = is_loaded ? continues(handle->run, run) : -1;
     struct run *other = handle->run;
     handle->run = run;
     if (result > 0) {
@@ -63,35 +78,74 @@ static int inspect_anew(struct sheaf_run *handle)
         run->keeps_ended = true;
     }
     for (uint32_t task = 0; result > 0 && task < run->count; task++)
-        if (run_note_change(run, task,
+        if (!is_old_news(handle, run, task) &&
+            run_note_change(run, task,
                             task < other->count ? &other->results[task] : &(struct result){0}) < 0)
             result = -1;
     run_free(other);
     return result;
 }
 
+/* Whoever may not read the docket has been told so. */
+static int look_at_docket(struct follower *self, int64_t now)
+{
+    struct sheaf_run *handle = self->handle;
+    int news = self->docket ? docket_read(self->docket)
+                            : docket_open(handle->ctx, handle->path, DOCKET_RECENT, &self->docket);
+    if (news < 0 && !self->docket)
+        sheaf_recover(handle->ctx);
+    if (news < 0 || !self->docket)
+        return self->docket ? -1 : 0;
+    self->has_news |= news > 0 || (self->docket->tally.unfinished > 0 &&
+                                   now - self->reloaded_at > FIRST_INSPECTION);
+    if (!self->attends || self->is_lending || now < self->tend_at)
+        return 0;
+    self->tend_at = now + FIRST_INSPECTION;
+    return added_keep_going(self->docket, MIN(2 * FIRST_INSPECTION + (now - self->began) / 2,
+                                              self->docket->tally.charter.poll));
+}
+
+static int reload(struct follower *self, bool inspects)
+{
+    int64_t began = steady_clock();
+    int is_same = load_anew(self->handle, inspects);
+    self->has_news = false;
+    self->reloaded_at = steady_clock();
+    self->reload_at = self->reloaded_at + RELOADING_PERIOD_PER_COST * (self->reloaded_at - began);
+    if (is_same == 0)
+        return sheaf_fail_system(self->handle->ctx, 0, "%s was started again, with other tasks",
+                                 self->handle->path);
+    return is_same < 0 ? -1 : 0;
+}
+
 static int look(struct follower *self)
 {
     struct sheaf_run *handle = self->handle;
     struct signs signs;
-    if (read_signs(handle, &signs) < 0)
-        return -1;
     int64_t now = steady_clock(), waited = now - self->began;
+    if (read_signs(handle, &signs) < 0 || look_at_docket(self, now) < 0)
+        return -1;
+    signs.has_added_left =
+        self->docket && self->docket->tally.unfinished > 0 && self->docket->tally.member_count > 0;
     self->read_at = now + MIN(FIRST_READING + waited / 50, LONGEST_READING) +
                     (int64_t)READING_PER_WORKER * handle->workers.running;
-    if (now < self->inspect_at && memcmp(&signs, &self->signs, sizeof signs) == 0)
-        return run_read_journals(handle->run) < 0 ? -1 : SHEAF_RUN_GOING;
+    if (now < self->inspect_at && memcmp(&signs, &self->signs, sizeof signs) == 0) {
+        int result = self->has_news && now >= self->reload_at ? reload(self, false)
+                                                              : run_read_journals(handle->run);
+        return result < 0 ? -1 : SHEAF_RUN_GOING;
+    }
 
     self->signs = signs;
-    int is_same = inspect_anew(handle);
-    if (is_same <= 0)
-        return is_same < 0
-                   ? -1
-                   : sheaf_fail_system(handle->ctx, 0, "%s was started again, with other tasks",
-                                       handle->path);
-    int64_t pause = signs.is_over ? FIRST_INSPECTION : FIRST_INSPECTION + waited / 4;
+    if (reload(self, true) < 0)
+        return -1;
+    int64_t pause =
+        signs.is_over && !signs.has_added_left ? FIRST_INSPECTION : FIRST_INSPECTION + waited / 4;
     self->inspect_at = steady_clock() + MIN(pause, LONGEST_INSPECTION);
-    return handle->awaits_finale ? SHEAF_RUN_GOING : (int)handle->outcome;
+    if (handle->awaits_finale || (self->attends && handle->has_added_left))
+        return SHEAF_RUN_GOING;
+    bool was_cancelled =
+        handle->outcome == SHEAF_RUN_STOPPED && self->docket && self->docket->tally.is_cancelled;
+    return was_cancelled && handle->input ? SHEAF_RUN_CANCELLED : (int)handle->outcome;
 }
 
 static int step_follower(void *state, int64_t until)
@@ -105,18 +159,57 @@ static int step_follower(void *state, int64_t until)
     return steady_clock() < self->read_at ? SHEAF_RUN_GOING : look(self);
 }
 
+static void close_follower(void *state)
+{
+    struct follower *self = state;
+    struct sheaf_run *handle = self->handle;
+    if (self->is_lending && !sheaf_fault(handle->ctx) &&
+        loan_end(handle->ctx, handle->path, handle->stop_fd) < 0)
+        sheaf_recover(handle->ctx);
+    docket_close(self->docket);
+    free(self);
+}
+
+static struct follower *follower_new(struct sheaf_run *handle, bool attends)
+{
+    struct follower *self = sheaf_alloc(handle->ctx, 1, sizeof *self);
+    if (!self)
+        return NULL;
+    *self = (struct follower){.handle = handle, .began = steady_clock(), .attends = attends};
+    handle->run->keeps_ended = true;
+    handle->backend = (struct backend){.step = step_follower,
+                                       .close = close_follower,
+                                       .state = self,
+                                       .only_follows = true,
+                                       .descriptor = handle->stop_fd};
+    return self;
+}
+
 int sheaf_run_follow(struct sheaf_run *run)
 {
     if (run->backend.state || (run->outcome != SHEAF_RUN_GOING && !run->awaits_finale))
         return 0;
-    struct follower *self = sheaf_alloc(run->ctx, 1, sizeof *self);
-    if (!self)
-        return -1;
-    *self = (struct follower){.handle = run, .began = steady_clock()};
-    run->run->keeps_ended = true;
-    run->backend = (struct backend){
-        .step = step_follower, .close = free, .state = self, .descriptor = run->stop_fd};
-    return 0;
+    return follower_new(run, false) ? 0 : -1;
+}
+
+int sheaf_run_attend(struct sheaf_run *run)
+{
+    if (run->backend.state ||
+        (run->outcome != SHEAF_RUN_GOING && !run->awaits_finale && !run->has_added_left))
+        return 0;
+    struct follower *self = follower_new(run, true);
+    int is_lending = self ? loan_begin(run->ctx, run->path) : -1;
+    if (is_lending > 0)
+        self->is_lending = true;
+    return is_lending < 0 ? -1 : 0;
+}
+
+int follow_added(struct sheaf_run *handle)
+{
+    struct docket *docket;
+    int found = docket_open(handle->ctx, handle->path, DOCKET_RECENT, &docket);
+    docket_close(docket);
+    return found > 0 && !follower_new(handle, true) ? -1 : MIN(found, 0);
 }
 
 /* Returns the status that a stop of this campaign stands for, or 0. */
@@ -138,9 +231,12 @@ int sheaf_run_exit_status(struct sheaf_run *run)
     bool any_failed = false, any_left = false;
     for (uint32_t task = 0; task < records->count; task++) {
         enum sheaf_task_state state = records->results[task].state;
-        any_failed |= state == SHEAF_FAILED;
-        any_left |= state <= SHEAF_RUNNING && records->plan &&
-                    sheaf_job_of(records->plan, task) != SHEAF_NONE;
+        bool is_added = records->addings && records->addings[task].number != SHEAF_NONE;
+        any_failed |= (state == SHEAF_FAILED || (is_added && state == SHEAF_BLOCKED)) &&
+                      !is_answered_failure(records, task);
+        any_left |=
+            state <= SHEAF_RUNNING &&
+            (is_added || (records->plan && sheaf_job_of(records->plan, task) != SHEAF_NONE));
     }
     int stop = any_left ? status_of_stop(run) : 0;
     if (stop || !any_left)

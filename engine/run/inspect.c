@@ -1,8 +1,10 @@
 /* Opening a run to look at it: who still works on it, and what the scheduler says. */
+#include "core/base/context.h"
 #include "engine/dispatch/fault.h"
 #include "engine/dispatch/finale.h"
+#include "engine/run/added/added.h"
 #include "engine/run/queue_text.h"
-#include "engine/run/state.h"
+#include <errno.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -158,14 +160,75 @@ static int look_at_workers(struct sheaf_run *self, struct campaign *campaign,
     return describe_workers(self, campaign, workers);
 }
 
-static enum sheaf_outcome outcome_of(const struct sheaf_run *self)
+/* Added tasks. */
+
+static void count_pool(struct sheaf_run *self, const struct campaign *pool,
+                       const struct census *census)
 {
-    const struct sheaf_workers *workers = &self->workers;
+    struct sheaf_workers *workers = &self->workers;
+    if (!workers->executor) {
+        self->executor_name = sheaf_strdup(self->ctx, pool->executor_name);
+        *workers = (struct sheaf_workers){
+            .executor = self->executor_name, .troubles = "", .worker_ids = ""};
+    }
+    for (size_t i = 0; i < census->listed.count; i++) {
+        workers->running += census->listed.at[i].state == SHEAF_WORKER_RUNNING;
+        workers->queued += census->listed.at[i].state == SHEAF_WORKER_QUEUED;
+        workers->held += census->listed.at[i].state == SHEAF_WORKER_HELD;
+    }
+}
+
+/* Returns 1 if any member is there, or may be. */
+static int look_at_members(struct sheaf_run *self, struct docket *docket)
+{
+    struct census census = {0};
+    struct campaign *pool = charter_campaign(docket);
+    int any = 0;
+    if (pool && docket->tally.member_count > 0 && !docket_is_copy(docket) &&
+        (campaign_visit(pool) < 0 || census_count(&census, docket, pool) < 0)) {
+        sheaf_warn(self->ctx, "going by the journals alone: %s", sheaf_error(self->ctx));
+        sheaf_recover(self->ctx);
+        census_free(&census);
+        any = 1;
+    }
+    for (size_t i = 0; i < census.count; i++) {
+        uint32_t runner = run_find_runner(self->run, member_name(census.members[i].key).text);
+        any |= census.presence[i] == PRESENT;
+        if (census.presence[i] != PRESENT && runner != SHEAF_NONE)
+            run_close_runner(self->run, runner);
+    }
+    if (pool && docket->tally.charter.has_workers)
+        count_pool(self, pool, &census);
+    census_free(&census);
+    campaign_free(pool);
+    return sheaf_fault(self->ctx) ? -1 : any;
+}
+
+/* Returns 1 if something works on them. They are private, so another user goes without. */
+static int look_at_added(struct sheaf_run *self)
+{
+    struct docket *docket;
+    int result = docket_open(self->ctx, self->path, DOCKET_WHOLE, &docket);
+    if (result < 0 && self->ctx->diagnostics->error_number == EACCES) {
+        sheaf_recover(self->ctx);
+        sheaf_warn(self->ctx, "the tasks that were added to %s are private, and left out",
+                   self->path);
+        return 0;
+    }
+    self->has_added_left = docket && docket->tally.unfinished > 0 && !docket->tally.is_cancelled;
+    if (result > 0)
+        result = view_extend(self->run, docket) < 0 ? -1 : look_at_members(self, docket);
+    if (result > 0)
+        result = docket->tally.unfinished > 0;
+    docket_close(docket);
+    return result;
+}
+
+static enum sheaf_outcome outcome_of(const struct sheaf_run *self, bool has_workers,
+                                     bool has_members)
+{
     bool unfinished = self->counts.pending + self->counts.running > 0;
-    bool has_workers =
-        workers->unanswered ||
-        workers->running + workers->queued + workers->held + workers->standing_by > 0;
-    if (self->owner.state != OWNER_NONE || (unfinished && has_workers))
+    if (self->owner.state != OWNER_NONE || has_members || (unfinished && has_workers))
         return SHEAF_RUN_GOING;
     return unfinished ? SHEAF_RUN_STOPPED : SHEAF_RUN_ENDED;
 }
@@ -178,6 +241,9 @@ int handle_inspect(struct sheaf_run *self)
         campaign_find(self->ctx, self->path, &campaign) < 0)
         return -1;
     struct workers workers = {0};
+    free(self->executor_name);
+    self->executor_name = NULL;
+    self->workers = (struct sheaf_workers){0};
     int result = look_at_workers(self, campaign, &workers);
     workers_free(&workers);
     campaign_free(campaign);
@@ -185,9 +251,13 @@ int handle_inspect(struct sheaf_run *self)
     for (uint32_t runner = 0; runner < run->runner_count; runner++)
         if (!*run->runners[runner].worker_id && self->owner.state == OWNER_NONE)
             run_close_runner(run, runner);
+    const struct sheaf_workers *own = &self->workers;
+    bool has_workers =
+        own->unanswered || own->running + own->queued + own->held + own->standing_by > 0;
+    int has_members = result < 0 ? -1 : look_at_added(self);
     self->counts = run_settle(run);
-    self->outcome = outcome_of(self);
-    return result;
+    self->outcome = outcome_of(self, has_workers, has_members > 0);
+    return has_members < 0 ? -1 : 0;
 }
 
 struct sheaf_run *sheaf_run_open(struct sheaf_ctx *ctx, const char *directory)

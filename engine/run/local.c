@@ -1,10 +1,12 @@
 /* The back end that runs a plan's tasks in this process. */
 #include "core/base/system.h"
-#include "engine/exec/runner.h"
+#include "engine/added/server.h"
+#include "engine/exec/variables.h"
 #include "engine/run/state.h"
 #include "engine/rundir/checkpoint.h"
-#include <string.h>
+#include "engine/settings/installation.h"
 #include <sys/param.h>
+#include <unistd.h>
 
 enum {
     LOOKAHEAD = 256, /* enough to keep the cores busy behind tasks that queue for a GPU or memory */
@@ -15,6 +17,7 @@ struct local {
     struct sheaf_run *handle;
     struct runner_setup setup;
     struct runner *runner;
+    struct server *server;
     struct sites sites; /* only their names */
     struct sheaf_text *site_variables;
     int64_t check_at, save_at;
@@ -25,8 +28,11 @@ struct local {
 static int shut_down(struct local *self)
 {
     int result = runner_close(self->runner);
+    if (server_close(self->server, false) < 0)
+        result = -1;
     if (journal_close(self->setup.journal) < 0)
         result = -1;
+    self->server = NULL;
     self->runner = NULL;
     self->setup.journal = NULL;
     return result;
@@ -59,7 +65,10 @@ static int begin(struct local *self)
     self->setup.failure_limit =
         failure_limit(&self->setup.settings, run->plan->jobs.start[run->plan->jobs.count]);
     self->setup.journal = journal_create(run, &(struct runner_record){.cores = self->setup.cores});
-    return self->setup.journal ? 0 : -1;
+    if (!self->setup.journal)
+        return -1;
+    server_set_plan(self->server, run->plan_id, journal_name(self->setup.journal));
+    return 0;
 }
 
 static int conclude(struct local *self, enum runner_state end)
@@ -108,29 +117,6 @@ static int step_local(void *state, int64_t until)
     return end == RUNNER_BUSY ? SHEAF_RUN_GOING : conclude(self, (enum runner_state)end);
 }
 
-static bool has_variable(char *const *environment, const char *variable, size_t length)
-{
-    for (; *environment; environment++)
-        if (strncmp(*environment, variable, length) == 0)
-            return true;
-    return false;
-}
-
-/* Adds each variable that `to` sets otherwise, and the name of each that it lacks. */
-static void add_changes(struct sheaf_text *changes, char *const *from, char *const *to)
-{
-    for (char *const *variable = to; *variable; variable++)
-        if (!has_variable(from, *variable, strlen(*variable) + 1))
-            sheaf_text_add_bytes(changes, *variable, strlen(*variable) + 1);
-    for (char *const *variable = from; *variable; variable++) {
-        size_t length = strcspn(*variable, "=");
-        if (!has_variable(to, *variable, length + 1)) {
-            sheaf_text_add_bytes(changes, *variable, length);
-            sheaf_text_add_bytes(changes, "", 1);
-        }
-    }
-}
-
 /* On one machine all that can set a site apart is the environment that its executor prepares. */
 static int prepare_sites(struct local *self, const struct planner *planner)
 {
@@ -152,7 +138,11 @@ static int prepare_sites(struct local *self, const struct planner *planner)
         char *const *environment = executor_prepare(sites->at[i].executor);
         if (!environment)
             return sheaf_fail_within(ctx, "[site.%s]", sites->at[i].name);
-        add_changes(&self->site_variables[i], self->setup.environment, environment);
+        SHEAF_AUTOTEXT struct sheaf_text from = {0};
+        SHEAF_AUTOTEXT struct sheaf_text to = {0};
+        variables_add_all(&from, self->setup.environment);
+        variables_add_all(&to, environment);
+        variables_add_changes(&self->site_variables[i], &from, &to);
         if (!sheaf_text_get(ctx, &self->site_variables[i]))
             return -1;
     }
@@ -184,8 +174,16 @@ int local_open(struct sheaf_run *handle, const struct planner *planner)
         .stop_fd = handle->stop_fd,
         .shares_signals = planner->site.shares_signals,
     };
+    struct server_setup guest = {.run_path = handle->path,
+                                 .member = {.is_guest = true, .takes_any = true},
+                                 .who.cores = self->setup.cores,
+                                 .environment = environ,
+                                 .program = installation.command};
     if (!self->setup.environment || prepare_sites(self, planner) < 0 ||
-        !(self->runner = runner_new(&self->setup)))
+        !(self->server = server_new(handle->ctx, &guest)))
+        return -1;
+    self->setup.added = server_source(self->server);
+    if (!(self->runner = runner_new(&self->setup)))
         return -1;
     handle->backend.descriptor = runner_descriptor(self->runner);
     return 0;

@@ -100,7 +100,8 @@ static int put_in_force(struct sheaf_run *self, struct planning *planning)
         if (opened < 0)
             return -1;
     }
-    if (campaign_erase(self->ctx, self->path) < 0)
+    if (charter_draw_up(&self->charter, planner, true) < 0 ||
+        campaign_erase(self->ctx, self->path) < 0)
         return -1;
     struct sheaf_plan *plan = planning->plan;
     planning->plan = NULL;

@@ -6,8 +6,8 @@
 #include "engine/dispatch/reconcile.h"
 #include "engine/dispatch/segment_file.h"
 #include "engine/resources/need.h"
+#include "engine/run/added/added.h"
 #include "engine/run/queue_text.h"
-#include "engine/run/state.h"
 #include "engine/rundir/checkpoint.h"
 #include "engine/rundir/measures.h"
 #include "engine/rundir/store/stored.h"
@@ -33,6 +33,7 @@ struct remote {
     struct job_table *table;
     struct reconciler reconciler;
     bool submitted;
+    bool has_asked; /* the scheduler, since all of the plan was done */
 
     struct requested requested; /* only its totals */
     struct sheaf_names *said;   /* each thing is said once */
@@ -117,6 +118,7 @@ static int withdraw(struct remote *self)
                       : campaign_close(campaign);
     if (retired >= 0 && !self->submitted && run_withdraw_plan(handle->run) > 0) {
         campaign_erase(handle->ctx, handle->path);
+        charter_put_back(handle->ctx, handle->path, &handle->old_charter);
         forget_printed(handle);
     }
     sheaf_recover(handle->ctx);
@@ -132,10 +134,8 @@ static int start_following(struct remote *self)
     self->began = steady_clock();
     self->ask_at = FIRST_QUESTION;
     self->save_at = self->began + SHORTEST_SAVE_PERIOD;
-    if (!handle->sampling) {
-        owner_release(handle->ownership);
-        handle->ownership = NULL;
-    }
+    if (!handle->sampling)
+        handle_release(handle, true);
     return describe_workers(handle, self->campaign, &self->reconciler.workers);
 }
 
@@ -257,6 +257,7 @@ static int ask_scheduler(struct remote *self)
         elapsed(self) + fmin(campaign->settings.poll, FIRST_QUESTION + elapsed(self) / 2);
     self->departures = self->requested.departures;
     if (result == RECONCILE_DONE) {
+        self->has_asked = self->reconciler.claims.done == self->reconciler.claims.count;
         if (describe_workers(self->handle, campaign, &self->reconciler.workers) < 0)
             return -1;
         return report_waits(self);
@@ -366,7 +367,10 @@ static int follow(struct remote *self)
         return -1;
     handle->workers.jobs_running = claims->held;
     report_growth(self);
-    if (claims->done == claims->count)
+    /* Ending the campaign would end the added tasks that its workers are running. */
+    if (claims->done == claims->count &&
+        (!added_has_guests(handle->ctx, handle->path) ||
+         (self->has_asked && self->reconciler.workers.running == 0)))
         return conclude_ended(self);
 
     SHEAF_AUTOTEXT struct sheaf_text text = {0};

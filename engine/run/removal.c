@@ -1,6 +1,6 @@
 /* Removing a run, file by file, since its directory may hold the user's too. */
+#include "engine/run/added/added.h"
 #include "engine/run/catalog.h"
-#include "engine/run/state.h"
 #include "engine/rundir/checkpoint.h"
 #include "engine/rundir/layout.h"
 #include "engine/rundir/prune.h"
@@ -77,8 +77,10 @@ static int remove_if_idle(struct sheaf_run *handle)
         return sheaf_fail_system(ctx, 0, "%s still has jobs; stop them with sheaf cancel",
                                  handle->path);
     }
-    if (live < 0 || remove_files(handle) < 0)
+    if (live < 0 || added_clear_out(ctx, handle->path) < 0 || docket_erase(ctx, handle->path) < 0 ||
+        remove_files(handle) < 0)
         return -1;
+    charter_remove(ctx, handle->path);
     forget_if_latest(ctx, handle->path);
     owner_vanish(ctx, handle->path, handle->ownership);
     handle->ownership = NULL;

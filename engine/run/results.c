@@ -44,8 +44,13 @@ const char *sheaf_run_task_id(const struct sheaf_run *run, uint32_t task)
 
 bool is_left_out(const struct sheaf_run *self, uint32_t task)
 {
-    return self->left_out && task < self->run->count && self->left_out[task] &&
+    return self->left_out && task < self->input->count && self->left_out[task] &&
            self->run->results[task].state == SHEAF_PENDING;
+}
+
+bool is_answered_failure(const struct run *run, uint32_t task)
+{
+    return run->addings && run->addings[task].is_answered && run->results[task].state > SHEAF_DONE;
 }
 
 const struct sheaf_result *sheaf_run_result(struct sheaf_run *run, uint32_t task)
@@ -55,6 +60,8 @@ const struct sheaf_result *sheaf_run_result(struct sheaf_run *run, uint32_t task
         return NULL;
     run->result = result_publish(run->run, result);
     run->result.is_left_out = is_left_out(run, task);
+    run->result.is_added =
+        task < run->run->count && run->run->addings && run->run->addings[task].number != SHEAF_NONE;
     return &run->result;
 }
 
@@ -63,7 +70,25 @@ const struct sheaf_counts *sheaf_run_counts(struct sheaf_run *run)
     run->counts = run_count(run->run);
     for (uint32_t task = 0; run->left_out && task < run->run->count; task++)
         run->counts.left_out += is_left_out(run, task);
+    for (uint32_t task = 0; run->run->addings && task < run->run->count; task++)
+        run->counts.answered += is_answered_failure(run->run, task);
     return &run->counts;
+}
+
+int64_t sheaf_run_choose_own(const struct sheaf_run *run, bool *chosen)
+{
+    const struct run *records = run->run;
+    SHEAF_AUTOFREE char *real = realpath(run->path, NULL);
+    struct caller caller = real ? caller_of_self(real) : (struct caller){0};
+    int64_t count = 0;
+    for (uint32_t task = 0; caller.member && records->addings && task < records->count; task++) {
+        const struct adding *adding = &records->addings[task];
+        bool is_own =
+            adding->origin == caller.origin && adding->mark == caller.mark && !adding->is_answered;
+        chosen[task] |= is_own;
+        count += is_own;
+    }
+    return caller.member ? count : -1;
 }
 
 const struct sheaf_core_time *sheaf_run_core_time(struct sheaf_run *run)

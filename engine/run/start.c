@@ -2,9 +2,9 @@
  */
 #include "core/base/printable.h"
 #include "engine/plan/prepare.h"
+#include "engine/run/added/added.h"
 #include "engine/run/preview.h"
 #include "engine/run/selection.h"
-#include "engine/run/state.h"
 #include "engine/rundir/adopt.h"
 #include "engine/rundir/checkpoint.h"
 #include "engine/rundir/keys.h"
@@ -19,6 +19,7 @@ struct start {
     struct sheaf_run_options options;
     struct key *keys; /* of the input, until the run takes them */
     bool *rerun;
+    struct sheaf_text redone; /* as added_resume() takes it */
     struct file_index files;
     struct survey survey;
 };
@@ -27,11 +28,12 @@ static void start_free(struct start *start)
 {
     free(start->keys);
     free(start->rerun);
+    sheaf_text_free(&start->redone);
     survey_free(&start->survey);
     file_index_free(&start->files);
 }
 
-static int check_tasks(struct sheaf_ctx *ctx, const struct sheaf_workflow *flow)
+int check_runnable(struct sheaf_ctx *ctx, const struct sheaf_workflow *flow)
 {
     if (!flow->finished || flow->failed)
         return sheaf_fail(ctx, "%s cannot run: sheaf_workflow_finish() has not accepted it",
@@ -57,7 +59,7 @@ static int prepare(struct start *start, struct sheaf_ctx *ctx, const struct shea
     }
     if (options)
         memcpy(&start->options, options, MIN(options->size, sizeof *options));
-    if (check_tasks(ctx, flow) < 0)
+    if (check_runnable(ctx, flow) < 0)
         return -1;
     struct sheaf_workflow *input = workflow_prepare(ctx, flow, &start->files);
     const char *given = start->options.directory;
@@ -95,8 +97,12 @@ static int redo_stale(struct start *start)
             return -1;
         /* It may be left out because its data is out of reach for now. */
         bool is_excused = stale.cause == INPUT_MISSING && left_out && left_out[task];
-        if (is_due || (stale.cause != IS_CURRENT && !is_excused))
-            run_redo(run, task);
+        if (!is_due && (stale.cause == IS_CURRENT || is_excused))
+            continue;
+        uint64_t origin = origin_of_id(sheaf_task_id(run->flow, task));
+        if (run->results[task].attempt > 0 && (!is_due || (start->rerun && start->rerun[task])))
+            CODE(&(struct coder){.out = &start->redone}, origin);
+        run_redo(run, task);
     }
     return 0;
 }
@@ -108,7 +114,7 @@ static int adopt_input(struct start *start)
     struct run *run = start->handle->run;
     int changed = run_adopt(run, workflow_keep(start->handle->input), start->keys);
     start->keys = NULL;
-    if (changed < 0)
+    if (changed < 0 || (!start->options.fresh && run->count > 0 && added_import(start->handle) < 0))
         return -1;
     const char *template = run->flow->template;
     free(run->template);
@@ -155,7 +161,8 @@ static int resume(struct start *start)
     bool is_new = self->run->runner_count == 0;
     uint32_t unprinted = count_unprinted(self);
     int changed = adopt_input(start);
-    if (changed < 0 || store_what_is_new(self, changed) < 0)
+    if (changed < 0 || store_what_is_new(self, changed) < 0 ||
+        added_resume(self, &start->redone, start->options.fresh) < 0)
         return -1;
     if (unprinted)
         sheaf_note(self->ctx,
@@ -177,11 +184,17 @@ static bool is_sample(const struct sheaf_run *self)
     return false;
 }
 
+static bool asks_to_redo(const struct sheaf_run_options *options)
+{
+    return options->fresh || (options->rerun && *options->rerun);
+}
+
+/* Returns 1 if the input has grown, and all is seen to. */
 static int check_attachable(struct start *start, const struct campaign *campaign)
 {
     struct sheaf_run *self = start->handle;
     const struct sheaf_run_options *options = &start->options;
-    if (options->fresh || (options->rerun && *options->rerun))
+    if (asks_to_redo(options))
         return sheaf_fail_system(
             self->ctx, 0, "%s still has jobs on %s; wait for them, or stop them with sheaf cancel",
             self->path, campaign->executor_name);
@@ -192,6 +205,9 @@ static int check_attachable(struct start *start, const struct campaign *campaign
     if (!(self->run = run_open(self->ctx, self->path, RUN_PLAN)))
         return -1;
     int same = run_has_tasks(self->run, self->input, start->keys);
+    int grown = same == 0 ? attach_by_adding(self, start->keys, NULL, false) : 0;
+    if (grown != 0)
+        return grown;
     if (same == 0)
         return sheaf_fail_system(self->ctx, 0,
                                  "the input has changed, but %s still has jobs on %s; wait for "
@@ -204,15 +220,50 @@ static int check_attachable(struct start *start, const struct campaign *campaign
 static int attach(struct start *start, struct campaign *campaign)
 {
     struct sheaf_run *self = start->handle;
-    if (check_attachable(start, campaign) < 0 || campaign_join(campaign) < 0) {
+    int has_grown = check_attachable(start, campaign);
+    if (has_grown != 0 || campaign_join(campaign) < 0) {
         campaign_free(campaign);
-        return -1;
+        return has_grown > 0 ? 0 : -1;
     }
     sheaf_note(self->ctx,
                "attached to this run's jobs on %s, which keep the settings that they were given",
                campaign->executor_name);
     self->sampling = is_sample(self);
     return remote_attach(self, campaign);
+}
+
+/* Returns 1 if another process is running the input, and this one has added what is new in it. */
+static int grow_local_run(struct start *start)
+{
+    struct sheaf_run *self = start->handle;
+    struct owner owner;
+    if (asks_to_redo(&start->options) || start->options.take_over || access(self->path, F_OK) < 0)
+        return 0;
+    if (owner_find(self->ctx, self->path, &owner) < 0)
+        return -1;
+    return owner.state == OWNER_NONE || owner.is_brief
+               ? 0
+               : attach_by_adding(self, start->keys, &owner, false);
+}
+
+/* As the owner, when the plan has no workers. */
+static int resume_or_attach(struct start *start)
+{
+    struct sheaf_run *self = start->handle;
+    if (start->options.take_over && members_give_up(self->ctx, self->path) < 0)
+        return -1;
+    int is_busy =
+        start->options.fresh ? added_clear_out(self->ctx, self->path) : added_take_back(self);
+    if (is_busy <= 0)
+        return is_busy < 0 ? -1 : resume(start);
+    int attached =
+        asks_to_redo(&start->options) ? 0 : attach_by_adding(self, start->keys, NULL, true);
+    if (attached == 0)
+        return sheaf_fail_system(
+            self->ctx, 0,
+            "%s is still running tasks of its input; wait for them, or stop them with sheaf cancel",
+            self->path);
+    return attached < 0 ? -1 : 0;
 }
 
 static int take_in_hand(struct start *start)
@@ -222,13 +273,16 @@ static int take_in_hand(struct start *start)
         self->run = run_new(self->ctx, self->path);
         return self->run && adopt_input(start) >= 0 ? 0 : -1;
     }
+    int has_grown = grow_local_run(start);
+    if (has_grown != 0)
+        return has_grown < 0 ? -1 : 0;
     if (!(self->ownership = owner_claim(self->ctx, self->path, start->options.take_over)))
         return -1;
     struct campaign *campaign;
     int live = find_live_campaign(self->ctx, self->path, start->options.take_over, &campaign);
     if (live < 0)
         return -1;
-    int result = live ? attach(start, campaign) : resume(start);
+    int result = live ? attach(start, campaign) : resume_or_attach(start);
     if (result < 0)
         return -1;
     remember_directory(self->path, !start->options.directory);
@@ -245,16 +299,23 @@ struct sheaf_run *sheaf_run_start(struct sheaf_ctx *ctx, const struct sheaf_work
     struct sheaf_run *self = start.handle;
     start_free(&start);
     if (!started) {
+        if (self)
+            handle_release(self, true);
         sheaf_run_close(self);
         return NULL;
     }
     self->run->keeps_ended = true;
-    if (!self->backend.state) {
-        self->outcome = SHEAF_RUN_UP_TO_DATE;
-        owner_release(self->ownership);
-        self->ownership = NULL;
-    }
-    return self;
+    if (self->backend.state || self->outcome == SHEAF_RUN_DETACHED)
+        return self;
+    self->outcome = SHEAF_RUN_UP_TO_DATE;
+    handle_release(self, true);
+    if (!self->has_added_left)
+        return self;
+    self->outcome = SHEAF_RUN_DETACHED;
+    if (self->detach || follow_added(self) == 0)
+        return self;
+    sheaf_run_close(self);
+    return NULL;
 }
 
 static int preview_with(struct start *start, struct reasons *reasons, struct sheaf_output *out)

@@ -4,6 +4,7 @@
 
 #include "engine/dispatch/workers.h"
 #include "engine/learn/learner.h"
+#include "engine/run/added/charter.h"
 #include "engine/run/misfits.h"
 #include "engine/rundir/owner.h"
 #include <stdatomic.h>
@@ -15,7 +16,8 @@ struct backend {
     void (*close)(void *state);
     void (*suspend)(void *state, bool suspended); /* only where tasks run in this process */
     void *state;                                  /* NULL if there is no back end */
-    int descriptor;                               /* readable when a step would not wait */
+    bool only_follows;
+    int descriptor; /* readable when a step would not wait */
 };
 
 struct sheaf_run {
@@ -26,6 +28,13 @@ struct sheaf_run {
     bool *left_out;               /* by task; NULL if none is */
     struct ownership *ownership;
     bool detach;
+
+    /* For added tasks. */
+    struct stored_charter charter; /* of the plan that it has made, if any */
+    struct sheaf_text old_charter; /* the file that this has replaced */
+    bool *ended_before;            /* by their numbers, of as many as there were at the start */
+    uint32_t added_before;
+    bool has_added_left; /* some have not ended, and the run was not cancelled */
 
     struct backend backend;
     bool sampling; /* the stored plan is of a sample, and another follows it */
@@ -54,10 +63,22 @@ struct sheaf_run *handle_new(struct sheaf_ctx *ctx, char *path);
 /* Steps the back end until it has ended, keeping the events for later. */
 void handle_run_out(struct sheaf_run *self);
 
+/* Lets go of the directory. Adders may have been relying on its owner. */
+void handle_release(struct sheaf_run *self, bool hands_over);
+
+/* start.c */
+int check_runnable(struct sheaf_ctx *ctx, const struct sheaf_workflow *flow);
+
+/* follow.c: goes on until the run's added tasks have ended, if it has any. */
+int follow_added(struct sheaf_run *handle);
+
 /* results.c: NULL, with a failure, if there is no such task. */
 const struct result *result_of(const struct run *run, uint32_t task);
 /* Whether a task is pending, and is to stay so. */
 bool is_left_out(const struct sheaf_run *self, uint32_t task);
+
+/* Whether it failed or is blocked, and whoever added it has been told. */
+bool is_answered_failure(const struct run *run, uint32_t task);
 
 /* naming.c */
 /* The directory under .sheaf/ that goes with a workflow. The caller frees it. */

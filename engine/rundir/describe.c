@@ -13,9 +13,9 @@ const char *sheaf_state_name(enum sheaf_task_state state)
 
 const char *sheaf_ending_name(enum sheaf_ending ending)
 {
-    static const char *const names[] = {"",        "exit",       "signal",
-                                        "timeout", "memory",     "interrupted",
-                                        "lost",    "unrunnable", "incomplete"};
+    static const char *const names[] = {"",           "exit",        "signal", "timeout",
+                                        "memory",     "interrupted", "lost",   "unrunnable",
+                                        "incomplete", "cancelled"};
     return (size_t)ending < SHEAF_COUNT_OF(names) ? names[ending] : "";
 }
 
@@ -67,6 +67,9 @@ void sheaf_result_describe(const struct sheaf_result *result, struct sheaf_text 
         break;
     case SHEAF_ENDING_INCOMPLETE:
         sheaf_text_add(text, "exit status 0, but an output is missing");
+        break;
+    case SHEAF_ENDING_CANCELLED:
+        sheaf_text_add(text, "cancelled");
         break;
     default:
         sheaf_text_add(text, result->attempts ? "running" : "not started");

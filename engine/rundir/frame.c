@@ -134,7 +134,7 @@ bool time_is_sane(int64_t microseconds)
 bool result_is_sane(const struct result *result)
 {
     bool started = result->state != SHEAF_PENDING && result->state != SHEAF_BLOCKED;
-    return result->state <= SHEAF_BLOCKED && result->ending <= SHEAF_ENDING_INCOMPLETE &&
+    return result->state <= SHEAF_BLOCKED && result->ending <= SHEAF_ENDING_CANCELLED &&
            (result->attempt || (!started && !result->output)) && time_is_sane(result->start) &&
            time_is_sane(result->wall) && time_is_sane(result->cpu);
 }

@@ -87,8 +87,9 @@ static int start_file(struct journal *self, const struct runner_record *who)
 {
     struct run *run = self->run;
     struct runner_record record = *who;
-    snprintf(self->name, sizeof self->name, "%016" PRIx64, unique_number());
-    memcpy(record.name, self->name, sizeof record.name);
+    if (!*record.name)
+        snprintf(record.name, sizeof record.name, "%016" PRIx64, unique_number());
+    memcpy(self->name, record.name, sizeof record.name);
     if (!*record.host)
         gethostname(record.host, sizeof record.host - 1);
     record.is_own = true;

@@ -11,8 +11,9 @@ struct byte_range {
     uint64_t start, end;
 };
 
-/* Creates a journal under a fresh name, adds its runner to `run`, and starts a thread that syncs it
- * every second. `who` gives the host ("" for this one's name), worker id, cores and queued time. */
+/* Creates a journal, adds its runner to `run`, and starts a thread that syncs it
+ * every second. `who` gives the name ("" for a fresh one), the host ("" for this one's), worker id,
+ * cores and queued time. */
 struct journal *journal_create(struct run *run, const struct runner_record *who);
 /* Its runner's name. */
 const char *journal_name(const struct journal *journal);

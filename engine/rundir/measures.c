@@ -92,7 +92,8 @@ struct sheaf_core_time core_time(const struct run *run, int64_t now)
 {
     struct sheaf_core_time time = {0};
     for (const struct runner_record *r = run->runners; r < run->runners + run->runner_count; r++)
-        time.held += seconds_between(r->started, r->closed ? r->ended : now) * MAX(r->cores, 1);
+        if (!r->is_double)
+            time.held += seconds_between(r->started, r->closed ? r->ended : now) * MAX(r->cores, 1);
     for (size_t row = 0; row < run_attempt_count(run); row++) {
         const struct result *result = run_row(run, row);
         if (result->attempt == 0 || result->runner >= run->runner_count)

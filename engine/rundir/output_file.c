@@ -46,7 +46,9 @@ int output_file_open(struct output_file *file, const struct run *run, uint32_t r
 {
     output_file_close(file);
     *file = (struct output_file){.ctx = run->ctx, .fd = -1};
-    if (!(file->path = run_path(run, OUTPUTS "/%s", run->runners[runner].name)))
+    if (!(file->path =
+              run_path(run, "%s" OUTPUTS "/%s", run->runners[runner].is_added ? ADDED "/" : "",
+                       run->runners[runner].name)))
         return -1;
     struct stat status;
     if ((file->fd = fresh_open(AT_FDCWD, file->path)) < 0 && errno == ENOENT)

@@ -111,6 +111,34 @@ static enum owner_state judge(const struct identity *owner, const struct identit
     return alive ? OWNER_ALIVE : OWNER_NONE;
 }
 
+void owner_describe_self(const char *path, char identity[IDENTITY_SIZE])
+{
+    struct identity self;
+    identify_self(path, &self);
+    for (int field = 0, length = 0; field < FIELDS; field++)
+        length += snprintf(identity + length, (size_t)(IDENTITY_SIZE - length), "%.*s\n",
+                           field == HOST ? FIELD_SIZE : 40, self.field[field]);
+}
+
+static void describe_owner(const char *path, const struct identity *identity, struct owner *owner)
+{
+    struct identity self;
+    identify_self(path, &self);
+    owner->state = judge(identity, &self);
+    owner->is_brief = identity->is_brief;
+    owner->pid = strtol(identity->field[PID], NULL, 10);
+    snprintf(owner->host, sizeof owner->host, "%s", identity->field[HOST]);
+}
+
+enum owner_state owner_judge(const char *path, const char *identity, struct owner *owner)
+{
+    struct identity parsed;
+    *owner = (struct owner){0};
+    if (parse_identity(identity, &parsed))
+        describe_owner(path, &parsed, owner);
+    return owner->state;
+}
+
 static int find_below(struct sheaf_ctx *ctx, const char *path, uint64_t limit, struct owner *owner)
 {
     *owner = (struct owner){0};
@@ -120,18 +148,14 @@ static int find_below(struct sheaf_ctx *ctx, const char *path, uint64_t limit, s
          number = highest_numbered(ctx, path, OWNER_PREFIX, (uint64_t)number)) {
         SHEAF_AUTOFREE char *file =
             sheaf_asprintf(ctx, "%s/" OWNER_PREFIX "%" PRId64, path, number);
-        struct identity identity, self;
+        struct identity identity;
         int found = file ? read_identity(file, &identity) : -1;
         if (found < 0)
             return sheaf_fail_system(ctx, errno, "cannot read %s", file ? file : path);
         if (found == 0)
             continue;
-        identify_self(path, &self);
         owner->generation = (uint64_t)number;
-        owner->state = judge(&identity, &self);
-        owner->is_brief = identity.is_brief;
-        owner->pid = strtol(identity.field[PID], NULL, 10);
-        snprintf(owner->host, sizeof owner->host, "%s", identity.field[HOST]);
+        describe_owner(path, &identity, owner);
         return 0;
     }
     return (int)number;

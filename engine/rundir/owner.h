@@ -30,6 +30,10 @@ struct owner {
     long pid;
     bool is_brief;
 };
+/* The same judgement of any process that works on a run, by what it wrote of itself. */
+enum { IDENTITY_SIZE = 384 };
+void owner_describe_self(const char *path, char identity[IDENTITY_SIZE]);
+enum owner_state owner_judge(const char *path, const char *identity, struct owner *owner);
 int owner_find(struct sheaf_ctx *ctx, const char *path, struct owner *owner);
 /* Leaves a request that the owner sees within a second, from any host. */
 int owner_ask_to_stop(struct sheaf_ctx *ctx, const char *path, const struct owner *owner);

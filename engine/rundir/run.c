@@ -39,6 +39,7 @@ void run_free(struct run *run)
     free(run->ended);
     free(run->starved);
     free(run->keys);
+    free(run->addings);
     free(run->results);
     free(run->earlier);
     free(run->retired);

@@ -76,11 +76,20 @@ struct runner_record {
     uint32_t cores;
     /* Microseconds since 1970. `queued` is 0 if it was not; `ended` is the last sign of life. */
     int64_t queued, started, ended;
+    bool is_added;     /* its files are among those of added tasks; this is not stored */
+    bool is_double;    /* another record counts its cores; nor is this */
     bool is_own;       /* it is this process */
     bool closed;       /* it is known to have gone, so its journal will not grow */
     bool folded;       /* its journal has been read to the end since then */
     uint64_t consumed; /* bytes of its journal that have been read */
     uint64_t dropped;  /* bytes of its output that have ceased to be wanted */
+};
+
+struct adding {
+    uint32_t number;       /* in the docket; SHEAF_NONE if it is not there */
+    bool is_answered;      /* its adder waited for it */
+    bool has_key;          /* it is also the input's */
+    uint64_t origin, mark; /* of its adder, if that is a task */
 };
 
 enum { MOST_STARVED = 20 };
@@ -110,6 +119,10 @@ struct run {
     struct sheaf_plan *plan;
 
     uint32_t count;
+    /* Only in a run that is merely looked at: how many of its tasks, the last ones, were added to
+     * it; and a row for every task, if it has a docket. */
+    uint32_t added_count;
+    struct adding *addings;
     struct key *keys;
     struct result *results;
     struct attempt *earlier; /* those that a later attempt has replaced */

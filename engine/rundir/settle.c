@@ -55,7 +55,7 @@ static void settle_task(struct run *run, uint32_t task, bool has_edges)
         result->ending = SHEAF_ENDING_LOST;
         result->wall = run->runners[result->runner].ended - result->start;
     }
-    if (!has_edges)
+    if (!has_edges || task >= run->count - run->added_count)
         return;
     if (result->state == SHEAF_DONE &&
         (!run_parents_done(run, task) || run_basis(run, task) != result->basis))

@@ -29,7 +29,8 @@ bool is_name_in_run(const char *name)
         if (starts_with(name, folders[i]))
             return starts_with_runner_name(name + strlen(folders[i]));
     return starts_with(name, "dispatch/") || starts_with(name, UNFINISHED "/") ||
-           starts_with(name, PIPED_PREFIX) || strcmp(name, PRINTED) == 0;
+           starts_with(name, PIPED_PREFIX) || starts_with(name, ADDED "/") ||
+           strcmp(name, CHARTER) == 0 || strcmp(name, PRINTED) == 0;
 }
 
 bool is_file_of_default_run(const char *path)

@@ -22,6 +22,10 @@
 /* These two hold a file for each runner. */
 #define JOURNALS "journals"
 #define OUTPUTS "outputs"
+/* The settings for added tasks, their folder, and the records in that. */
+#define CHARTER "charter"
+#define ADDED "added"
+#define DOCKET "docket"
 #define PRINTED "printed"
 /* Followed by a hash of its content: an input that came from a pipe, and had to be a file. */
 #define PIPED_PREFIX "piped."

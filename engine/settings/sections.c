@@ -38,6 +38,8 @@ static const struct sheaf_option run_options[] = {
     {"max_failures", SHEAF_SHARE, NULL, "Stop everything once this many tasks have failed"},
     {"delay", SHEAF_DURATION, NULL,
      "The least time between two starts, on this machine or in one worker"},
+    {"linger", SHEAF_DURATION, "30s",
+     "How long an idle runner or worker waits for more added tasks"},
     {"on_finish", SHEAF_TEXT, NULL,
      "A shell command to run once when the run ends, even if it is detached"},
     {"tag", SHEAF_BOOL, "no", "Put its task's values, or else its id, before each line of output"},

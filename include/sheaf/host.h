@@ -54,6 +54,8 @@ struct sheaf_read_options {
     const char *const *arguments;
     uint32_t values_per_task;             /* of those, or of a list with a template */
     const struct sheaf_workflow *earlier; /* values that were in one of its tasks stay together */
+    const char *bytes;                    /* the input's content, if it is not to be opened */
+    size_t length;
 };
 /* `input` is NULL if there are `arguments`, or if the template needs only `with` or `each`. */
 struct sheaf_workflow *sheaf_workflow_read_with(struct sheaf_ctx *ctx, const char *input,

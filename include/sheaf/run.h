@@ -49,6 +49,12 @@ char *sheaf_run_keep_input(struct sheaf_ctx *ctx, const char *input, const char 
 /* Kills any tasks that run in this process; workers go on. Accepts NULL. */
 void sheaf_run_close(struct sheaf_run *run);
 
+/* Makes a run without tasks under the host's settings, for tasks to be added to; or gives one that
+ * is idle those settings, and lifts a cancelling. Of the options only `directory`, `fresh` and
+ * `take_over` count, and the default directory is a new one. The caller frees the directory's name.
+ */
+char *sheaf_run_create(struct sheaf_ctx *ctx, const struct sheaf_run_options *options);
+
 /* Following. */
 
 enum sheaf_event_type {
@@ -94,7 +100,10 @@ void sheaf_run_suspend(struct sheaf_run *run, bool suspended);
 /* Ends the run's tasks wherever they are, withdraws its workers, and waits until all have gone.
  * What is done stays done. Returns 1, or 0 if nothing was running. */
 int sheaf_run_cancel(struct sheaf_run *run);
-/* The same by directory, even if the run in it cannot be opened. */
+/* The same for the tasks that are `chosen`, by task. They fail, and the rest of the run goes on.
+ * Returns how many had not ended. */
+int64_t sheaf_run_withdraw(struct sheaf_run *run, const bool *chosen);
+/* Cancels by directory, even if the run in it cannot be opened. */
 int sheaf_run_cancel_at(struct sheaf_ctx *ctx, const char *directory);
 
 /* Looking, at a run that was started or opened. What is handed out is valid until the next call of
@@ -111,12 +120,19 @@ char *sheaf_run_find(struct sheaf_ctx *ctx, const char *input, const char *comma
 struct sheaf_run *sheaf_run_open(struct sheaf_ctx *ctx, const char *directory);
 /* Makes an opened run keep up with its directory, and give events until nothing works on it. */
 int sheaf_run_follow(struct sheaf_run *run);
+/* The same for a program that is waiting for it. It sees to it that added tasks have runners; and
+ * in one of the run's tasks, it lends that task's slot until the end or until the run is closed. */
+int sheaf_run_attend(struct sheaf_run *run);
+/* In one of the run's tasks: marks what this attempt at it has added and not waited for, and
+ * returns how many. Elsewhere it returns -1, with no failure. */
+int64_t sheaf_run_choose_own(const struct sheaf_run *run, bool *chosen);
 /* For one that nothing works on: what `sheaf run` exited with, as far as the directory shows. One
  * that was killed or cancelled gives 143. */
 int sheaf_run_exit_status(struct sheaf_run *run);
 
 const char *sheaf_run_directory(const struct sheaf_run *run);
-/* The tasks in the order that was given, with the runtimes and resources that were planned for. */
+/* The tasks in the order that was given, with the runtimes and resources that were planned for.
+ * Added tasks follow them: in a run that was started, only once its own have ended. */
 const struct sheaf_workflow *sheaf_run_workflow(const struct sheaf_run *run);
 /* It leaves out tasks that were done when it was made. NULL if none had to be made. */
 const struct sheaf_plan *sheaf_run_plan(const struct sheaf_run *run);
@@ -146,6 +162,7 @@ enum sheaf_ending {
     SHEAF_ENDING_LOST,        /* its runner died; the runtime is a lower bound */
     SHEAF_ENDING_UNRUNNABLE,  /* sheaf could not run it, and its output says why */
     SHEAF_ENDING_INCOMPLETE,  /* it exited with 0, but without one of its outputs */
+    SHEAF_ENDING_CANCELLED,   /* it was withdrawn, perhaps before it started */
 };
 /* "done", "failed"... and "exit", "signal"... */
 const char *sheaf_state_name(enum sheaf_task_state state);
@@ -163,6 +180,7 @@ struct sheaf_result {
     uint32_t slot;
     bool has_output;
     bool is_left_out; /* it is not done, but `only` or `skip` keeps this start from running it */
+    bool is_added;    /* so it is in no job of the plan */
 };
 /* NULL, with a failure, if there is no such task. */
 const struct sheaf_result *sheaf_run_result(struct sheaf_run *run, uint32_t task);
@@ -172,6 +190,7 @@ void sheaf_result_describe(const struct sheaf_result *result, struct sheaf_text 
 struct sheaf_counts {
     uint32_t total, done, failed, blocked, running, pending;
     uint32_t left_out; /* of those that are pending */
+    uint32_t answered; /* of the failed and blocked: their adders were told, so they fail no run */
 };
 /* It looks at every task. */
 const struct sheaf_counts *sheaf_run_counts(struct sheaf_run *run);
@@ -234,6 +253,46 @@ int sheaf_log_tail(struct sheaf_log *log, uint32_t task, unsigned lines, struct 
  * kill cut that short. Call it with 0 before the first event; then with the number of tasks that
  * had output and are printed; and with SHEAF_NONE once nothing more is owed. */
 void sheaf_run_mark_printed(struct sheaf_run *run, uint32_t tasks);
+
+/* Adding tasks, from any process and host. An adder numbers its own tasks from 0. What it costs
+ * does not grow with the run. */
+
+struct sheaf_adder;
+/* If there is no run there, one is made as by sheaf_run_create(). */
+struct sheaf_adder *sheaf_adder_open(struct sheaf_ctx *ctx, const char *directory);
+/* Its tasks go on. Accepts NULL. */
+void sheaf_adder_close(struct sheaf_adder *adder);
+/* As sheaf_host_get(), of the settings that the run has. */
+const char *sheaf_adder_setting(const struct sheaf_adder *adder, const char *section,
+                                const char *key);
+
+/* Zero means the default, but `size` must be set. */
+struct sheaf_add_options {
+    size_t size;              /* sizeof(struct sheaf_add_options), so that it can grow */
+    const char *const *after; /* the ids of the run's tasks that all of these wait for; then NULL */
+    bool answered; /* the caller will pass on how they end, so a resume does not try them again */
+};
+/* Adds a finished workflow's tasks, to run in this process's directory and environment, and sees to
+ * it that a runner or workers exist. Tasks without ids of their own are given some. Returns the
+ * number of the first, after which no kill can lose them; or SHEAF_NONE. `options` may be NULL. */
+uint32_t sheaf_adder_add(struct sheaf_adder *adder, const struct sheaf_workflow *flow,
+                         const struct sheaf_add_options *options);
+/* Valid until the next call. NULL, with a failure, if there is no such task. */
+const char *sheaf_adder_id(struct sheaf_adder *adder, uint32_t task);
+
+/* As sheaf_run_next(), for its own tasks, blocked ones included. After the end it can add more. In
+ * one of the run's tasks, waiting lends that task's slot until the adder is closed. */
+const struct sheaf_event *sheaf_adder_next(struct sheaf_adder *adder, double seconds);
+/* Makes waiting end. Safe in a signal handler and on any thread. */
+void sheaf_adder_stop(struct sheaf_adder *adder);
+/* Withdraws or ends those of its tasks that have not ended. */
+int sheaf_adder_withdraw(struct sheaf_adder *adder);
+
+/* Of a task that has ended, as sheaf_run_result(), sheaf_log_seek() and sheaf_log_read(). The host
+ * is not known. */
+const struct sheaf_result *sheaf_adder_result(struct sheaf_adder *adder, uint32_t task);
+int sheaf_adder_seek(struct sheaf_adder *adder, uint32_t task);
+ssize_t sheaf_adder_read(struct sheaf_adder *adder, int *stream, const char **bytes);
 
 SHEAF_END_DECLS
 #endif

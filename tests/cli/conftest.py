@@ -1,6 +1,11 @@
 """Fixtures for the tests of the command line alone."""
 
+import contextlib
+import os
+import signal
+
 import pytest
+from support import added
 from support.slurm import StandInSlurm
 
 
@@ -16,4 +21,19 @@ def scheduler(sheaf):
     stand_in.close()
     logs = "".join(log.read_text() for log in sorted(sheaf.dir.glob("**/dispatch/*/logs/*")))
     print(logs, end="")  # pytest shows it if the test failed
+    assert "Sanitizer" not in logs and "runtime error" not in logs
+
+
+@pytest.fixture
+def adding(sheaf):
+    """For tests that add tasks to the run in `q`. Whatever still works on it is ended afterwards."""
+    added.prepare(sheaf)
+    yield
+    sheaf.stop_all()
+    for runner in added.runners(sheaf):
+        with contextlib.suppress(ProcessLookupError):
+            os.kill(runner, signal.SIGKILL)
+    logs = "".join(log.read_text() for pattern in ("runner.log", "*/logs/*")
+                   for log in sheaf.dir.glob(f"q/added/{pattern}"))
+    print(logs, end="")
     assert "Sanitizer" not in logs and "runtime error" not in logs

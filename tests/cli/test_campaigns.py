@@ -112,7 +112,7 @@ def test_an_edit_is_refused_while_workers_live(sheaf, scheduler):
     sheaf("run", "t", "--detach")
     for flags in ["--fresh"], ["--rerun", 1]:
         assert "sheaf cancel" in sheaf.error("run", "t", *flags, status=3)
-    sheaf.write("t", "echo old >> ran\necho new >> ran\n")
+    sheaf.write("t", "echo new >> ran\n")
     assert "the input has changed" in sheaf.error("run", "t", status=3)
     scheduler.drain()
     assert ran(sheaf) == {"old": 1}

@@ -143,7 +143,7 @@ def test_the_summary_sets_the_plan_against_no_clustering(sheaf):
 
 def test_every_command_has_help_with_examples(sheaf):
     commands = re.findall(r"^  ([a-z]+)  ", sheaf("--help").stdout, re.M)
-    assert len(commands) == 15
+    assert len(commands) == 17
     for command in commands:
         assert f"sheaf {command}" in sheaf(command, "--help").stdout.partition("Examples:")[2]
     assert re.fullmatch(r"sheaf \d+\.\d+\.\d+\n", sheaf("--version").stdout)

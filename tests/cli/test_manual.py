@@ -9,7 +9,7 @@ import sys
 import pytest
 from support import ROOT, SHEAF
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "doc").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "doc").rglob("*.md"))]
 
 
 def examples(page):
@@ -55,8 +55,8 @@ def test_links():
 
 def test_every_page_is_listed_and_installed():
     for page in PAGES[1:]:
-        assert f"(doc/{page.name})" in PAGES[0].read_text()
-        assert f"doc/{page.name}" in (ROOT / "doc/doc.mk").read_text()
+        assert f"({page.relative_to(ROOT)})" in PAGES[0].read_text()
+        assert str(page.relative_to(ROOT)) in (ROOT / "doc/doc.mk").read_text()
 
 
 def test_generated_files_are_current(tmp_path):

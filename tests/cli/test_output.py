@@ -77,7 +77,7 @@ def test_output_is_readable_during_a_run_and_after_a_kill(sheaf):
 
 def test_files_do_not_grow_with_tasks(sheaf):
     sheaf("run", "1:1000", "--from", "range", "--command", "/bin/echo {i}", "-q", "-d", "r")
-    assert len([path for path in (sheaf.dir / "r").rglob("*") if path.is_file()]) == 5
+    assert len([path for path in (sheaf.dir / "r").rglob("*") if path.is_file()]) == 6
     assert sheaf("logs", "-d", "r", "--task", 777).stdout == "777\n"
 
 

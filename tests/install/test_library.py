@@ -39,5 +39,12 @@ def test_the_python_example_runs_and_resumes(installed, executor):
     assert ("overhead" in installed("sheaf status --json")) == (executor == "mine")
 
 
+def test_the_example_that_adds_tasks(installed):
+    copy_example(installed, "add.c")
+    installed("cc -Wall -Wextra -Werror add.c $(pkg-config --cflags --libs sheaf) -o add")
+    assert installed("./add") == "task 1: 30\ntask 2: 60\ntask 3: 120\n"
+    assert installed("SHEAF_RUN=doubling sheaf-sh -c 'echo $SHEAF_TASK_ID'") == "4\n"
+
+
 def test_the_python_example_is_short():
     assert len((EXAMPLES / "run.py").read_text().splitlines()) <= 40

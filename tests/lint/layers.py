@@ -15,7 +15,7 @@ MOST_CORE_LINES = 7500
 
 CORE = {"core/base", "core/host", "core/model", "core/kinds"}
 BELOW_ENGINE = CORE | {"engine/kinds", "engine/settings", "engine/resources"}
-ENGINE = {f"engine/{name}" for name in "plan rundir exec report dispatch learn run".split()}
+ENGINE = {f"engine/{name}" for name in "plan rundir exec added report dispatch learn run".split()}
 MAY_USE: dict[str, set[str]] = {
     "core/base": set(),
     "core/host": {"core/base"},
@@ -28,7 +28,8 @@ MAY_USE: dict[str, set[str]] = {
     "engine/rundir": BELOW_ENGINE,
     "engine/exec": BELOW_ENGINE | {"engine/rundir"},
     "engine/report": BELOW_ENGINE | {"engine/rundir"},
-    "engine/dispatch": BELOW_ENGINE | {"engine/rundir", "engine/exec"},
+    "engine/added": BELOW_ENGINE | {"engine/rundir", "engine/exec"},
+    "engine/dispatch": BELOW_ENGINE | {"engine/rundir", "engine/exec", "engine/added"},
     "engine/learn": BELOW_ENGINE | {"engine/rundir", "engine/plan"},
     "engine/run": BELOW_ENGINE | ENGINE,
     "cli": BELOW_ENGINE | ENGINE,
@@ -36,7 +37,8 @@ MAY_USE: dict[str, set[str]] = {
     "include": set(),
 }
 # These, and whatever of cli/ they use, may use only what the public headers declare.
-PUBLIC_CLIENTS = [f"cli/{name}.c" for name in "run status logs results wait cancel report".split()]
+PUBLIC_CLIENTS = [f"cli/{name}.c" for name in 
+                  "run open add shell status logs results wait cancel report".split()]
 
 INCLUDE = re.compile(r'^#\s*include\s+[<"]([^>"]+)[>"]', re.M)
 SPEAKS = re.compile(r"(?<![\w.>])(printf|puts|perror|exit|abort|errx|warnx)\(|"
