@@ -50,10 +50,10 @@ engine_sources += engine/plan/arguments.c engine/plan/arguments.h engine/plan/be
 	engine/plan/template/scope.h engine/plan/template/template.c engine/plan/template/template.h \
 	engine/plan/template/unfilled.c engine/plan/template/unfilled.h engine/plan/template/with.c \
 	engine/plan/template/with.h engine/plan/template/words.c
-engine_sources += engine/report/advice.c engine/report/figures.c engine/report/labels.c \
-	engine/report/slot_time.c engine/report/timeline.c engine/report/timeline.h \
-	engine/report/trace.c engine/report/trace.h engine/report/trace_reader.c \
-	engine/report/trace_writer.c
+engine_sources += engine/report/advice.c engine/report/budget.c engine/report/figures.c \
+	engine/report/labels.c engine/report/slot_time.c engine/report/timeline.c \
+	engine/report/timeline.h engine/report/trace.c engine/report/trace.h \
+	engine/report/trace_reader.c engine/report/trace_writer.c
 engine_sources += engine/resources/demand.c engine/resources/demand.h \
 	engine/resources/file_index.c engine/resources/file_index.h engine/resources/folders.c \
 	engine/resources/folders.h engine/resources/kind.c engine/resources/kind.h \

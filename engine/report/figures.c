@@ -38,31 +38,98 @@ static int find_critical_path(struct timeline *timeline)
     return 0;
 }
 
+static float task_number(const struct timeline *timeline, const struct episode *episode,
+                         enum sheaf_number_field field)
+{
+    if (!episode->result || episode->task == SHEAF_NONE)
+        return -1;
+    return (float)sheaf_task_number(timeline->run->flow, episode->task, field, -1);
+}
+
+static void measure_context(struct timeline *timeline, uint32_t context)
+{
+    struct episode episode = context ? episode_of(timeline, context) : (struct episode){0};
+    const struct result *result = episode.result;
+    bool is_measured = result && result->peak_kib;
+    timeline->expected[context] = task_number(timeline, &episode, SHEAF_TASK_RUNTIME);
+    timeline->memory[context] = task_number(timeline, &episode, SHEAF_TASK_MEMORY);
+    timeline->timeout[context] = task_number(timeline, &episode, SHEAF_TASK_TIMEOUT);
+    timeline->cpu_time[context] = is_measured ? (float)in_seconds(result->cpu) : -1;
+    timeline->peak_memory[context] = is_measured ? 1024.0f * (float)result->peak_kib : -1;
+    timeline->cores[context] = result ? episode_cores(timeline, &episode) : 0;
+    timeline->ending[context] = result ? result->ending : SHEAF_ENDING_NONE;
+}
+
 static int measure_contexts(struct timeline *timeline)
 {
     struct sheaf_ctx *ctx = timeline->ctx;
     struct sheaf_figures *figures = &timeline->figures;
-    size_t count = timeline->contexts;
+    uint32_t count = timeline->contexts;
     figures->expected = timeline->expected = sheaf_alloc(ctx, count, sizeof(float));
     figures->cpu_time = timeline->cpu_time = sheaf_alloc(ctx, count, sizeof(float));
     figures->peak_memory = timeline->peak_memory = sheaf_alloc(ctx, count, sizeof(float));
-    if (!timeline->expected || !timeline->cpu_time || !timeline->peak_memory)
+    figures->memory = timeline->memory = sheaf_alloc(ctx, count, sizeof(float));
+    figures->timeout = timeline->timeout = sheaf_alloc(ctx, count, sizeof(float));
+    figures->cores = timeline->cores = sheaf_alloc(ctx, count, sizeof(uint32_t));
+    figures->ending = timeline->ending = sheaf_alloc(ctx, count, sizeof(uint8_t));
+    if (sheaf_fault(ctx))
         return -1;
-    for (uint32_t context = 0; context < count; context++) {
-        timeline->expected[context] = timeline->cpu_time[context] = timeline->peak_memory[context] =
-            -1;
-        struct episode episode = context ? episode_of(timeline, context) : (struct episode){0};
-        if (!episode.result)
+    for (uint32_t context = 0; context < count; context++)
+        measure_context(timeline, context);
+    return 0;
+}
+
+static int find_blockers(struct timeline *timeline)
+{
+    const struct run *run = timeline->run;
+    uint32_t *blocker = sheaf_alloc(timeline->ctx, timeline->contexts, sizeof *blocker);
+    if (!(timeline->figures.blocker = timeline->blocker = blocker))
+        return -1;
+    struct sheaf_span order = sheaf_workflow_order(run->flow);
+    for (uint32_t i = 0; i < order.count; i++) {
+        uint32_t task = order.at[i];
+        if (run->results[task].state != SHEAF_BLOCKED)
             continue;
-        if (episode.task != SHEAF_NONE)
-            timeline->expected[context] =
-                (float)sheaf_task_number(timeline->run->flow, episode.task, SHEAF_TASK_RUNTIME, -1);
-        if (episode.result->peak_kib) {
-            timeline->cpu_time[context] = (float)in_seconds(episode.result->cpu);
-            timeline->peak_memory[context] = 1024.0f * (float)episode.result->peak_kib;
+        struct sheaf_span parents = sheaf_task_parents(run->flow, task);
+        for (uint32_t p = 0; p < parents.count && !blocker[task + 1]; p++) {
+            uint32_t parent = parents.at[p];
+            bool has_failed = run->results[parent].state == SHEAF_FAILED;
+            blocker[task + 1] = has_failed ? parent + 1 : blocker[parent + 1];
         }
     }
     return 0;
+}
+
+/* A runner that is killed records no end, so its attempts last only until its last record. */
+static bool is_cut_off(const struct timeline *timeline)
+{
+    const struct sheaf_figures *figures = &timeline->figures;
+    for (uint32_t context = 1; context < timeline->contexts; context++) {
+        if (figures->ending[context] != SHEAF_ENDING_LOST)
+            continue;
+        int64_t end = episode_of(timeline, context).end * TICKS;
+        for (size_t i = 1; i < figures->sitting_times; i += 2)
+            if (figures->sittings[i] == end)
+                return true;
+    }
+    return false;
+}
+
+uint32_t count_left_out(const struct run *run)
+{
+    uint32_t count = 0;
+    for (uint32_t task = 0; task < run->count; task++)
+        count += run->results[task].state == SHEAF_PENDING &&
+                 sheaf_job_of(run->plan, task) == SHEAF_NONE;
+    return count;
+}
+
+/* The journals do not show workers that are still queued, so only a local run is sure. */
+static bool is_stopped(const struct timeline *timeline)
+{
+    const struct run *run = timeline->run;
+    return !timeline->figures.live && timeline->figures.pending > count_left_out(run) &&
+           run->runner_count > run->first_runner && !*run->runners[run->first_runner].worker_id;
 }
 
 /* A resumed run's plan covers only what was left, so it is set beside its own runners' time. */
@@ -96,12 +163,17 @@ int work_out_figures(struct timeline *timeline, const struct sheaf_counts *count
                                                .running = counts->running,
                                                .pending = counts->pending};
     if (account_slot_time(timeline) < 0 || find_critical_path(timeline) < 0 ||
-        measure_contexts(timeline) < 0)
+        measure_contexts(timeline) < 0 || find_blockers(timeline) < 0)
         return -1;
     struct sheaf_core_time cores = core_time(timeline->run, timeline->now);
     timeline->figures.held = cores.held;
     timeline->figures.used = cores.used;
     compare_with_plan(timeline);
-    give_advice(timeline);
+    timeline->figures.cut_off = is_cut_off(timeline);
+    timeline->figures.stopped = is_stopped(timeline);
+    sheaf_text_add_word(&timeline->directory, timeline->run->path);
+    timeline->figures.directory = sheaf_text_get(timeline->ctx, &timeline->directory);
+    if (!timeline->figures.directory || give_advice(timeline) < 0)
+        return -1;
     return (timeline->figures.advice = sheaf_text_get(timeline->ctx, &timeline->advice)) ? 0 : -1;
 }

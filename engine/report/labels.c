@@ -10,9 +10,9 @@ static int label_task(const struct timeline *timeline, struct sheaf_legend *lege
 {
     const struct sheaf_workflow *flow = timeline->run->flow;
     const char *name = NULL, *kind = NULL, *command = NULL;
-    if (episode->result && episode->task == SHEAF_NONE) {
-        name = kind = "(no longer in the input)";
-    } else if (episode->result) {
+    if (episode->task == SHEAF_NONE) {
+        name = kind = episode->result ? "(no longer in the input)" : NULL;
+    } else {
         name = sheaf_task_id(flow, episode->task);
         command = sheaf_task_text(flow, episode->task, SHEAF_TASK_COMMAND);
         uint32_t code = kind_code(kinds, flow, episode->task);
@@ -37,6 +37,9 @@ static int label_outcome(const struct timeline *timeline, struct sheaf_legend *l
     } else if (episode->result) {
         struct sheaf_result result = result_publish(timeline->run, episode->result);
         sheaf_result_describe(&result, text);
+    } else if (episode->task != SHEAF_NONE) {
+        bool is_blocked = timeline->run->results[episode->task].state == SHEAF_BLOCKED;
+        sheaf_text_add(text, is_blocked ? "blocked" : "not started");
     }
     const char *outcome = sheaf_text_get(timeline->ctx, text);
     bool failed = episode->outcome == EPISODE_FAILED;
@@ -74,7 +77,8 @@ int label_contexts(const struct timeline *timeline, struct sheaf_legend *legend)
     struct sheaf_names *kinds = sheaf_names_new(timeline->ctx);
     bool good = kinds != NULL;
     for (uint32_t context = 0; good && context < timeline->contexts; context++) {
-        struct episode episode = context ? episode_of(timeline, context) : (struct episode){0};
+        struct episode episode =
+            context ? episode_of(timeline, context) : (struct episode){.task = SHEAF_NONE};
         good = label_task(timeline, legend, &episode, kinds) == 0 &&
                label_outcome(timeline, legend, &episode, &text) == 0;
     }

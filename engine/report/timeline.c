@@ -81,7 +81,6 @@ static int64_t ready_time(const struct timeline *timeline, const struct episode 
 struct seen {
     int64_t first_ready;
     bool any;
-    bool wide; /* a task took several cores, so that fewer slots fill the runner */
 };
 
 int timeline_init(struct timeline *timeline)
@@ -114,7 +113,6 @@ int timeline_init(struct timeline *timeline)
         stay->end = MAX(stay->end, episode.end);
         stay->width = MAX(stay->width, episode.result->slot + 1u);
         seen[runner].any = true;
-        seen[runner].wide |= episode_cores(timeline, &episode) > 1;
         if (run->runners[runner].queued) {
             int64_t ready = ready_time(timeline, &episode);
             seen[runner].first_ready = MIN(seen[runner].first_ready, ready);
@@ -124,8 +122,7 @@ int timeline_init(struct timeline *timeline)
         struct stay *stay = &timeline->stays[i];
         /* Waiting for parents is not the scheduler's doing. */
         stay->queued = MIN(MAX(bounded(run->runners[i].queued), seen[i].first_ready), stay->begin);
-        if (!seen[i].wide)
-            stay->width = MAX(stay->width, MIN(stay->cores, MAX_IDLE_SLOTS));
+        stay->width = MAX(stay->width, MIN(stay->cores, MAX_IDLE_SLOTS));
         /* It had nothing to do, or its tasks have since been edited and forgotten. */
         if (!seen[i].any && run->runners[i].closed)
             stay->width = 0;
@@ -141,7 +138,13 @@ void timeline_free(struct timeline *timeline)
     free(timeline->expected);
     free(timeline->cpu_time);
     free(timeline->peak_memory);
+    free(timeline->memory);
+    free(timeline->timeout);
+    free(timeline->cores);
+    free(timeline->blocker);
+    free(timeline->ending);
     sheaf_text_free(&timeline->advice);
+    sheaf_text_free(&timeline->directory);
 }
 
 uint32_t *order_by(struct sheaf_ctx *ctx, const int64_t *key, size_t count)

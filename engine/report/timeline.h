@@ -27,9 +27,10 @@ struct timeline {
     struct sheaf_figures figures;
     /* What the figures point to. */
     int64_t *sittings;
-    uint32_t *critical_path;
-    float *expected, *cpu_time, *peak_memory;
-    struct sheaf_text advice;
+    uint32_t *critical_path, *cores, *blocker;
+    float *expected, *cpu_time, *peak_memory, *memory, *timeout;
+    uint8_t *ending;
+    struct sheaf_text advice, directory;
 };
 
 /* One context. */
@@ -52,8 +53,14 @@ uint32_t *order_by(struct sheaf_ctx *ctx, const int64_t *key, size_t count);
 int account_slot_time(struct timeline *timeline);
 /* figures.c: all of the figures. */
 int work_out_figures(struct timeline *timeline, const struct sheaf_counts *counts);
+/* Of the pending tasks, those that the latest plan does not hold. */
+uint32_t count_left_out(const struct run *run);
 /* advice.c: from the other figures. */
-void give_advice(struct timeline *timeline);
+int give_advice(struct timeline *timeline);
+/* budget.c: the seconds in which all of the workers that were allowed could run the latest plan's
+ * tasks, if it used fewer or queued them job by job. 0 if it did not or there is no telling, and -1
+ * on failure. */
+double time_at_any_cost(const struct timeline *timeline);
 /* labels.c */
 int label_contexts(const struct timeline *timeline, struct sheaf_legend *legend);
 

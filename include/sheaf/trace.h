@@ -62,6 +62,14 @@ struct sheaf_figures {
 
     /* Since ABI 2. Core-seconds that runners held, and that attempts at tasks took of those. */
     double held, used;
+    bool stopped; /* tasks are left to run, and it is certain that nothing is about to run them */
+    bool cut_off; /* a sitting's end is not on record, so `elapsed` is the least that it can be */
+    const char *directory; /* of the run, as a word for the shell */
+    /* By context: the bytes and the time limit that its task was given, if any. */
+    const float *memory, *timeout;
+    const uint32_t *cores;   /* by context: the slots that it filled */
+    const uint32_t *blocker; /* by context: that of a failed task which blocks its task, or 0 */
+    const uint8_t *ending;   /* by context: an enum sheaf_ending, from <sheaf/run.h> */
 };
 
 /* What a trace's numbers stand for. A reader completes it before it adds the first packet. The
