@@ -1,7 +1,10 @@
 """A run directory as timelines and figures. test_report_page.py tries the page in a browser."""
 
 import json
+import os
 import random
+import re
+import shlex
 
 import pytest
 from support import wait_for
@@ -89,8 +92,12 @@ def test_waiting_for_parents_is_not_queueing(sheaf):
 
 def test_a_task_of_several_cores_fills_as_many_slots(sheaf):
     stage(sheaf, "command,cores\nx,4\n", "runner n 4 0 0 10\nattempt 0 0 0 0 10 0", slots=4)
-    assert report(sheaf).rows("losses")[0][2:] == ["40 s", "100%"]
-    assert list(records(sheaf)) == [0]
+    page = report(sheaf)
+    assert page.rows("losses")[0][2:] == ["40 s", "100%"]
+    assert page.rows("kinds")[1][:4] == ["x", "1", "", "40 s"]
+    assert "<span>4</span><span>0</span>" in page.markup
+    assert 'd="M0 1000H0V0H800V1000Z"' in page.markup
+    assert records(sheaf) == {0: [(0, 1), (10, 0)], 1: [(0, 0)], 2: [(0, 0)], 3: [(0, 0)]}
 
 
 def test_a_pause_is_left_out(sheaf):
@@ -123,6 +130,120 @@ def attempts(*each):
 def test_advice_names_the_greatest_loss(sheaf, runner, history, advice):
     stage(sheaf, "command\nw\nx\ny\nz\n", f"runner n {runner}\n{history}", slots=2)
     assert advice in report(sheaf).text("advice")
+
+
+def typed(sheaf, text):
+    """Run the first command that a text quotes."""
+    return sheaf(*shlex.split(re.search("“sheaf (.*?)”", text)[1]))
+
+
+def states(page):
+    return re.findall(r'<span class="state[^>]*>. (.*?)<', page.markup)
+
+
+def test_the_command_in_the_advice_can_be_typed(sheaf):
+    sheaf.write("tasks.txt", "echo it broke; exit 1\n")
+    sheaf("run", "tasks.txt", "-d", "my 'run'", status=1)
+    sheaf("run", "true", ":::", "the latest run")
+    advice = Page(sheaf("report", "-d", "my 'run'").stdout).text("advice")
+    assert typed(sheaf, advice).stdout == "it broke\n"
+
+
+def test_tasks_that_compete_for_cores_are_not_told_to_raise_j(sheaf):
+    """Other programs may take much of the one core, and then the report cannot be sure."""
+    core = {max(os.sched_getaffinity(0))}
+    pinned = {"preexec_fn": lambda: os.sched_setaffinity(0, core)}
+    sheaf.write("tasks.txt", "for ((i = 0; i < 6000; i++)); do :; done\n" * 24)
+    sheaf("run", "tasks.txt", "-d", "run", "-j", 8, **pinned)
+    advice = Page(sheaf("report", "-d", "run", **pinned).stdout).text("advice")
+    assert "raise -j" not in advice
+    if "competed" in advice:
+        assert "machine’s 1 core, so more slots will not help" in advice
+
+
+def test_tasks_that_use_few_of_their_cores_are_told_so(sheaf):
+    stage(sheaf, "command,cores\nx,4\ny,4\n",
+          "runner n 4 0 0 20\n" + attempts((0, 0, 10), (0, 10, 10)), slots=4)
+    assert "held 4.0 cores on average and used 1.0" in report(sheaf).text("advice")
+
+
+FAN = "id,after,runtime,command\nsplit,,10,x\n" + "".join(f"{n},split,10,x\n" for n in "abc")
+CHAIN = "id,after,runtime,command\na,,10,x\nb,a,10,x\nc,b,10,x\nd,c,10,x\n"
+
+
+@pytest.mark.parametrize("tasks, slots, promise", [
+    (FAN, 8, "about 40 s instead of 1m 00s"), (CHAIN, 8, None), (FAN, 1, None)],
+    ids=["fan", "chain", "one slot"])
+def test_a_budget_is_advised_where_it_buys_time(sheaf, tasks, slots, promise):
+    stage(sheaf, tasks, "runner n 1 0 20 60\n" + attempts(*((0, 20 + 10 * i, 10) for i in range(4))),
+          slots=slots, overhead=20)
+    advice = report(sheaf).text("advice")
+    if not promise:
+        assert "--budget" not in advice
+        return
+    assert promise in advice
+    flags = re.search("“(--dispatch.*?)”", advice)[1].split()
+    assert "predicted  40 s" in sheaf("plan", "tasks.csv", "-j", 8, "--overhead", 20, *flags).stdout
+
+
+def test_a_killed_run_is_stopped_though_a_task_failed(sheaf):
+    sheaf.write("tasks.txt", "exit 4\n" + "sleep 600\n" * 3)
+    run = sheaf.start("run", "tasks.txt", "-d", "run", "-j", 2)
+    wait_for(lambda: '"running": 2, ' in (shown := sheaf("status", "-d", "run", "--json",
+                                                         status=None).stdout)
+             and '"failed": 1' in shown)
+    run.kill()
+    run.wait()
+    page = report(sheaf)
+    assert states(page) == ["Stopped", "1 failed"] and "Elapsed, at least" in page.markup
+    assert page.text("advice").startswith(
+        "The run stopped with 3 tasks left to run, 2 of them cut short. 1 task failed.")
+    assert [row[4][0] for row in page.rows("slowest") if "lost" in row[5]] == ["≥", "≥"]
+
+
+def test_tasks_that_were_left_out_do_not_make_a_run_stopped(sheaf):
+    sheaf.write("tasks.txt", "true 1\ntrue 2\ntrue 3\n")
+    sheaf("run", "tasks.txt", "-d", "run", "--only", 2)
+    page = report(sheaf)
+    assert states(page) == ["Unfinished"] and "left out 2 tasks" in page.text("advice")
+
+
+def test_blocked_tasks_are_named_with_the_failure_above_them(sheaf):
+    below = "".join(f"leaf{n},z,middle\n" for n in range(21))
+    stage(sheaf, "id,command,after\ngood,w,\nbad,x,\nmiddle,y,good bad\n" + below,
+          "runner n 1 0 0 2\n" + attempts((0, 0, 1), (0, 1, 1, 1)), slots=1)
+    page = report(sheaf)
+    assert states(page) == ["1 failed"] and "And 2 more" in page.text("blocked")
+    assert page.rows("blocked")[1:] == [["middle", "y", "bad"],
+                                        *([f"leaf{n}", "z", "bad"] for n in range(19))]
+
+
+def test_requests_beside_use(sheaf):
+    """A staged attempt's peak is 2 MiB."""
+    stage(sheaf, "command,memory,runtime,sheaf.timeout\nfit 1,1G,60,1h\nfit 2,4G,60,1h\nplot,,,\n"
+          "crash,,,\n", "runner n 1 0 0 1300\n" +
+          attempts((0, 0, 100), (0, 100, 1101), (0, 1201, 2.04), (0, 1210, 1, 1)), slots=1)
+    page = report(sheaf)
+    assert page.rows("requests")[1:3] == [
+        ["fit", "1 GiB to 4 GiB", "2 MiB", "1m 00s", "10m 01s", "1h 00m", "18m 21s"],
+        ["plot", "–", "2 MiB", "–", "2 s", "–", "2 s"]]
+    assert page.text("next") == ("[kind.fit] memory = 32M runtime = 11m timeout = 37m "
+                                 "[kind.plot] memory = 32M runtime = 2100ms")
+
+
+def test_what_to_request_next_time_can_be_given_to_sheaf(sheaf):
+    sheaf.write("tasks.csv", "kind,command\nbig one,dd if=/dev/zero of=/dev/null bs=40M count=1\n"
+                "slow,test -e hurry || sleep 600\n")
+    sheaf.write("first.ini", "[kind.slow]\ntimeout = 100ms\n")
+    sheaf("run", "tasks.csv", "-d", "run", "-c", "first.ini", status=1)
+    page = report(sheaf)
+    assert "raise the timeout that their kind" in page.text("advice")
+    assert [row[6].endswith("timed out") for row in sorted(page.rows("requests")[1:])] == [0, 1]
+    sheaf.write("next.ini", re.search('id="next">([^<]*)', page.markup)[1])
+    sheaf.write("hurry", "")
+    sheaf("run", "tasks.csv", "-d", "next", "-c", "next.ini")
+    big, slow = sorted(Page(sheaf("report", "-d", "next").stdout).rows("requests")[1:])
+    assert 50 <= float(big[1].removesuffix(" MiB")) <= 80 and slow[5] not in ("–", "100 ms")
 
 
 def test_native_keeps_the_names_of_a_run(sheaf):

@@ -1,4 +1,4 @@
-// Hovering, zooming and singling out.
+// Pointing, zooming and singling out.
 
 function itemAt(x, y) {
   const lane = lanes[search(lanes, each => each.top + each.pitch > y + scroller.scrollTop)];
@@ -16,44 +16,6 @@ function itemAt(x, y) {
   return best;
 }
 
-function describe({ lane, item }) {
-  const length = item.end - item.begin, kind = data.kinds[item.kind];
-  const place = { Where: `${lane.host} ${lane.slot}`.trim(), "Began at": showTime(item.begin) };
-  if (item.flags & MERGED) {
-    const [count, failed, busy, ...shares] = item.rest;
-    const kinds = shares.flatMap((share, colour) =>
-      share ? `${share}% ${colour < COLOURS ? data.kinds[colour] : "others"}` : []);
-    return [`${count.toLocaleString("en")} ${data.noun}, merged`, "", {
-      Kinds: kinds.join("\n"), Failed: failed, "Mean time": showTime(busy / count), ...place,
-      Spanning: showTime(length),
-    }];
-  }
-  const [name, result, command, cpu, memory] = item.rest;
-  return [name, command, {
-    Result: result, Took: showTime(length), Kind: kind !== name && kind, ...place,
-    "CPU time": cpu >= 0 && showTime(cpu), "Peak memory": memory > 0 && showSize(memory),
-  }];
-}
-
-function hover(found, event) {
-  view.hover = found;
-  tip.hidden = !found;
-  drawPointer();
-  if (!found) return;
-  const [title, command, facts] = describe(found);
-  const element = (tag, textContent) => Object.assign(document.createElement(tag), { textContent });
-  tip.querySelector("b").textContent = title;
-  tip.querySelector("code").textContent = command;
-  tip.querySelector("dl").replaceChildren(...Object.entries(facts).filter(([, value]) => value)
-    .flatMap(([key, value]) => [element("dt", key), element("dd", value)]));
-  tip.style.left = tip.style.top = 0;
-  const { offsetWidth, offsetHeight } = tip, below = event.clientY + 16;
-  const rightmost = document.documentElement.clientWidth - offsetWidth - 8;
-  tip.style.left = `${Math.max(0, Math.min(event.clientX + 12, rightmost))}px`;
-  tip.style.top =
-    `${below + offsetHeight < innerHeight ? below : Math.max(0, below - offsetHeight - 28)}px`;
-}
-
 function show(from, width) {
   width = clamp(width, Math.min(LEAST_WINDOW, data.length), data.length);
   view.from = clamp(from, 0, data.length - width);
@@ -69,16 +31,15 @@ function zoom(factor, centre = (view.from + view.to) / 2) {
 }
 
 function singleOut() {
-  const find = byId("find").value.toLowerCase(), critical = byId("critical-only").checked;
+  const finding = sought.contexts !== null, critical = byId("critical-only").checked;
   const hasColour = item => view.colour === "failed" ? item.flags & FAILED
     : item.flags & MERGED || item.colour === +view.colour;
-  view.singled = view.colour !== null || critical || find !== "";
-  const hasText = item =>
-    !(item.flags & MERGED) && `${item.name}\n${item.rest[2]}`.toLowerCase().includes(find);
+  view.singled = view.colour !== null || critical || finding;
+  const hasText = item => sought.contexts.has(item.context) || sought.blocks.has(item);
   for (const lane of lanes)
     for (const item of lane.items)
       item.dimmed = (view.colour !== null && !hasColour(item)) ||
-        (critical && !(item.flags & CRITICAL)) || (find !== "" && !hasText(item));
+        (critical && !(item.flags & CRITICAL)) || (finding && !hasText(item));
   for (const key of byId("keys").children)
     key.setAttribute("aria-pressed", key.dataset.colour === view.colour);
   redraw();
@@ -87,24 +48,30 @@ function singleOut() {
 function listenToCanvas() {
   const within = event => clamp(event.offsetX, frame.gutter, frame.width);
   canvas.onpointerdown = event => {
+    view.tapped = null;
     if (event.button) return;
     canvas.setPointerCapture(event.pointerId);
     view.drag = { from: within(event), to: within(event) };
   };
   canvas.onpointermove = event => {
     if (view.drag) view.drag.to = within(event);
-    hover(view.drag ? null : itemAt(event.offsetX, event.offsetY), event);
+    hover(view.drag || event.pointerType === "touch" ? null : itemAt(event.offsetX, event.offsetY), event);
   };
   canvas.onpointerup = event => {
     const { from, to } = view.drag ?? { from: 0, to: 0 };
     view.drag = null;
     if (Math.abs(to - from) > 4)
       show(timeOf(Math.min(from, to)), Math.abs(timeOf(to) - timeOf(from)));
-    else hover(itemAt(event.offsetX, event.offsetY), event);
+    else view.tapped = itemAt(event.offsetX, event.offsetY);
   };
+  // Not before the click, which on a touch screen would land on the details.
+  canvas.onclick = event => view.tapped && pin(view.tapped, event);
   canvas.onpointercancel = () => { view.drag = null; };
-  canvas.onpointerleave = event => event.pointerType === "mouse" && hover(null);
-  canvas.ondblclick = showAll;
+  canvas.onpointerleave = () => hover(null);
+  canvas.ondblclick = () => {
+    unpin();
+    showAll();
+  };
   canvas.addEventListener("wheel", event => {
     if (event.ctrlKey || event.metaKey)
       zoom(Math.exp(clamp(event.deltaY, -40, 40) / 100), timeOf(within(event)));
@@ -127,7 +94,7 @@ function listenToControls() {
   byId("zoom-in").onclick = () => zoom(0.5);
   byId("zoom-out").onclick = () => zoom(2);
   byId("zoom-all").onclick = showAll;
-  byId("find").oninput = byId("critical-only").onchange = singleOut;
+  byId("critical-only").onchange = singleOut;
   for (const key of byId("keys").children)
     key.onclick = () => {
       view.colour = view.colour === key.dataset.colour ? null : key.dataset.colour;
@@ -155,3 +122,5 @@ canvas.getContext("2d", { willReadFrequently: true });
 layOut();
 listenToCanvas();
 listenToControls();
+listenToDetails();
+listenToFinder();

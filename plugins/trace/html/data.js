@@ -1,9 +1,10 @@
-// The timeline's data. This file, draw.js and controls.js make one script.
+// The timeline's data. This file and the other scripts of this folder are joined into one.
 // Users' text reaches the page through textContent and the canvas alone.
 //
 // A lane is [host, slot, item...], and an item is one of:
-//   [begin, length, kind, flags, name, result, command, CPU time, peak memory]
-//   [begin, length, 0, flags with MERGED, count, failed, busy time, its per cent by colour...]
+//   [begin, length, kind, flags, name, result, command, context, CPU time, peak memory, cores]
+//   [begin, length, 0, flags with MERGED, count, failed, busy time, mean cores,
+//    per cent of the busy time by colour...]
 "use strict";
 const FAILED = 1, CRITICAL = 2, UNFINISHED = 4, MERGED = 8;
 const COLOURS = 6, AXIS_HEIGHT = 22, MOST_HEIGHT = 560, LEAST_WINDOW = 1e-5, DIMMED = 0.16;
@@ -12,18 +13,21 @@ const STEPS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 10
 
 const byId = id => document.getElementById(id);
 const clamp = (value, least, most) => Math.max(least, Math.min(most, value));
+const element = (tag, textContent) => Object.assign(document.createElement(tag), { textContent });
 const data = JSON.parse(byId("data").textContent);
 const canvas = byId("lanes"), scroller = byId("scroller"), tip = byId("tip");
 
 const view = {
-  from: 0, to: data.length, colour: null, singled: false, hover: null, drag: null, picture: null,
+  from: 0, to: data.length, colour: null, singled: false, hover: null, pinned: null,
+  drag: null, tapped: null, picture: null,
 };
 const frame = { gutter: 0, namesSlots: true, width: 0, height: 0, theme: null };
 
 function readItem([begin, length, kind, flags, ...rest]) {
   return {
     begin, end: begin + length, kind, flags, rest, colour: Math.min(kind, COLOURS),
-    name: flags & MERGED ? "" : rest[0], dimmed: false,
+    name: flags & MERGED ? "" : rest[0], context: flags & MERGED ? 0 : rest[3],
+    cores: flags & MERGED ? rest[3] : rest[6] ?? 1, dimmed: false,
   };
 }
 
@@ -67,6 +71,8 @@ function showTime(seconds, step = Infinity) {
   const hours = `${Math.floor(minutes / 60)}h ${String(minutes % 60).padStart(2, "0")}m`;
   return step < 60 ? `${hours} ${rest}s` : hours;
 }
+
+const showCount = count => count.toLocaleString("en");
 
 function showSize(bytes) {
   const unit = clamp(Math.floor(Math.log2(bytes) / 10), 0, 4);

@@ -8,7 +8,8 @@ function readTheme() {
   const style = getComputedStyle(document.body);
   const get = name => style.getPropertyValue(`--${name}`).trim();
   const theme = { font: `11px ${style.fontFamily}`, kinds: [], onKinds: [], rgb: [] };
-  for (const name of ["card", "track", "line", "ink", "faint", "failure"]) theme[name] = get(name);
+  for (const name of ["card", "track", "line", "ink", "faint", "failure", "neutral"])
+    theme[name] = get(name);
   for (let colour = 0; colour <= COLOURS; colour++) {
     const [red, green, blue] = get(`c${colour}`).match(/\w\w/g).map(hex => parseInt(hex, 16));
     theme.kinds.push(get(`c${colour}`));
@@ -75,7 +76,8 @@ function drawBar(pen, item, left, right, top, height) {
   if (height >= 13 && width > 30 && !failed && !item.dimmed) {
     pen.fillStyle = theme.onKinds[item.colour];
     const room = width - (item.flags & UNFINISHED ? 20 : 8);
-    pen.fillText(shorten(pen, item.name, room, 10), x + 4, top + height / 2 + 0.5);
+    const label = item.cores > 1 ? `${item.name} · ${item.cores} cores` : item.name;
+    pen.fillText(shorten(pen, label, room, 10), x + 4, top + height / 2 + 0.5);
   }
 }
 
@@ -93,8 +95,8 @@ function addToColumns(columns, item, left, right) {
   };
   if (!(item.flags & MERGED)) return add(item.colour, 1);
   const busy = item.rest[2] / Math.max(item.end - item.begin, item.rest[2], 1e-9);
-  for (let i = 3; i < item.rest.length; i++)
-    if (item.rest[i]) add(i - 3, busy * item.rest[i] / 100);
+  for (let i = 4; i < item.rest.length; i++)
+    if (item.rest[i]) add(i - 4, busy * item.rest[i] / 100);
 }
 
 function paintColumns(image, columns, top, height) {
@@ -151,6 +153,44 @@ function drawLanes(pen, visible, height) {
   pen.imageSmoothingEnabled = false;
   pen.drawImage(sheet, 0, 0);
   return failures;
+}
+
+// Calls `take` with each item of a lane that is in view, and the columns of pixels that it covers.
+function eachInView({ items }, take) {
+  const column = time => clamp(Math.round(xOf(time)), frame.gutter, frame.width);
+  for (let i = search(items, item => item.end >= view.from); items[i]?.begin <= view.to; i++)
+    take(items[i], column(items[i].begin), column(items[i].end));
+}
+
+// A wide task has a bar in one lane. In each column, its other cores go to its host's empty lanes.
+function shadeHost(pen, own, height) {
+  const wanted = new Int32Array(frame.width + 1), taken = new Uint8Array(frame.width);
+  for (const lane of own)
+    eachInView(lane, (item, left, right) => {
+      for (let x = left; item.cores > 1 && x < right; x++) wanted[x] += item.cores - 1;
+    });
+  for (const lane of own) {
+    const top = lane.top - Math.round(scroller.scrollTop);
+    if (top >= frame.height) return;
+    taken.fill(0);
+    eachInView(lane, (item, left, right) => taken.fill(1, left, right));
+    for (let x = 0, from = 0; x <= frame.width; x++) {
+      if (wanted[x] > 0 && !taken[x]) {
+        wanted[x]--;
+        continue;
+      }
+      if (x > from) pen.fillRect(from, top, x - from, height);
+      from = x + 1;
+    }
+  }
+}
+
+function shadeFilledSlots(pen, visible, height) {
+  pen.fillStyle = frame.theme.neutral;
+  pen.globalAlpha = view.singled ? DIMMED : 0.6;
+  for (const host of new Set(visible.map(lane => lane.host)))
+    shadeHost(pen, lanes.filter(lane => lane.host === host), height);
+  pen.globalAlpha = 1;
 }
 
 function drawCrosses(pen, places, radius) {
@@ -218,7 +258,9 @@ function draw() {
   const visible = lanes.slice(search(lanes, lane => lane.top + lane.pitch > scroll),
     search(lanes, lane => lane.top >= scroll + frame.height));
   const height = lanes[0].pitch - (lanes[0].pitch >= 12 ? 2 : 1);
-  drawCrosses(pen, drawLanes(pen, visible, height), height >= 13 ? 4 : 3);
+  const failures = drawLanes(pen, visible, height);
+  if (data.wide) shadeFilledSlots(pen, visible, height);
+  drawCrosses(pen, failures, height >= 13 ? 4 : 3);
   drawLabels(pen, visible);
   drawPauses(pen);
   view.picture = pen.getImageData(0, 0, canvas.width, canvas.height);
@@ -240,8 +282,10 @@ function drawPointer() {
     pen.fillStyle = "#8885";
     pen.fillRect(from, 0, to - from, frame.height);
     pen.strokeRect(from, -2, to - from, frame.height + 4);
-  } else if (view.hover) {
-    const { lane, item } = view.hover, left = Math.max(frame.gutter, xOf(item.begin));
+  }
+  for (const { lane, item } of [view.hover, view.pinned].filter(each => each?.lane)) {
+    if (item.end < view.from || item.begin > view.to) continue;
+    const left = Math.max(frame.gutter, xOf(item.begin));
     const width = Math.max(1, Math.min(frame.width, xOf(item.end)) - left);
     pen.strokeRect(left, lane.top - scroller.scrollTop, width, lane.pitch - 1.5);
   }

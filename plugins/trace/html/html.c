@@ -29,6 +29,8 @@ static void write_timeline_frame(const struct model *model, struct sheaf_output 
     if (failed)
         PART(out, "key-failed");
     PART(out, "timeline-canvas");
+    if (model->has_wide)
+        PART(out, "wide-tasks");
     if (model->lanes.count > MAX_LANES)
         PART(out, "lanes-left-out", {"shown", COUNT(MAX_LANES)},
              {"all", COUNT(model->lanes.count)});
@@ -53,6 +55,8 @@ static int write_page(struct sheaf_ctx *ctx, const struct sheaf_legend *legend,
             return -1;
         PART(out, "data");
         if (write_lanes(ctx, model, out) < 0)
+            return -1;
+        if (write_catalog(ctx, model, out) < 0)
             return -1;
         PART(out, "script");
         sheaf_output_text(out, (const char *)page_js);

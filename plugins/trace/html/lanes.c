@@ -6,11 +6,10 @@ enum { FAILED = 1, CRITICAL = 2, UNFINISHED = 4, MERGED = 8 };
 
 enum {
     BUDGET = 6500000,    /* for the items; the rest of the page is under 3.5 MB at its limits */
-    ITEM_SIZE = 72,      /* the most that an item takes beside its texts */
+    ITEM_SIZE = 84,      /* the most that an item takes beside its texts */
     TEXT_SIZE = 240,     /* what an item's texts may always take */
     SHORT_TEXT = 48,     /* and a name or a result */
     MAX_FAILURES = 3000, /* up to here, no failure is merged */
-    MAX_KINDS = 1000,    /* that are named */
 };
 
 struct drawing {
@@ -66,12 +65,6 @@ static bool share_budget(struct drawing *drawing)
     return size <= BUDGET;
 }
 
-static const char *result_of(const struct model *model, const struct bar *bar)
-{
-    const char *failure = bar_failure(model, bar);
-    return failure ? failure : sheaf_label(model->legend, SHEAF_LABEL_RESULT, bar->context);
-}
-
 static void measure_texts(struct drawing *drawing)
 {
     const struct model *model = drawing->model;
@@ -81,7 +74,7 @@ static void measure_texts(struct drawing *drawing)
         const char *name = sheaf_label(model->legend, SHEAF_LABEL_NAME, bar->context);
         const char *command = sheaf_label(model->legend, SHEAF_LABEL_COMMAND, bar->context);
         size_t size = (name ? json_size(name, TEXT_SIZE) : sizeof "context -2147483648") +
-                      json_size(result_of(model, bar), TEXT_SIZE) +
+                      json_size(context_outcome(model, bar->context), TEXT_SIZE) +
                       json_size(command, 2 * TEXT_SIZE);
         drawing->text_size[i] = (uint8_t)(size < TEXT_SIZE ? size : TEXT_SIZE);
         failures += bar_failure(model, bar) != NULL;
@@ -119,24 +112,27 @@ static void write_single(const struct drawing *drawing, const struct bar *bar)
     begin_item(out, bar->begin, bar->end, bar->kind, flags_of(drawing, bar));
     left -= write_clipped_json(out, context_name(legend, bar->context, &buffer), left / 3);
     sheaf_output_text(out, ",");
-    left -= write_clipped_json(out, result_of(drawing->model, bar), left / 2);
+    left -= write_clipped_json(out, context_outcome(drawing->model, bar->context), left / 2);
     sheaf_output_text(out, ",");
     write_clipped_json(out, sheaf_label(legend, SHEAF_LABEL_COMMAND, bar->context), left);
+    sheaf_output_printf(out, ",%u", bar->context);
     if (legend->run)
-        sheaf_output_printf(out, ",%.4g,%.3g", legend->run->cpu_time[bar->context],
-                            legend->run->peak_memory[bar->context]);
+        sheaf_output_printf(out, ",%.4g,%.3g,%u", legend->run->cpu_time[bar->context],
+                            legend->run->peak_memory[bar->context],
+                            legend->run->cores[bar->context]);
     sheaf_output_text(out, "]");
 }
 
 static void write_merged(const struct drawing *drawing, struct sheaf_span bars)
 {
-    double busy = 0, of_colour[COLOURS + 1] = {0};
+    double busy = 0, slot_time = 0, of_colour[COLOURS + 1] = {0};
     uint32_t failed = 0, colours = 0;
     unsigned flags = MERGED;
     for (uint32_t i = 0; i < bars.count; i++) {
         const struct bar *bar = bar_at(drawing, bars, i);
         uint32_t colour = kind_colour(bar->kind);
         busy += bar->end - bar->begin;
+        slot_time += (bar->end - bar->begin) * bar_slots(drawing->model, bar);
         of_colour[colour] += bar->end - bar->begin;
         colours = colour < colours ? colours : colour + 1;
         flags |= flags_of(drawing, bar) & (FAILED | CRITICAL);
@@ -144,7 +140,8 @@ static void write_merged(const struct drawing *drawing, struct sheaf_span bars)
     }
     begin_item(drawing->out, bar_at(drawing, bars, 0)->begin,
                bar_at(drawing, bars, bars.count - 1)->end, 0, flags);
-    sheaf_output_printf(drawing->out, "%u,%u,%.6g", bars.count, failed, busy);
+    sheaf_output_printf(drawing->out, "%u,%u,%.6g,%.0f", bars.count, failed, busy,
+                        busy > 0 ? slot_time / busy : 1);
     for (uint32_t colour = 0; colour < colours; colour++)
         sheaf_output_printf(drawing->out, ",%.0f",
                             of_colour[colour] > 0 ? fmax(1, 100 * of_colour[colour] / busy) : 0);
@@ -189,7 +186,10 @@ static void write_frame(const struct drawing *drawing)
     for (size_t i = 1; run && i < run->sitting_times / 2; i++)
         sheaf_output_printf(out, "%s[%.12g,%.6g]", i > 1 ? "," : "", model->sitting_starts[i],
                             pause_before(model, i));
-    sheaf_output_text(out, "],\"lanes\":[");
+    sheaf_output_printf(out, "],\"tasks\":%u,\"wide\":%d,\"directory\":", run ? run->tasks : 0,
+                        model->has_wide);
+    sheaf_output_json(out, run ? run->directory : "");
+    sheaf_output_text(out, ",\"lanes\":[");
 }
 
 int write_lanes(struct sheaf_ctx *ctx, const struct model *model, struct sheaf_output *out)

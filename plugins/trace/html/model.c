@@ -107,6 +107,17 @@ bool bar_complete(const struct model *model, const struct bar *bar)
     return !bar_failure(model, bar) && (!result || strcmp(result, "done") == 0);
 }
 
+const char *context_outcome(const struct model *model, uint32_t context)
+{
+    const char *failure = sheaf_label(model->legend, SHEAF_LABEL_FAILURE, context);
+    return failure ? failure : sheaf_label(model->legend, SHEAF_LABEL_RESULT, context);
+}
+
+uint32_t bar_slots(const struct model *model, const struct bar *bar)
+{
+    return model->legend->run ? model->legend->run->cores[bar->context] : 1;
+}
+
 /* The numbers below `count`, greatest key first. */
 static uint32_t *most_first(struct sheaf_ctx *ctx, const int64_t *key, size_t count)
 {
@@ -134,7 +145,8 @@ static int rank_kinds(struct sheaf_ctx *ctx, struct model *model)
     if (!total || !key || !rank || !(model->kinds = sheaf_alloc(ctx, count, sizeof *model->kinds)))
         return -1;
     for (const struct bar *bar = model->bars; bar != model->bars + model->count; bar++)
-        key[bar->kind] = sort_key(total[bar->kind] += bar->end - bar->begin);
+        key[bar->kind] =
+            sort_key(total[bar->kind] += (bar->end - bar->begin) * bar_slots(model, bar));
     SHEAF_AUTOFREE uint32_t *order = most_first(ctx, key, count);
     if (!order)
         return -1;
@@ -195,6 +207,7 @@ int model_finish(struct sheaf_ctx *ctx, struct model *model)
         struct bar *bar = &model->bars[i];
         key[i] = sort_key(bar->end - bar->begin);
         count_bar(model, bar);
+        model->has_wide |= bar_slots(model, bar) > 1;
         bar->begin -= model->first;
         bar->end -= model->first;
     }

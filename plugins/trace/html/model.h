@@ -15,7 +15,7 @@ struct bar {
 
 struct kind {
     const char *name;
-    double total;
+    double total; /* of slot time */
     uint32_t bars, failed;
     /* Of the bars that ran to a good end. */
     uint32_t complete;
@@ -41,6 +41,7 @@ struct model {
     double length;
     struct sheaf_groups lanes; /* each track's bars, in order of time */
     uint32_t *longest;         /* all bars, longest first */
+    bool has_wide;             /* some bar fills several slots */
     struct kind *kinds;        /* most time first */
     uint32_t kind_count;
 };
@@ -54,6 +55,10 @@ void model_free(struct model *model);
 const char *bar_failure(const struct model *model, const struct bar *bar);
 /* Whether it ran to a good end. */
 bool bar_complete(const struct model *model, const struct bar *bar);
+/* Its failure, or else its result. */
+const char *context_outcome(const struct model *model, uint32_t context);
+/* How many slots it filled. */
+uint32_t bar_slots(const struct model *model, const struct bar *bar);
 /* The length of the pause before a sitting, which must not be the first. */
 double pause_before(const struct model *model, size_t sitting);
 

@@ -10,12 +10,14 @@ static double slot_time(const struct sheaf_figures *run)
 static void write_state(const struct model *model, struct sheaf_output *out)
 {
     const struct sheaf_figures *run = model->legend->run;
-    PART(out,
-         run->live                 ? "state-live"
-         : run->done == run->tasks ? "state-done"
-         : run->failed             ? "state-failed"
-                                   : "state-stopped",
-         {"failed", COUNT(run->failed)});
+    if (run->live)
+        PART(out, "state-live");
+    else if (run->pending)
+        PART(out, run->stopped ? "state-stopped" : "state-unfinished");
+    else if (run->done == run->tasks)
+        PART(out, "state-done");
+    if (run->failed)
+        PART(out, "state-failed", {"failed", COUNT(run->failed)});
     struct tm date;
     char began[64];
     if (run->sitting_times && localtime_r(&(time_t){run->sittings[0] / 1000000000}, &date) &&
@@ -50,7 +52,9 @@ void write_summary(const struct model *model, struct sheaf_output *out)
     }
     write_state(model, out);
     PART(out, "advice", {"advice", run->advice});
-    if (run->sitting_times > 2)
+    if (run->cut_off)
+        PART(out, "tile-cut-off", {"elapsed", DURATION(run->elapsed)});
+    else if (run->sitting_times > 2)
         PART(out, "tile-resumed", {"elapsed", DURATION(run->elapsed)},
              {"sittings", COUNT(run->sitting_times / 2)});
     else

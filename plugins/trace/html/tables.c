@@ -1,32 +1,15 @@
-/* The tables: kinds, and the tasks that failed, took longest or lie on the critical path. */
+/* The tables: kinds, and the tasks that failed, are blocked, took longest or lie on the critical
+ * path. */
 #include "page.h"
-#include <string.h>
+#include <sheaf/run.h>
 
 enum {
-    KINDS_SHOWN = 20,
     SLOWEST_SHOWN = 10,
     FAILED_SHOWN = 50,
     FAILED_UNFOLDED = 10,
+    BLOCKED_SHOWN = 20,
     CRITICAL_SHOWN = 20
 };
-/* Bytes of a user's text in one cell. */
-enum { CELL_SIZE = 500 };
-
-struct cell {
-    char text[CELL_SIZE + sizeof "\u2026"];
-};
-
-static struct cell cell(const char *text)
-{
-    struct cell shown;
-    int length = text ? (int)strnlen(text, CELL_SIZE) : 0;
-    /* Cut between characters. */
-    while (length > CELL_SIZE - 4 && (text[length] & 0xC0) == 0x80)
-        length--;
-    snprintf(shown.text, sizeof shown.text, "%.*s%s", length, text ? text : "",
-             text && text[length] ? "\u2026" : "");
-    return shown;
-}
 
 static void write_kinds(const struct model *model, struct sheaf_output *out)
 {
@@ -66,8 +49,7 @@ static void write_task(const struct model *model, const char *part, uint32_t ind
     const struct bar *bar = &model->bars[index];
     int64_t rank = model->tracks.at[model->track_of[index]].rank;
     const char *slot = sheaf_label(legend, SHEAF_LABEL_SLOT, rank);
-    const char *failure = bar_failure(model, bar);
-    const char *result = failure ? failure : sheaf_label(legend, SHEAF_LABEL_RESULT, bar->context);
+    bool is_lost = legend->run && legend->run->ending[bar->context] == SHEAF_ENDING_LOST;
     struct sheaf_shown name, lane;
     PART(out, part, {"colour", INDEX(kind_colour(bar->kind))},
          {"name", cell(context_name(legend, bar->context, &name)).text},
@@ -75,7 +57,9 @@ static void write_task(const struct model *model, const char *part, uint32_t ind
          {"host", cell(sheaf_label(legend, SHEAF_LABEL_HOST, rank)).text},
          {"slot", cell(label_or_number(slot, "rank", rank, &lane)).text},
          {"began", DURATION(bar->begin)}, {"took", DURATION(bar->end - bar->begin)},
-         {"result", cell(result).text}, {"class", failure ? "bad" : ""});
+         {"at_least", is_lost ? "≥ " : ""}, {"context", INDEX(bar->context)},
+         {"result", cell(context_outcome(model, bar->context)).text},
+         {"class", bar_failure(model, bar) ? "bad" : ""});
 }
 
 /* In a run, the contexts after the tasks' own are attempts that a later one replaced. */
@@ -125,8 +109,31 @@ static void write_failed(const struct model *model, struct sheaf_output *out)
         PART(out, "fold-end");
     if (failed > shown)
         PART(out, "more-failed", {"count", COUNT(failed - shown)});
+    if (failed && model->legend->run)
+        PART(out, "failed-logs", {"directory", model->legend->run->directory});
     if (retried)
         PART(out, "retried", {"count", COUNT(retried)});
+    PART(out, "section-end");
+}
+
+static void write_blocked(const struct sheaf_legend *legend, struct sheaf_output *out)
+{
+    const struct sheaf_figures *run = legend->run;
+    uint32_t shown = 0;
+    PART(out, "blocked");
+    for (uint32_t context = 1; context <= run->tasks && shown < BLOCKED_SHOWN; context++) {
+        uint32_t blocker = run->blocker[context];
+        if (!blocker)
+            continue;
+        PART(out, "blocked-task", {"context", INDEX(context)}, {"blocker_context", INDEX(blocker)},
+             {"name", cell(sheaf_label(legend, SHEAF_LABEL_NAME, context)).text},
+             {"command", cell(sheaf_label(legend, SHEAF_LABEL_COMMAND, context)).text},
+             {"blocker", cell(sheaf_label(legend, SHEAF_LABEL_NAME, blocker)).text});
+        shown++;
+    }
+    PART(out, "table-end");
+    if (run->blocked > shown)
+        PART(out, "more-blocked", {"count", COUNT(run->blocked - shown)});
     PART(out, "section-end");
 }
 
@@ -171,7 +178,11 @@ int write_tables(struct sheaf_ctx *ctx, const struct model *model, struct sheaf_
 {
     const struct sheaf_figures *run = model->legend->run;
     write_failed(model, out);
+    if (run && run->blocked)
+        write_blocked(model->legend, out);
     write_kinds(model, out);
+    if (run && write_requests(ctx, model, out) < 0)
+        return -1;
     write_slowest(model, out);
     return run && run->critical_path.count ? write_critical_path(ctx, model, out) : 0;
 }

@@ -52,6 +52,18 @@ void write_part(struct sheaf_output *out, const char *name, const struct value *
     sheaf_output_write(out, at, (size_t)(end - at));
 }
 
+struct cell cell(const char *text)
+{
+    struct cell shown;
+    int length = text ? (int)strnlen(text, CELL_SIZE) : 0;
+    /* Cut between characters. */
+    while (length > CELL_SIZE - 4 && (text[length] & 0xC0) == 0x80)
+        length--;
+    snprintf(shown.text, sizeof shown.text, "%.*s%s", length, text ? text : "",
+             text && text[length] ? "\u2026" : "");
+    return shown;
+}
+
 /* The length of the longest start of `text` that takes at most `limit` bytes as JSON. */
 static size_t fit(const char *text, size_t limit, size_t *used)
 {

@@ -17,6 +17,13 @@ struct value {
 #define PART_ENDED(out, name, ...) write_part(out, name, (const struct value[]){__VA_ARGS__})
 void write_part(struct sheaf_output *out, const char *name, const struct value *values);
 
+/* As much of a user's text as a table's cell shows. */
+enum { CELL_SIZE = 500 };
+struct cell {
+    char text[CELL_SIZE + sizeof "\u2026"];
+};
+struct cell cell(const char *text);
+
 /* How many bytes `text` takes as JSON, counting no further than `limit`. */
 size_t json_size(const char *text, size_t limit);
 /* Writes `text` as a JSON string of about `limit` bytes at most, and returns its size. */

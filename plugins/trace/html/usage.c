@@ -23,8 +23,9 @@ static void measure(const struct model *model, struct usage *usage)
 {
     double scale = COLUMNS / model->length;
     for (const struct bar *bar = model->bars; bar < model->bars + model->count; bar++) {
-        add_step(usage->busy[kind_colour(bar->kind)], bar->begin * scale, 1);
-        add_step(usage->busy[kind_colour(bar->kind)], bar->end * scale, -1);
+        double slots = bar_slots(model, bar);
+        add_step(usage->busy[kind_colour(bar->kind)], bar->begin * scale, slots);
+        add_step(usage->busy[kind_colour(bar->kind)], bar->end * scale, -slots);
     }
     for (size_t colour = 0; colour <= COLOURS; colour++) {
         double now = 0;
@@ -59,12 +60,16 @@ int write_usage(struct sheaf_ctx *ctx, const struct model *model, struct sheaf_o
     if (!usage)
         return -1;
     measure(model, usage);
-    PART(out, "usage", {"slots", COUNT(model->lanes.count)},
+    /* A very large runner has fewer lanes than slots. */
+    double slots = model->lanes.count;
+    for (size_t x = 0; x < COLUMNS; x++)
+        slots = fmax(slots, round(usage->busy[COLOURS][x]));
+    PART(out, "usage", {"slots", COUNT((uint64_t)slots)},
          {"noun", sheaf_label_count(model->legend, SHEAF_LABEL_SLOT) ? "Slots" : "Ranks"});
     for (uint32_t colour = kind_colour(model->kind_count - 1) + 1; colour--;) {
         sheaf_text_clear(&outline);
         for (long x = 0, drawn = HEIGHT; x < COLUMNS; x++) {
-            long y = lround(HEIGHT * (1 - usage->busy[colour][x] / model->lanes.count));
+            long y = lround(HEIGHT * (1 - usage->busy[colour][x] / slots));
             if (y != drawn)
                 sheaf_text_printf(&outline, "H%ldV%ld", x, drawn = y);
         }
