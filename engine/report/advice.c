@@ -276,7 +276,7 @@ static int on_budget(const struct timeline *timeline, struct sheaf_text *text)
     double predicted = timeline->figures.predicted, seconds = time_at_any_cost(timeline);
     if (seconds > 0 && seconds < (1 - NOTABLE) * predicted)
         sheaf_text_printf(text,
-                          " More core-hours would buy time: “--dispatch best --budget none” "
+                          " If time matters more than core-hours, “--dispatch best --budget none” "
                           "should plan for about %s instead of %s.",
                           sheaf_show_duration(seconds).text, sheaf_show_duration(predicted).text);
     return seconds < 0 ? -1 : 0;

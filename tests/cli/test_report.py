@@ -175,8 +175,8 @@ CHAIN = "id,after,runtime,command\na,,10,x\nb,a,10,x\nc,b,10,x\nd,c,10,x\n"
     (FAN, 8, "about 40 s instead of 1m 00s"), (CHAIN, 8, None), (FAN, 1, None)],
     ids=["fan", "chain", "one slot"])
 def test_a_budget_is_advised_where_it_buys_time(sheaf, tasks, slots, promise):
-    stage(sheaf, tasks, "runner n 1 0 20 60\n" + attempts(*((0, 20 + 10 * i, 10) for i in range(4))),
-          slots=slots, overhead=20)
+    history = attempts(*((0, 20 + 10 * i, 10) for i in range(4)))
+    stage(sheaf, tasks, f"runner n 1 0 20 60\n{history}", slots=slots, overhead=20)
     advice = report(sheaf).text("advice")
     if not promise:
         assert "--budget" not in advice
@@ -329,6 +329,13 @@ def test_merging_bounds_the_page_and_loses_no_task(sheaf):
     assert [row[0] for row in page.rows("failed") if row[0] != "Name"] == [
         str(task + 1) for task in range(1, count, 1000)]
     assert {"778", *(str(task + 1) for task in range(1, count, 1000))} <= single.keys()
+
+
+def test_the_catalog_stops_at_256_mib(sheaf):
+    """Each attempt is a row, with the whole command."""
+    history = "".join(f"attempt 0 0 0 {n} 1 1\n" for n in range(270))
+    stage(sheaf, f"command\nx {'y' * 10**6}\n", f"runner n 1 0 0 270\n{history}", slots=1)
+    assert 'data-rows="268" data-full="yes"' in report(sheaf).markup
 
 
 def test_rows_past_the_limit_are_owned_up_to(sheaf):

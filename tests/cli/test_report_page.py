@@ -101,7 +101,7 @@ def details(browser):
     return browser.value("""tip.hidden || !view.pinned ? null : Object.fromEntries([
         ["name", tip.querySelector("b").textContent],
         ["command", tip.querySelector("code").textContent],
-        ...[...tip.querySelectorAll("dt")].map(key => [key.textContent, key.nextSibling.textContent])
+        ...[...tip.querySelectorAll("dt")].map(dt => [dt.textContent, dt.nextSibling.textContent])
     ])""")
 
 
@@ -243,7 +243,8 @@ def test_on_a_phone(browser, mixed):
     browser.open(mixed, width=390, height=3000)
     assert browser.value("document.documentElement.scrollWidth") <= 390
     assert browser.text("#failed .result") == "exit status 7"
-    assert is_in_sight(browser, "#failed .result") and is_in_sight(browser, "#requests td:last-child")
+    assert is_in_sight(browser, "#failed .result")
+    assert is_in_sight(browser, "#requests td:last-child")
     for target in place(browser, 0.2, 1), browser.point("#blocked td button"):
         tap(browser, target)
         assert details(browser)["Result"] == "exit status 7" and is_in_sight(browser, "#tip")
@@ -271,7 +272,8 @@ def test_a_merged_task_can_be_found_and_read(browser, sheaf):
                                          for task in range(count)), slots=1)
     sheaf("report", "-d", "run", "-o", "run.html")
     browser.open(sheaf.dir / "run.html")
-    assert find(browser, "12345") == ("1 match", ["12345"]) and not browser.value("barOf.has(12345)")
+    assert find(browser, "12345") == ("1 match", ["12345"])
+    assert not browser.value("barOf.has(12345)")
     assert details(browser) == {
         "name": "12345", "command": f"x 12345.in {markup}", "Result": "done", "Took": "123 ms",
         "Kind": "x", "Where": "n slot 0", "Began at": "25m 43s", "CPU time": "123 ms",

@@ -49,8 +49,11 @@ static uint32_t coded(double value)
     if (!(value >= 0))
         return 0;
     uint32_t code = 1;
-    for (value = fmin(value, 1e30); value >= 999.5; value /= 10)
+    value = fmin(value, 1e30);
+    while (value >= 999.5) {
+        value /= 10;
         code += 1000;
+    }
     return code + (uint32_t)lround(value);
 }
 

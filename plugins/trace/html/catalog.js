@@ -66,7 +66,8 @@ function rowOf(context) {
   return catalog.context[row] === context ? row : -1;
 }
 
-const textsOf = row => catalog.text.slice(catalog.start[row], catalog.start[row + 1] - 1).split("\0");
+const textsOf = row =>
+  catalog.text.slice(catalog.start[row], catalog.start[row + 1] - 1).split("\0");
 const decoded = code => code ? (code - 1) % 1000 * 10 ** Math.floor((code - 1) / 1000) : -1;
 
 const barOf = new Map();
@@ -88,15 +89,16 @@ function placeOf(row) {
   const context = catalog.context[row], lane = lanes[catalog.lane[row] - 1];
   const [name, result, command] = textsOf(row);
   const item = barOf.get(context) ?? readItem([
-    catalog.begin[row] * GRAIN, decoded(catalog.took[row]) / 1e6, catalog.kind[row], 0, name, result,
-    command, context, decoded(catalog.cpu[row]) / 1e6, decoded(catalog.memory[row]), catalog.cores[row],
+    catalog.begin[row] * GRAIN, decoded(catalog.took[row]) / 1e6, catalog.kind[row], 0,
+    name, result, command, context,
+    decoded(catalog.cpu[row]) / 1e6, decoded(catalog.memory[row]), catalog.cores[row],
   ]);
   return { lane, item };
 }
 
-// The rows that hold a text, in any letter case, and how many have it as their name. Those are first.
+// The rows that hold a text, in any letter case. The `exact` ones, whose name it is, come first.
 function rowsWith(text) {
-  const pattern = new RegExp(text.replace(/[^\w\s]/g, each => each < "\x7f" ? `\\${each}` : each), "gi");
+  const pattern = new RegExp(text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), "gi");
   const { start, rows } = catalog, exact = [], others = [], name = `${text}\0`;
   for (let row = 0; row < rows && pattern.test(catalog.text); pattern.lastIndex = start[++row]) {
     while (start[row + 1] <= pattern.lastIndex) row++;

@@ -55,7 +55,8 @@ function listenToCanvas() {
   };
   canvas.onpointermove = event => {
     if (view.drag) view.drag.to = within(event);
-    hover(view.drag || event.pointerType === "touch" ? null : itemAt(event.offsetX, event.offsetY), event);
+    const isPointing = !view.drag && event.pointerType !== "touch";
+    hover(isPointing ? itemAt(event.offsetX, event.offsetY) : null, event);
   };
   canvas.onpointerup = event => {
     const { from, to } = view.drag ?? { from: 0, to: 0 };

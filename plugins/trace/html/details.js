@@ -16,7 +16,9 @@ const asWord = text => /^[\w.,:+@%/-]+$/.test(text) ? text : `'${text.replaceAll
 // An item's texts may be cut. Its row, once the catalog is open, has them whole.
 function describe(found) {
   const { lane, item } = found, row = catalog.start ? rowOf(item.context) : -1;
-  const place = { Where: lane && `${lane.host} ${lane.slot}`.trim(), "Began at": showTime(item.begin) };
+  const place = {
+    Where: lane && `${lane.host} ${lane.slot}`.trim(), "Began at": showTime(item.begin),
+  };
   if (item.flags & MERGED) return describeBlock(found, place);
   const [name, result, command] = row < 0 ? item.rest : textsOf(row);
   const [cpu, memory] = item.rest.slice(4), kind = data.kinds[item.kind];

@@ -42,8 +42,8 @@ function listMore() {
 function list(rows, what) {
   sought.rows = rows;
   byId("found").hidden = false;
-  byId("count").textContent = `${showCount(rows.length)} ${what}` +
-    (catalog.full ? `. The page has room for only the first ${showCount(catalog.rows)} ${data.noun}.` : "");
+  const caveat = `. The page has room for only the first ${showCount(catalog.rows)} ${data.noun}.`;
+  byId("count").textContent = `${showCount(rows.length)} ${what}${catalog.full ? caveat : ""}`;
   matches.replaceChildren();
   listMore();
 }
