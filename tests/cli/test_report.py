@@ -246,6 +246,17 @@ def test_what_to_request_next_time_can_be_given_to_sheaf(sheaf):
     assert 50 <= float(big[1].removesuffix(" MiB")) <= 80 and slow[5] not in ("–", "100 ms")
 
 
+def test_a_kind_that_was_killed_for_memory_is_to_ask_for_twice_as_much(sheaf):
+    sheaf.write("tasks.txt", "dd if=/dev/zero of=/dev/null bs=40M count=1; kill -9 $$\n")
+    sheaf("run", "tasks.txt", "-d", "run", "--memory", "40M", status=1)
+    page = report(sheaf)
+    _, requested, peak, *_ = page.rows("requests")[1]
+    assert requested == "40 MiB" and peak.endswith("MiB, killed")
+    assert "Lack of memory" in page.text("advice")
+    suggested = re.fullmatch(r"\[kind.dd\] memory = (\d+)M", page.text("next"))[1]
+    assert int(suggested) == pytest.approx(2 * float(peak.split()[0]), rel=0.1)
+
+
 def test_native_keeps_the_names_of_a_run(sheaf):
     stage(sheaf, TASKS, HISTORY, slots=4)
     sheaf("trace", "run", "--to", "native", "-o", "kept")
