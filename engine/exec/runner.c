@@ -10,6 +10,7 @@
 
 enum {
     TICK = SHEAF_SECOND / 5,
+    SIGNS_PER_AGE = 32,
     /* How long a stop may take to reach the runner: after SIGTERM has reached a task, and after the
      * scheduler's warning. */
     SIGNAL_LAG = SHEAF_SECOND / 2,
@@ -464,6 +465,23 @@ static void allow_for_suspension(struct runner *self, int64_t now)
         self->deadline += now - self->tick_at;
 }
 
+/* A runner that is killed records no end, and what it was running counts until its last record. So
+ * it records a running attempt again, each second at first and ever more rarely. */
+static int give_sign_of_life(struct runner *self, int64_t now)
+{
+    if (now < self->sign_at)
+        return 0;
+    for (struct slot *slot = self->slots; slot < self->slots + self->resources.slots; slot++) {
+        if (!slot->bundle || slot->has_ended || now - slot->began < SHEAF_SECOND)
+            continue;
+        self->sign_at = now + MAX(SHEAF_SECOND, (now - self->born_at) / SIGNS_PER_AGE);
+        slot->result.wall = now - slot->began;
+        return journal_record(self->setup->journal, slot->bundle->tasks[slot->place].number,
+                              &slot->result);
+    }
+    return 0;
+}
+
 static int tick(struct runner *self)
 {
     int64_t now = steady_clock();
@@ -480,7 +498,7 @@ static int tick(struct runner *self)
             attempt_record_output(self, slot) < 0)
             return -1;
     }
-    return 0;
+    return give_sign_of_life(self, now);
 }
 
 static enum runner_state state_of(const struct runner *self)
@@ -553,6 +571,7 @@ struct runner *runner_new(const struct runner_setup *setup)
     *self = (struct runner){.setup = setup,
                             .ctx = setup->ctx,
                             .deadline = setup->deadline,
+                            .born_at = steady_clock(),
                             .refresher.ctx = setup->ctx,
                             .memory_kills = count_memory_kills()};
     if (prepare(self) == 0)

@@ -41,6 +41,7 @@ struct runner {
     struct bundle *first, *last; /* in the order they came */
     bool source_exhausted, has_started, draining;
     int64_t ask_at, tick_at, start_at; /* 0 for now */
+    int64_t born_at, sign_at;          /* the latter for the next sign of life */
     uint32_t failures;
 
     int64_t added_due;

@@ -201,6 +201,18 @@ def test_a_killed_run_is_stopped_though_a_task_failed(sheaf):
     assert [row[4][0] for row in page.rows("slowest") if "lost" in row[5]] == ["≥", "≥"]
 
 
+def test_a_killed_run_counts_the_time_in_which_its_tasks_were_quiet(sheaf):
+    sheaf.write("tasks.txt", "touch began; sleep 600\n")
+    run = sheaf.start("run", "tasks.txt", "-d", "run")
+    wait_for((sheaf.dir / "began").exists)
+    (journal,) = (sheaf.dir / "run/journals").iterdir()
+    size = journal.stat().st_size
+    wait_for(lambda: journal.stat().st_size > size)
+    run.kill()
+    run.wait()
+    assert report(sheaf).data["length"] >= 1
+
+
 def test_tasks_that_were_left_out_do_not_make_a_run_stopped(sheaf):
     sheaf.write("tasks.txt", "true 1\ntrue 2\ntrue 3\n")
     sheaf("run", "tasks.txt", "-d", "run", "--only", 2)
