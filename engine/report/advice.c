@@ -106,13 +106,6 @@ static void on_unfinished_run(const struct sheaf_figures *run, const struct find
                           sheaf_show_count(run->pending).text, run->pending == 1 ? "" : "s");
         return;
     }
-    if (!run->stopped) {
-        sheaf_text_printf(text,
-                          "No task is running. Unless “sheaf status -d %s” shows queued workers, "
-                          "run the same command again to resume.",
-                          run->directory);
-        return;
-    }
     sheaf_text_printf(text, "The run stopped with %s task%s left to run",
                       sheaf_show_count(run->pending).text, run->pending == 1 ? "" : "s");
     if (found->cut_short)

@@ -124,14 +124,6 @@ uint32_t count_left_out(const struct run *run)
     return count;
 }
 
-/* The journals do not show workers that are still queued, so only a local run is sure. */
-static bool is_stopped(const struct timeline *timeline)
-{
-    const struct run *run = timeline->run;
-    return !timeline->figures.live && timeline->figures.pending > count_left_out(run) &&
-           run->runner_count > run->first_runner && !*run->runners[run->first_runner].worker_id;
-}
-
 /* A resumed run's plan covers only what was left, so it is set beside its own runners' time. */
 static void compare_with_plan(struct timeline *timeline)
 {
@@ -170,7 +162,9 @@ int work_out_figures(struct timeline *timeline, const struct sheaf_counts *count
     timeline->figures.used = cores.used;
     compare_with_plan(timeline);
     timeline->figures.cut_off = is_cut_off(timeline);
-    timeline->figures.stopped = is_stopped(timeline);
+    timeline->figures.live |= timeline->is_going && counts->pending;
+    timeline->figures.stopped =
+        !timeline->figures.live && counts->pending > count_left_out(timeline->run);
     sheaf_text_add_word(&timeline->directory, timeline->run->path);
     timeline->figures.directory = sheaf_text_get(timeline->ctx, &timeline->directory);
     if (!timeline->figures.directory || give_advice(timeline) < 0)

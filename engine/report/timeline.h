@@ -20,6 +20,7 @@ struct timeline {
     struct sheaf_ctx *ctx;
     const struct run *run;
     int64_t now;
+    bool is_going;
     /* After idleness come the tasks' latest attempts, the earlier ones, then retired tasks. */
     uint32_t contexts;
     struct stay *stays; /* one for each runner */

@@ -171,13 +171,13 @@ static void add_timelines(struct timeline *timeline, const struct sheaf_counts *
     sheaf_groups_free(&groups);
 }
 
-int run_trace(const struct run *run, const struct sheaf_counts *counts, int64_t now,
+int run_trace(const struct run *run, const struct sheaf_counts *counts, bool is_going, int64_t now,
               const struct sheaf_listener *listener)
 {
     struct sheaf_pool *pool = sheaf_pool_new(run->ctx, NULL, listener);
     if (!pool)
         return -1;
-    struct timeline timeline = {.ctx = run->ctx, .run = run, .now = now};
+    struct timeline timeline = {.ctx = run->ctx, .run = run, .now = now, .is_going = is_going};
     add_timelines(&timeline, counts, pool);
     int result = sheaf_pool_finish(pool);
     timeline_free(&timeline);

@@ -6,8 +6,9 @@
 #include <sheaf/trace.h>
 
 /* Gives the listener a settled run's timelines, labels and figures. Whatever is still going is
- * taken to last until `now`, in microseconds since 1970. */
-int run_trace(const struct run *run, const struct sheaf_counts *counts, int64_t now,
+ * taken to last until `now`, in microseconds since 1970. `is_going` if anything may yet
+ * run a task, as a queued worker may. */
+int run_trace(const struct run *run, const struct sheaf_counts *counts, bool is_going, int64_t now,
               const struct sheaf_listener *listener);
 
 #endif

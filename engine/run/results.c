@@ -113,13 +113,14 @@ int sheaf_run_trace(struct sheaf_run *run, const struct sheaf_listener *listener
     if (run->backend.state)
         return sheaf_fail(run->ctx, "%s is still going; open it to trace it", run->path);
     if (run->run->plan)
-        return run_trace(run->run, sheaf_run_counts(run), wall_clock(), listener);
+        return run_trace(run->run, sheaf_run_counts(run), run->outcome == SHEAF_RUN_GOING,
+                         wall_clock(), listener);
     /* It was up to date, and so never loaded its plan. */
     struct run *stored = run_open(run->ctx, run->path, RUN_PLAN);
     if (!stored)
         return -1;
     struct sheaf_counts counts = run_settle(stored);
-    int result = run_trace(stored, &counts, wall_clock(), listener);
+    int result = run_trace(stored, &counts, false, wall_clock(), listener);
     run_free(stored);
     return result;
 }

@@ -117,7 +117,7 @@ def attempts(*each):
 
 @pytest.mark.parametrize("runner, history, advice", [
     ("2 0 0 20", attempts((0, 0, 10), (1, 0, 10), (0, 10, 10), (1, 10, 10, 1)), "1 task failed"),
-    ("2 0 0 20", attempts((0, 0, 10), (1, 0, 10)), "run the same command again to resume"),
+    ("2 0 0 20", attempts((0, 0, 10), (1, 0, 10)), "stopped with 2 tasks left to run"),
     ("2 0 0 20", attempts((0, 0, 10), (1, 0, 10), (0, 10, 10), (1, 10, 10)), "busy for 100%"),
     ("2 0 0 20", attempts((0, 0, 1), (1, 0, 19), (0, 1, 1), (0, 2, 1)), "“2” alone took 95%"),
     ("2 0 20 40", attempts((0, 20, 10), (1, 20, 10), (0, 30, 10), (1, 30, 10)),

@@ -38,3 +38,10 @@ def test_a_pool_that_the_budget_kept_small_is_told_of_it(slurm):
     assert "about 7 s instead of 9 s" in advice and "raise -j" not in advice
     flags = re.search("“(--dispatch best.*?)”", advice)[1].split()
     assert "predicted  7 s" in slurm("plan", tasks, "-j", 6, *flags).stdout
+
+
+def test_a_run_is_going_while_it_queues_and_stopped_once_cancelled(slurm):
+    slurm("run", slurm.tasks("true"), "--detach", "-s", "executor.slurm.extra=--begin=now+1hour")
+    assert "Still running" in slurm("report").stdout
+    slurm("cancel")
+    assert "■ Stopped" in slurm("report").stdout
