@@ -476,8 +476,8 @@ static int give_sign_of_life(struct runner *self, int64_t now)
             continue;
         self->sign_at = now + MAX(SHEAF_SECOND, (now - self->born_at) / SIGNS_PER_AGE);
         slot->result.wall = now - slot->began;
-        return journal_record(self->setup->journal, slot->bundle->tasks[slot->place].number,
-                              &slot->result);
+        return journal_record(journal_of(self, slot->bundle),
+                              slot->bundle->tasks[slot->place].number, &slot->result);
     }
     return 0;
 }
