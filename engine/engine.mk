@@ -26,7 +26,7 @@ engine_sources += engine/exec/attempt.c engine/exec/bundle.c engine/exec/bundle.
 	engine/exec/state.h engine/exec/task_files.c engine/exec/task_files.h
 engine_sources += engine/kinds/clusterer.c engine/kinds/clusterer.h engine/kinds/detect.c \
 	engine/kinds/detect.h engine/kinds/executor.c engine/kinds/executor.h engine/kinds/format.c \
-	engine/kinds/format.h
+	engine/kinds/format.h engine/kinds/locality.c engine/kinds/locality.h
 engine_sources += engine/learn/learner.c engine/learn/learner.h engine/learn/past.c \
 	engine/learn/past.h engine/learn/sample.c
 engine_sources += engine/plan/arguments.c engine/plan/arguments.h engine/plan/best.c \

@@ -1,4 +1,4 @@
-/* Asking a locality plugin, and checking each block that it gives. */
+/* Checking and keeping each block that a locality plugin gives. */
 #ifndef CORE_KINDS_LOCALITY_H
 #define CORE_KINDS_LOCALITY_H
 
@@ -25,13 +25,6 @@ struct sheaf_blocks {
     size_t replica_count, replica_capacity;
     struct sheaf_names *hosts;
 };
-
-/* Whether an open locality plugin can locate anything. */
-bool locality_knows_hosts(const struct sheaf_ctx *locality);
-/* Asks such a plugin about distinct paths. Free the blocks even on failure. */
-int locality_ask(struct sheaf_ctx *locality, const char *const *paths, uint32_t count,
-                 struct sheaf_blocks *blocks);
-void blocks_free(struct sheaf_blocks *blocks);
 
 /* Refuses what could not stand as one name in a list of hosts. */
 int node_check_name(struct sheaf_ctx *ctx, const char *name, size_t length);

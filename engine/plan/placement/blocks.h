@@ -2,7 +2,7 @@
 #ifndef ENGINE_PLAN_PLACEMENT_BLOCKS_H
 #define ENGINE_PLAN_PLACEMENT_BLOCKS_H
 
-#include "core/kinds/locality.h"
+#include "engine/kinds/locality.h"
 #include "engine/settings/settings.h"
 
 struct block {
