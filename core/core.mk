@@ -1,11 +1,13 @@
 pkginclude_HEADERS = include/sheaf/checkpoint.h include/sheaf/clusterer.h include/sheaf/codec.h \
-	include/sheaf/collections.h include/sheaf/context.h include/sheaf/cost.h \
+	include/sheaf/collections.h include/sheaf/command.h \
+	include/sheaf/context.h include/sheaf/cost.h \
 	include/sheaf/executor.h include/sheaf/format.h include/sheaf/host.h include/sheaf/locality.h \
 	include/sheaf/packer.h include/sheaf/plan.h include/sheaf/plugin.h include/sheaf/run.h \
 	include/sheaf/serializer.h include/sheaf/split.h include/sheaf/stream.h include/sheaf/text.h \
 	include/sheaf/trace.h include/sheaf/workflow.h
 
-core_sources = core/base/collections.c core/base/context.c core/base/context.h core/base/input.c \
+core_sources = core/base/collections.c core/base/command.c \
+	core/base/context.c core/base/context.h core/base/input.c \
 	core/base/input.h core/base/input_file.c core/base/memory.c core/base/names.c \
 	core/base/names.h core/base/nearest.c core/base/output.c core/base/output_sinks.c \
 	core/base/parse.c core/base/printable.c core/base/printable.h core/base/sequence.c \

@@ -1,5 +1,5 @@
 #include "enclosing.h"
-#include "tool.h"
+#include "words.h"
 #include <string.h>
 
 /* Each list is of prefixes, so a whole name ends in "=". */

@@ -1,9 +1,10 @@
 executor_LTLIBRARIES = plugins/executor/htcondor.la plugins/executor/local.la \
 	plugins/executor/slurm.la
 
-executor_tool = plugins/common/setup.c plugins/common/setup.h plugins/common/tool.c \
-	plugins/common/tool.h
-scheduler_tool = plugins/common/enclosing.c plugins/common/enclosing.h $(executor_tool)
+executor_tool = plugins/common/setup.c plugins/common/setup.h plugins/common/words.c \
+	plugins/common/words.h
+scheduler_tool = plugins/common/enclosing.c plugins/common/enclosing.h plugins/common/patience.c \
+	plugins/common/patience.h $(executor_tool)
 
 plugins_executor_local_la_SOURCES = plugins/executor/local.c $(executor_tool)
 plugins_executor_local_la_LIBADD = -lm

@@ -1,10 +1,11 @@
 /* This machine. It submits nothing, so the host runs the tasks itself, within what is found here.
  */
 #include "../common/setup.h"
-#include "../common/tool.h"
+#include "../common/words.h"
 #include <glob.h>
 #include <math.h>
 #include <sched.h>
+#include <sheaf/command.h>
 #include <sheaf/executor.h>
 #include <sheaf/text.h>
 #include <stdio.h>
@@ -118,7 +119,7 @@ static int describe(struct sheaf_ctx *ctx, struct sheaf_site *site)
 }
 
 /* What the line itself prints goes with its errors, which are shown only if it fails. */
-static int run_setup(struct sheaf_ctx *ctx, struct tool *bash)
+static int run_setup(struct sheaf_ctx *ctx, struct sheaf_command *bash)
 {
     SHEAF_AUTOTEXT struct sheaf_text script = {0};
     sheaf_text_add(&script, "sheaf_here=$PWD\nexec {sheaf_out}>&1 >&2\n");
@@ -127,12 +128,12 @@ static int run_setup(struct sheaf_ctx *ctx, struct tool *bash)
                             "exec /usr/bin/env -0 >&\"$sheaf_out\"\n");
     if (!sheaf_text_get(ctx, &script))
         return -1;
-    TOOL_ADD(bash, "/bin/bash", "-c", script.data);
-    if (tool_run(ctx, bash) < 0)
+    SHEAF_COMMAND_ADD(bash, "/bin/bash", "-c", script.data);
+    if (sheaf_command_run(ctx, bash) < 0)
         return -1;
     if (bash->status == 0 && bash->output.length > 0)
         return 0;
-    tool_fail(ctx, bash, SHEAF_FAULT_SYSTEM);
+    sheaf_command_fail(ctx, bash, SHEAF_FAULT_SYSTEM);
     return sheaf_fail_within(ctx, bash->status ? "the setup line failed"
                                                : "the setup line ended its shell");
 }
@@ -144,7 +145,7 @@ static char *const *prepare(struct sheaf_ctx *ctx)
         return environ;
     if (local->environment)
         return local->environment;
-    AUTOTOOL struct tool bash = {0};
+    SHEAF_AUTOCOMMAND struct sheaf_command bash = {0};
     if (run_setup(ctx, &bash) < 0 || !(local->environment = split_at_nuls(ctx, &bash.output)))
         return NULL;
     local->variables = bash.output;

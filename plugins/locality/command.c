@@ -1,6 +1,6 @@
 /* Blocks and hosts from a site's own script, which is given paths and prints their block map. */
-#include "../common/tool.h"
 #include "common/block_table.h"
+#include <sheaf/command.h>
 #include <string.h>
 
 enum {
@@ -10,33 +10,35 @@ enum {
 };
 
 /* timeout(1) ends all that the script started, and takes 0 for no limit. */
-static void add_command(struct sheaf_ctx *ctx, struct tool *tool)
+static void add_command(struct sheaf_ctx *ctx, struct sheaf_command *tool)
 {
-    TOOL_ADD(tool, "timeout", "--kill-after=5");
-    tool_addf(tool, "%llde-3", (long long)(1000 * sheaf_option_real(ctx, "timeout") + 0.999));
-    TOOL_ADD(tool, "/bin/sh", "-c");
-    tool_addf(tool, "%s \"$@\"", sheaf_option_text(ctx, "run"));
-    TOOL_ADD(tool, "sh");
+    SHEAF_COMMAND_ADD(tool, "timeout", "--kill-after=5");
+    sheaf_command_addf(tool, "%llde-3",
+                       (long long)(1000 * sheaf_option_real(ctx, "timeout") + 0.999));
+    SHEAF_COMMAND_ADD(tool, "/bin/sh", "-c");
+    sheaf_command_addf(tool, "%s \"$@\"", sheaf_option_text(ctx, "run"));
+    SHEAF_COMMAND_ADD(tool, "sh");
 }
 
 /* Adds the paths of the batch that starts at `first`, and returns where it ends. */
-static uint32_t add_paths(struct sheaf_ctx *ctx, struct tool *tool, const char *const *paths,
-                          uint32_t first, uint32_t count)
+static uint32_t add_paths(struct sheaf_ctx *ctx, struct sheaf_command *tool,
+                          const char *const *paths, uint32_t first, uint32_t count)
 {
     int64_t batch = sheaf_option_integer(ctx, "batch");
     size_t full = tool->words.length + LONGEST_BATCH;
     uint32_t end = first;
     for (; end < count && end - first < batch && tool->words.length < full; end++)
-        tool_addf(tool, "%s%s", *paths[end] == '-' ? "./" : "", paths[end]); /* not an option */
+        sheaf_command_addf(tool, "%s%s", *paths[end] == '-' ? "./" : "",
+                           paths[end]); /* not an option */
     return end;
 }
 
-static int fail_script(struct sheaf_ctx *ctx, struct tool *tool)
+static int fail_script(struct sheaf_ctx *ctx, struct sheaf_command *tool)
 {
     const char *script = sheaf_option_text(ctx, "run");
     const char *errors = sheaf_trim(tool->errors.data), *last_line = strrchr(errors, '\n');
     errors = last_line ? last_line + 1 : errors;
-    if (tool->status == TOOL_MISSING || tool->status == NOT_EXECUTABLE)
+    if (tool->status == SHEAF_COMMAND_MISSING || tool->status == NOT_EXECUTABLE)
         return sheaf_option_fail(ctx, "run", "%s", errors);
     if (tool->status == TIMED_OUT)
         return sheaf_fail_system(ctx, 0, "the locality script `%s` gave no answer in %s", script,
@@ -52,10 +54,10 @@ static int locate(struct sheaf_ctx *ctx, const char *const *paths, uint32_t coun
         return sheaf_fail(ctx,
                           "locality \"command\" needs a script: --locality command,run=SCRIPT");
     for (uint32_t first = 0, end; first < count; first = end) {
-        AUTOTOOL struct tool tool = {0};
+        SHEAF_AUTOCOMMAND struct sheaf_command tool = {0};
         add_command(ctx, &tool);
         end = add_paths(ctx, &tool, paths, first, count);
-        if (tool_run(ctx, &tool) < 0)
+        if (sheaf_command_run(ctx, &tool) < 0)
             return -1;
         if (tool.status != 0)
             return fail_script(ctx, &tool);

@@ -22,6 +22,5 @@ plugins_locality_webhdfs_la_SOURCES = plugins/locality/webhdfs/reply.c \
 	plugins/locality/webhdfs/request.h plugins/locality/webhdfs/webhdfs.c $(paths_sources)
 plugins_locality_webhdfs_la_LIBADD = $(CURL_LIBS) $(YAJL_LIBS) -lm
 
-plugins_locality_command_la_SOURCES = plugins/common/tool.c plugins/common/tool.h \
-	plugins/locality/command.c $(block_table_sources)
+plugins_locality_command_la_SOURCES = plugins/locality/command.c $(block_table_sources)
 plugins_locality_command_la_LIBADD = $(XXHASH_LIBS)

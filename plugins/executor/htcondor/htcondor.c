@@ -25,12 +25,13 @@ static int remove_jobs(struct sheaf_ctx *ctx, const struct sheaf_campaign *campa
                           ids[i], i + 1 < count ? "" : "})");
     if (!sheaf_text_get(ctx, &which))
         return -1;
-    AUTOTOOL struct tool rm = {0};
-    TOOL_ADD(&rm, "condor_rm", "-constraint", which.data);
-    if (tool_run(ctx, &rm) < 0)
+    SHEAF_AUTOCOMMAND struct sheaf_command rm = {0};
+    SHEAF_COMMAND_ADD(&rm, "condor_rm", "-constraint", which.data);
+    if (sheaf_command_run(ctx, &rm) < 0)
         return -1;
-    return rm.status == 0 || tool_said(&rm, none_left) ? 0
-                                                       : tool_fail(ctx, &rm, SHEAF_FAULT_SYSTEM);
+    return rm.status == 0 || sheaf_command_said(&rm, none_left)
+               ? 0
+               : sheaf_command_fail(ctx, &rm, SHEAF_FAULT_SYSTEM);
 }
 
 static int cancel(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign,

@@ -3,7 +3,9 @@
 #ifndef PLUGINS_EXECUTOR_HTCONDOR_HTCONDOR_H
 #define PLUGINS_EXECUTOR_HTCONDOR_HTCONDOR_H
 
-#include "../../common/tool.h"
+#include "../../common/patience.h"
+#include "../../common/words.h"
+#include <sheaf/executor.h>
 
 #define ENTRY_SCRIPT "enter.sh"
 /* Sites differ in their setup, so each batch has a script, named for its first worker. */

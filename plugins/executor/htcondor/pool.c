@@ -9,9 +9,9 @@ enum { USUAL_MEMORY = 128 }; /* MiB; what HTCondor's own default comes to for a 
 
 uint32_t htcondor_default_memory(struct sheaf_ctx *ctx)
 {
-    AUTOTOOL struct tool config = {0};
-    TOOL_ADD(&config, "condor_config_val", "JOB_DEFAULT_REQUESTMEMORY");
-    uint32_t memory = tool_run(ctx, &config) == 0 ? leading_number(config.output.data) : 0;
+    SHEAF_AUTOCOMMAND struct sheaf_command config = {0};
+    SHEAF_COMMAND_ADD(&config, "condor_config_val", "JOB_DEFAULT_REQUESTMEMORY");
+    uint32_t memory = sheaf_command_run(ctx, &config) == 0 ? leading_number(config.output.data) : 0;
     return memory ? memory : USUAL_MEMORY;
 }
 
@@ -34,10 +34,10 @@ int htcondor_describe(struct sheaf_ctx *ctx, struct sheaf_site *site)
     site->overhead = USUAL_OVERHEAD;
     site->job_time = USUAL_JOB_TIME;
     site->job_memory = (int64_t)htcondor_default_memory(ctx) << 20;
-    AUTOTOOL struct tool status = {0};
-    TOOL_ADD(&status, "condor_status", "-constraint", "DynamicSlot =!= true", "-af",
-             "TotalSlotCpus", "TotalSlotMemory", "TotalSlotGPUs");
-    if (tool_run(ctx, &status) < 0)
+    SHEAF_AUTOCOMMAND struct sheaf_command status = {0};
+    SHEAF_COMMAND_ADD(&status, "condor_status", "-constraint", "DynamicSlot =!= true", "-af",
+                      "TotalSlotCpus", "TotalSlotMemory", "TotalSlotGPUs");
+    if (sheaf_command_run(ctx, &status) < 0)
         return -1;
     uint64_t total = 0;
     for (char *lines = status.output.data, *line; (line = strsep(&lines, "\n"));) {
@@ -55,12 +55,12 @@ int htcondor_describe(struct sheaf_ctx *ctx, struct sheaf_site *site)
 
 int htcondor_hosts(struct sheaf_ctx *ctx, struct sheaf_names *hosts)
 {
-    AUTOTOOL struct tool status = {0};
-    TOOL_ADD(&status, "condor_status", "-af", "Machine");
-    if (tool_run(ctx, &status) < 0)
+    SHEAF_AUTOCOMMAND struct sheaf_command status = {0};
+    SHEAF_COMMAND_ADD(&status, "condor_status", "-af", "Machine");
+    if (sheaf_command_run(ctx, &status) < 0)
         return -1;
     if (status.status != 0)
-        return tool_fail(ctx, &status, SHEAF_FAULT_SYSTEM);
+        return sheaf_command_fail(ctx, &status, SHEAF_FAULT_SYSTEM);
     for (char *lines = status.output.data, *line; (line = strsep(&lines, "\n"));)
         if (*line && sheaf_names_add(hosts, line, strlen(line)) == SHEAF_NONE)
             return -1;

@@ -8,8 +8,8 @@
 struct submission {
     struct sheaf_ctx *ctx;
     const struct sheaf_campaign *campaign;
-    struct sheaf_batch batch; /* cut down until the queue has room for it */
-    struct tool tool;         /* the last that was run */
+    struct sheaf_batch batch;  /* cut down until the queue has room for it */
+    struct sheaf_command tool; /* the last that was run */
 };
 
 enum outcome { FAILED = -1, ACCEPTED, QUEUE_FULL };
@@ -48,11 +48,11 @@ static int save_scripts(const struct submission *s)
     return save(s, name, &script);
 }
 
-static struct tool *new_tool(struct submission *s)
+static struct sheaf_command *new_tool(struct submission *s)
 {
-    tool_free(&s->tool);
-    s->tool =
-        (struct tool){.environment = s->batch.environment, .directory = s->campaign->directory};
+    sheaf_command_free(&s->tool);
+    s->tool = (struct sheaf_command){.environment = s->batch.environment,
+                                     .directory = s->campaign->directory};
     return &s->tool;
 }
 
@@ -62,21 +62,22 @@ static enum outcome call(struct submission *s)
     static const char *const unreachable[] = {"Failed to connect", "Can't find address", NULL};
     static const char *const full[] = {"MAX_JOBS_PER_OWNER", "MAX_JOBS_SUBMITTED",
                                        "MAX_JOBS_PER_SUBMISSION", NULL};
-    struct tool *tool = &s->tool;
+    struct sheaf_command *tool = &s->tool;
     if (s->batch.preview) {
-        tool_show(tool, s->batch.preview);
+        sheaf_command_show(tool, s->batch.preview);
         return ACCEPTED;
     }
     struct backoff backoff = {0};
     do {
-        if (tool_run(s->ctx, tool) < 0)
+        if (sheaf_command_run(s->ctx, tool) < 0)
             return FAILED;
-        if (tool->status == 0 || tool_said(tool, full))
+        if (tool->status == 0 || sheaf_command_said(tool, full))
             return tool->status == 0 ? ACCEPTED : QUEUE_FULL;
-    } while (!s->campaign->hurried && tool_said(tool, unreachable) &&
+    } while (!s->campaign->hurried && sheaf_command_said(tool, unreachable) &&
              backoff_wait(s->ctx, &backoff));
-    return tool_fail(s->ctx, tool,
-                     tool_said(tool, unreachable) ? SHEAF_FAULT_SYSTEM : SHEAF_FAULT_INPUT);
+    return sheaf_command_fail(s->ctx, tool,
+                              sheaf_command_said(tool, unreachable) ? SHEAF_FAULT_SYSTEM
+                                                                    : SHEAF_FAULT_INPUT);
 }
 
 typedef void table_fn(const struct sheaf_batch *batch, struct sheaf_text *text);
@@ -86,7 +87,7 @@ static enum outcome submit_table(struct submission *s, const char *name, table_f
     SHEAF_AUTOTEXT struct sheaf_text text = {0};
     describe_job(s->ctx, s->campaign, &s->batch, &text);
     add_table(&s->batch, &text);
-    TOOL_ADD(new_tool(s), "condor_submit", "-terse", name);
+    SHEAF_COMMAND_ADD(new_tool(s), "condor_submit", "-terse", name);
     return save(s, name, &text) < 0 ? FAILED : call(s);
 }
 
@@ -109,10 +110,11 @@ static int try_description(struct submission *s)
     state->has_tried = true;
     if (submit_table(s, "trial.sub", add_trial_table) == FAILED)
         return -1;
-    struct tool *rm = new_tool(s);
-    TOOL_ADD(rm, "condor_rm", "-constraint");
-    tool_addf(rm, TRIAL_ATTRIBUTE " && " CAMPAIGN_ATTRIBUTE " == \"%s\"", s->campaign->name);
-    return s->batch.preview ? call(s) : tool_run(s->ctx, rm);
+    struct sheaf_command *rm = new_tool(s);
+    SHEAF_COMMAND_ADD(rm, "condor_rm", "-constraint");
+    sheaf_command_addf(rm, TRIAL_ATTRIBUTE " && " CAMPAIGN_ATTRIBUTE " == \"%s\"",
+                       s->campaign->name);
+    return s->batch.preview ? call(s) : sheaf_command_run(s->ctx, rm);
 }
 
 static int save_dag(const struct submission *s, const char *dag)
@@ -154,13 +156,13 @@ static enum outcome submit_dag(struct submission *s)
     if (!environment)
         return FAILED;
     /* -import_env spells the variables out, so DAGMan needs no getenv, which a pool may forbid. */
-    struct tool *tool = new_tool(s);
+    struct sheaf_command *tool = new_tool(s);
     tool->environment = environment;
-    TOOL_ADD(tool, "condor_submit_dag", "-force", "-import_env", "-batch-name", s->campaign->name,
-             "-maxjobs", sheaf_show_integer(s->batch.slots).text, "-append", "getenv = false",
-             "-append");
-    tool_addf(tool, "+" CAMPAIGN_ATTRIBUTE " = \"%s\"", s->campaign->name);
-    TOOL_ADD(tool, dag);
+    SHEAF_COMMAND_ADD(tool, "condor_submit_dag", "-force", "-import_env", "-batch-name",
+                      s->campaign->name, "-maxjobs", sheaf_show_integer(s->batch.slots).text,
+                      "-append", "getenv = false", "-append");
+    sheaf_command_addf(tool, "+" CAMPAIGN_ATTRIBUTE " = \"%s\"", s->campaign->name);
+    SHEAF_COMMAND_ADD(tool, dag);
     enum outcome outcome = call(s);
 
     /* Its nodes have no ids yet, so this is the only one that there is to show. */
@@ -182,11 +184,11 @@ static int room_will_come(struct submission *s)
     static const char *const of_the_schedd[] = {"MAX_JOBS_SUBMITTED", NULL};
     if (htcondor_in_worker(s->ctx))
         return 1;
-    AUTOTOOL struct tool queue = {0};
-    TOOL_ADD(&queue, "condor_q", "-limit", "1", "-af", "ClusterId");
-    if (tool_said(&s->tool, of_the_schedd))
-        TOOL_ADD(&queue, "-allusers");
-    if (tool_run(s->ctx, &queue) < 0)
+    SHEAF_AUTOCOMMAND struct sheaf_command queue = {0};
+    SHEAF_COMMAND_ADD(&queue, "condor_q", "-limit", "1", "-af", "ClusterId");
+    if (sheaf_command_said(&s->tool, of_the_schedd))
+        SHEAF_COMMAND_ADD(&queue, "-allusers");
+    if (sheaf_command_run(s->ctx, &queue) < 0)
         return -1;
     return queue.status != 0 || queue.output.length > 0;
 }
@@ -198,12 +200,13 @@ static enum outcome judge_no_room(struct submission *s)
         return FAILED;
     if (will_come) {
         struct htcondor *state = sheaf_state(s->ctx);
-        tool_note_no_room(s->ctx, &s->tool, &state->no_room_noted);
+        note_no_room(s->ctx, &s->tool, &state->no_room_noted);
         return QUEUE_FULL;
     }
     /* The job that was in the way may have ended since. */
     enum outcome outcome = submit_batch(s);
-    return outcome == QUEUE_FULL ? tool_fail(s->ctx, &s->tool, SHEAF_FAULT_INPUT) : outcome;
+    return outcome == QUEUE_FULL ? sheaf_command_fail(s->ctx, &s->tool, SHEAF_FAULT_INPUT)
+                                 : outcome;
 }
 
 int64_t htcondor_submit(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign,
@@ -213,7 +216,7 @@ int64_t htcondor_submit(struct sheaf_ctx *ctx, const struct sheaf_campaign *camp
     enum outcome outcome = save_scripts(&s) < 0 ? FAILED : submit_batch(&s);
     if (outcome == QUEUE_FULL)
         outcome = judge_no_room(&s);
-    tool_free(&s.tool);
+    sheaf_command_free(&s.tool);
     if (outcome == FAILED)
         return -1;
     return outcome == ACCEPTED ? s.batch.count : 0;

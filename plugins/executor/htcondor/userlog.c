@@ -226,15 +226,16 @@ static int explain_waits(struct sheaf_ctx *ctx, const struct sheaf_campaign *cam
 {
     if (!any_is(jobs, SHEAF_WORKER_QUEUED) || htcondor_in_worker(ctx))
         return 0;
-    AUTOTOOL struct tool queue = {0};
-    TOOL_ADD(&queue, "condor_q", "-allusers", "-constraint");
-    tool_addf(&queue,
-              CAMPAIGN_ATTRIBUTE " == \"%s\" && "
-                                 "(JobStatus == %d || LastRejMatchReason =!= undefined)",
-              campaign->name, JOB_STATUS_HELD);
-    TOOL_ADD(&queue, "-af:j", "JobStatus");
-    tool_addf(&queue, "JobStatus == %d ? HoldReason : LastRejMatchReason", JOB_STATUS_HELD);
-    if (tool_run(ctx, &queue) < 0)
+    SHEAF_AUTOCOMMAND struct sheaf_command queue = {0};
+    SHEAF_COMMAND_ADD(&queue, "condor_q", "-allusers", "-constraint");
+    sheaf_command_addf(&queue,
+                       CAMPAIGN_ATTRIBUTE " == \"%s\" && "
+                                          "(JobStatus == %d || LastRejMatchReason =!= undefined)",
+                       campaign->name, JOB_STATUS_HELD);
+    SHEAF_COMMAND_ADD(&queue, "-af:j", "JobStatus");
+    sheaf_command_addf(&queue, "JobStatus == %d ? HoldReason : LastRejMatchReason",
+                       JOB_STATUS_HELD);
+    if (sheaf_command_run(ctx, &queue) < 0)
         return -1;
     bool others_run = any_is(jobs, SHEAF_WORKER_RUNNING);
     size_t at = 0; /* both go by ascending id */

@@ -67,31 +67,30 @@ static const char *find_record(const struct sheaf_text *table, const char *first
     return record;
 }
 
-static int add_output(struct sheaf_ctx *ctx, struct tool *tool, struct sheaf_text *table)
+static int add_output(struct sheaf_ctx *ctx, struct sheaf_command *tool, struct sheaf_text *table)
 {
-    tool->hurried = true; /* a run can do without the limits */
-    if (slurm_ask(ctx, tool) < 0)
+    if (slurm_ask(ctx, tool, HURRIED) < 0) /* a run can do without the limits */
         return -1;
     sheaf_text_add(table, tool->output.data);
     return sheaf_text_get(ctx, table) ? 0 : -1;
 }
 
-static void begin_sacctmgr(struct tool *tool, const char *entity, const char *format)
+static void begin_sacctmgr(struct sheaf_command *tool, const char *entity, const char *format)
 {
-    TOOL_ADD(tool, "sacctmgr", "--noheader", "--parsable2", "show", entity, format);
+    SHEAF_COMMAND_ADD(tool, "sacctmgr", "--noheader", "--parsable2", "show", entity, format);
 }
 
 /* A user of "" stands for the account itself. */
 static int add_associations(struct sheaf_ctx *ctx, const char *account, const char *user,
                             struct sheaf_text *table)
 {
-    AUTOTOOL struct tool tool = {0};
+    SHEAF_AUTOCOMMAND struct sheaf_command tool = {0};
     begin_sacctmgr(&tool, "association",
                    *user ? ASSOCIATION_FORMAT("Partition") : ASSOCIATION_FORMAT("ParentName"));
-    TOOL_ADD(&tool, "where");
-    tool_addf(&tool, "cluster=%s", slurm_setting(ctx, "ClusterName").text);
-    tool_addf(&tool, "account=%s", account);
-    tool_addf(&tool, "user=%s", user);
+    SHEAF_COMMAND_ADD(&tool, "where");
+    sheaf_command_addf(&tool, "cluster=%s", slurm_setting(ctx, "ClusterName").text);
+    sheaf_command_addf(&tool, "account=%s", account);
+    sheaf_command_addf(&tool, "user=%s", user);
     return add_output(ctx, &tool, table);
 }
 
@@ -100,10 +99,10 @@ static int choose_account(struct sheaf_ctx *ctx, const char *user, char account[
     const char *chosen = slurm_choice(ctx, CHOICE_ACCOUNT);
     SHEAF_AUTOTEXT struct sheaf_text answer = {0};
     if (!chosen) {
-        AUTOTOOL struct tool tool = {0};
+        SHEAF_AUTOCOMMAND struct sheaf_command tool = {0};
         begin_sacctmgr(&tool, "user", "format=DefaultAccount");
-        TOOL_ADD(&tool, "where");
-        tool_addf(&tool, "name=%s", user);
+        SHEAF_COMMAND_ADD(&tool, "where");
+        sheaf_command_addf(&tool, "name=%s", user);
         if (add_output(ctx, &tool, &answer) < 0)
             return -1;
         chosen = sheaf_text_get(ctx, &answer);
@@ -130,10 +129,10 @@ int accounting_read(struct sheaf_ctx *ctx, struct accounting *accounting)
     const struct passwd *user = getpwuid(getuid());
     if (!user || !strstr(slurm_setting(ctx, "AccountingStorageEnforce").text, "limits"))
         return 0;
-    AUTOTOOL struct tool qos = {0};
-    AUTOTOOL struct tool partitions = {0};
+    SHEAF_AUTOCOMMAND struct sheaf_command qos = {0};
+    SHEAF_AUTOCOMMAND struct sheaf_command partitions = {0};
     begin_sacctmgr(&qos, "qos", QOS_FORMAT);
-    TOOL_ADD(&partitions, "scontrol", "--all", "--oneliner", "show", "partition");
+    SHEAF_COMMAND_ADD(&partitions, "scontrol", "--all", "--oneliner", "show", "partition");
     if (add_output(ctx, &qos, &accounting->qos) < 0 ||
         add_output(ctx, &partitions, &accounting->partitions) < 0 ||
         choose_account(ctx, user->pw_name, accounting->account) < 0)

@@ -10,7 +10,7 @@
 /* A user's defaults for these commands would hide jobs, which would then be taken for dead. */
 static const char *const filters[] = {"SQUEUE_", "SINFO_", "SCANCEL_", "SLURM_TIME_FORMAT=", NULL};
 
-bool slurm_failed_for_now(const struct tool *tool)
+bool slurm_failed_for_now(const struct sheaf_command *tool)
 {
     /* Every failure exits with 1, so only the text tells. */
     static const char *const passing[] = {
@@ -24,7 +24,7 @@ bool slurm_failed_for_now(const struct tool *tool)
         "backup controller in standby mode",
         NULL,
     };
-    return tool->status != 0 && tool_said(tool, passing);
+    return tool->status != 0 && sheaf_command_said(tool, passing);
 }
 
 bool slurm_in_worker(const struct sheaf_ctx *ctx)
@@ -32,24 +32,29 @@ bool slurm_in_worker(const struct sheaf_ctx *ctx)
     return ((const struct slurm *)sheaf_state(ctx))->id[0];
 }
 
-int slurm_try(struct sheaf_ctx *ctx, struct tool *tool)
+static int try_unless_hurried(struct sheaf_ctx *ctx, struct sheaf_command *tool, bool hurried)
 {
     struct backoff backoff = {0};
     tool->hide = filters;
     /* A worker is short of time, and another will ask again. */
-    bool patient = !slurm_in_worker(ctx) && !tool->hurried;
+    bool patient = !slurm_in_worker(ctx) && !hurried;
     do {
-        if (tool_run(ctx, tool) < 0)
+        if (sheaf_command_run(ctx, tool) < 0)
             return -1;
     } while (patient && slurm_failed_for_now(tool) && backoff_wait(ctx, &backoff));
     return 0;
 }
 
-int slurm_ask(struct sheaf_ctx *ctx, struct tool *tool)
+int slurm_try(struct sheaf_ctx *ctx, struct sheaf_command *tool)
 {
-    if (slurm_try(ctx, tool) < 0)
+    return try_unless_hurried(ctx, tool, PATIENT);
+}
+
+int slurm_ask(struct sheaf_ctx *ctx, struct sheaf_command *tool, bool hurried)
+{
+    if (try_unless_hurried(ctx, tool, hurried) < 0)
         return -1;
-    return tool->status == 0 ? 0 : tool_fail(ctx, tool, SHEAF_FAULT_SYSTEM);
+    return tool->status == 0 ? 0 : sheaf_command_fail(ctx, tool, SHEAF_FAULT_SYSTEM);
 }
 
 int slurm_read_settings(struct sheaf_ctx *ctx, bool hurried)
@@ -57,9 +62,9 @@ int slurm_read_settings(struct sheaf_ctx *ctx, bool hurried)
     struct slurm *slurm = sheaf_state(ctx);
     if (slurm->settings.data)
         return 0;
-    AUTOTOOL struct tool scontrol = {.hurried = hurried};
-    TOOL_ADD(&scontrol, "scontrol", "show", "config");
-    if (slurm_ask(ctx, &scontrol) < 0)
+    SHEAF_AUTOCOMMAND struct sheaf_command scontrol = {0};
+    SHEAF_COMMAND_ADD(&scontrol, "scontrol", "show", "config");
+    if (slurm_ask(ctx, &scontrol, hurried) < 0)
         return -1;
     slurm->settings = scontrol.output;
     scontrol.output = (struct sheaf_text){0};
@@ -117,7 +122,7 @@ static int check_cluster(struct sheaf_ctx *ctx, const struct sheaf_campaign *cam
 }
 
 int slurm_begin_squeue(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign,
-                       struct tool *tool)
+                       struct sheaf_command *tool)
 {
     struct slurm *slurm = sheaf_state(ctx);
     if (!slurm->id[0] && !slurm->cluster_checked && check_cluster(ctx, campaign) < 0)
@@ -126,9 +131,8 @@ int slurm_begin_squeue(struct sheaf_ctx *ctx, const struct sheaf_campaign *campa
     struct stat status;
     if (stat(campaign->directory, &status) < 0)
         return sheaf_fail_system(ctx, errno, "%s", campaign->directory);
-    tool->hurried = campaign->hurried;
-    TOOL_ADD(tool, "squeue", "--noheader", "--all");
-    tool_addf(tool, "--user=%u", status.st_uid);
+    SHEAF_COMMAND_ADD(tool, "squeue", "--noheader", "--all");
+    sheaf_command_addf(tool, "--user=%u", status.st_uid);
     return 0;
 }
 

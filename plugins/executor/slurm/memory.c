@@ -19,27 +19,28 @@ static enum memory_flag flag_in_force(struct sheaf_ctx *ctx)
     return (enum memory_flag)sheaf_option_integer(ctx, "memory_flag");
 }
 
-void slurm_add_size(struct sheaf_ctx *ctx, const struct sheaf_request *shape, struct tool *sbatch)
+void slurm_add_size(struct sheaf_ctx *ctx, const struct sheaf_request *shape,
+                    struct sheaf_command *sbatch)
 {
     /* Where each CPU brings so much, more CPUs are the only way to more. */
     int64_t cpus = shape->cores, per_cpu = slurm_chosen_memory(ctx, CHOICE_MEM_PER_CPU);
     if (per_cpu > 0)
         cpus = MAX(cpus, (shape->memory + per_cpu - 1) / per_cpu);
-    tool_addf(sbatch, "--cpus-per-task=%lld", (long long)cpus);
+    sheaf_command_addf(sbatch, "--cpus-per-task=%lld", (long long)cpus);
     if (shape->time > 0)
-        tool_addf(sbatch, "--time=%lld", ((long long)(shape->time + 0.999) + 59) / 60);
+        sheaf_command_addf(sbatch, "--time=%lld", ((long long)(shape->time + 0.999) + 59) / 60);
     enum memory_flag flag = shape->memory > 0 ? flag_in_force(ctx) : FLAG_NONE;
     if (flag == FLAG_MEM_PER_CPU)
-        tool_addf(sbatch, "--mem-per-cpu=%lldM",
-                  (long long)((mebibytes(shape->memory) + cpus - 1) / cpus));
+        sheaf_command_addf(sbatch, "--mem-per-cpu=%lldM",
+                           (long long)((mebibytes(shape->memory) + cpus - 1) / cpus));
     else if (flag != FLAG_NONE)
-        tool_addf(sbatch, "--mem=%lldM", (long long)mebibytes(shape->memory));
+        sheaf_command_addf(sbatch, "--mem=%lldM", (long long)mebibytes(shape->memory));
 }
 
-bool slurm_respell_memory(struct sheaf_ctx *ctx, const struct tool *sbatch)
+bool slurm_respell_memory(struct sheaf_ctx *ctx, const struct sheaf_command *sbatch)
 {
     static const char *const named[] = {"mem-per-cpu", NULL};
-    if (flag_in_force(ctx) != FLAG_AUTO || !tool_said(sbatch, named))
+    if (flag_in_force(ctx) != FLAG_AUTO || !sheaf_command_said(sbatch, named))
         return false;
     ((struct slurm *)sheaf_state(ctx))->mem_was_refused = true;
     return true;
@@ -47,7 +48,7 @@ bool slurm_respell_memory(struct sheaf_ctx *ctx, const struct tool *sbatch)
 
 /* In a name with a backslash Slurm replaces no pattern, so there is no way to give that one. */
 void slurm_add_error_file(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign,
-                          uint32_t first, bool is_array, struct tool *sbatch)
+                          uint32_t first, bool is_array, struct sheaf_command *sbatch)
 {
     if (!strcasestr(slurm_setting(ctx, "JobAcctGatherParams").text, "OverMemoryKill") ||
         strchr(campaign->directory, '\\'))
@@ -55,7 +56,7 @@ void slurm_add_error_file(struct sheaf_ctx *ctx, const struct sheaf_campaign *ca
     sheaf_text_add(&sbatch->words, "--error=");
     for (const char *at = campaign->directory; *at; at++)
         sheaf_text_printf(&sbatch->words, *at == '%' ? "%%%c" : "%c", *at);
-    tool_addf(sbatch, "/%u%s.err", first, is_array ? "_%a" : "");
+    sheaf_command_addf(sbatch, "/%u%s.err", first, is_array ? "_%a" : "");
 }
 
 bool slurm_killed_for_memory(const struct sheaf_campaign *campaign, uint32_t first,

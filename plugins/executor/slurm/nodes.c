@@ -209,9 +209,9 @@ uint32_t slurm_usable_cpus(struct sheaf_ctx *ctx, uint32_t cpus)
     const char *nodes = getenv("SLURMD_NODENAME");
     if (!usable || !(nodes || (nodes = getenv("SLURM_JOB_NODELIST"))))
         return cpus;
-    AUTOTOOL struct tool sinfo = {.hurried = true};
-    TOOL_ADD(&sinfo, "sinfo", "--noheader", "--exact", "--format=%c|%z", "--nodes", nodes);
-    if (slurm_ask(ctx, &sinfo) < 0 || !strchr(sinfo.output.data, '|')) {
+    SHEAF_AUTOCOMMAND struct sheaf_command sinfo = {0};
+    SHEAF_COMMAND_ADD(&sinfo, "sinfo", "--noheader", "--exact", "--format=%c|%z", "--nodes", nodes);
+    if (slurm_ask(ctx, &sinfo, HURRIED) < 0 || !strchr(sinfo.output.data, '|')) {
         sheaf_recover(ctx);
         return cpus;
     }
@@ -224,15 +224,15 @@ uint32_t slurm_usable_cpus(struct sheaf_ctx *ctx, uint32_t cpus)
 
 int slurm_describe_nodes(struct sheaf_ctx *ctx, struct sheaf_site *site)
 {
-    AUTOTOOL struct tool sinfo = {0};
-    AUTOTOOL struct tool partitions = {0};
-    AUTOTOOL struct tool nodes = {0};
-    TOOL_ADD(&sinfo, "sinfo", "--noheader", "--exact", NODE_FORMAT);
-    TOOL_ADD(&partitions, "scontrol", "--oneliner", "show", "partition");
-    TOOL_ADD(&nodes, "scontrol", "--oneliner", "show", "node");
+    SHEAF_AUTOCOMMAND struct sheaf_command sinfo = {0};
+    SHEAF_AUTOCOMMAND struct sheaf_command partitions = {0};
+    SHEAF_AUTOCOMMAND struct sheaf_command nodes = {0};
+    SHEAF_COMMAND_ADD(&sinfo, "sinfo", "--noheader", "--exact", NODE_FORMAT);
+    SHEAF_COMMAND_ADD(&partitions, "scontrol", "--oneliner", "show", "partition");
+    SHEAF_COMMAND_ADD(&nodes, "scontrol", "--oneliner", "show", "node");
     if (slurm_try(ctx, &sinfo) < 0)
         return -1;
-    if (sinfo.status == TOOL_MISSING)
+    if (sinfo.status == SHEAF_COMMAND_MISSING)
         site->job_memory = GUESSED_MEMORY;
     if (sinfo.status != 0)
         return 0;

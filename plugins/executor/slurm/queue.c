@@ -53,11 +53,11 @@ int slurm_list(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign,
 {
     if (campaign->allocation)
         return step_list(ctx, campaign, listing);
-    AUTOTOOL struct tool squeue = {0};
+    SHEAF_AUTOCOMMAND struct sheaf_command squeue = {0};
     if (slurm_begin_squeue(ctx, campaign, &squeue) < 0)
         return -1;
-    TOOL_ADD(&squeue, "--array", "--states=all", LIST_FORMAT);
-    if (slurm_ask(ctx, &squeue) < 0)
+    SHEAF_COMMAND_ADD(&squeue, "--array", "--states=all", LIST_FORMAT);
+    if (slurm_ask(ctx, &squeue, campaign->hurried) < 0)
         return -1;
     size_t length = strlen(campaign->name);
     for (char *lines = squeue.output.data, *line; (line = strsep(&lines, "\n"));)
@@ -70,19 +70,19 @@ int slurm_list(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign,
 static int scancel(struct sheaf_ctx *ctx, const char *const *ids, size_t count, bool only_pending)
 {
     for (size_t done = 0; done < count;) {
-        AUTOTOOL struct tool tool = {0};
-        TOOL_ADD(&tool, "scancel", "--quiet");
+        SHEAF_AUTOCOMMAND struct sheaf_command tool = {0};
+        SHEAF_COMMAND_ADD(&tool, "scancel", "--quiet");
         if (only_pending)
-            TOOL_ADD(&tool, "--state=PENDING");
+            SHEAF_COMMAND_ADD(&tool, "--state=PENDING");
         for (size_t end = done + IDS_PER_CALL; done < count && done < end; done++)
-            TOOL_ADD(&tool, ids[done]);
+            SHEAF_COMMAND_ADD(&tool, ids[done]);
         if (slurm_try(ctx, &tool) < 0)
             return -1;
         /* For a job that has ended meanwhile it may exit with 1, and --quiet leaves out why. */
         bool too_late = tool.status == 1 && !strcasestr(tool.errors.data, "error") &&
                         !strstr(tool.errors.data, "fatal") && !slurm_failed_for_now(&tool);
         if (tool.status != 0 && !too_late)
-            return tool_fail(ctx, &tool, SHEAF_FAULT_SYSTEM);
+            return sheaf_command_fail(ctx, &tool, SHEAF_FAULT_SYSTEM);
     }
     return 0;
 }
@@ -95,13 +95,13 @@ struct ids {
 };
 
 static int list_ids(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign,
-                    struct tool *squeue, struct ids *ids)
+                    struct sheaf_command *squeue, struct ids *ids)
 {
     if (campaign->allocation)
-        TOOL_ADD(squeue, "--steps", "--format=%j %i");
+        SHEAF_COMMAND_ADD(squeue, "--steps", "--format=%j %i");
     else
-        TOOL_ADD(squeue, "--format=%j %F", "--sort=-i");
-    if (slurm_ask(ctx, squeue) < 0)
+        SHEAF_COMMAND_ADD(squeue, "--format=%j %F", "--sort=-i");
+    if (slurm_ask(ctx, squeue, campaign->hurried) < 0)
         return -1;
     for (char *lines = squeue->output.data, *line; (line = strsep(&lines, "\n"));) {
         const char *id = strrchr(line, ' ');
@@ -120,7 +120,7 @@ static int list_ids(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign
 /* Whole arrays at once, or else one element would start as soon as another had been removed. */
 static int cancel_all(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign)
 {
-    AUTOTOOL struct tool squeue = {0};
+    SHEAF_AUTOCOMMAND struct sheaf_command squeue = {0};
     struct ids ids = {0};
     int result = slurm_begin_squeue(ctx, campaign, &squeue);
     if (result == 0)
@@ -134,10 +134,10 @@ static int cancel_all(struct sheaf_ctx *ctx, const struct sheaf_campaign *campai
 int64_t slurm_add_dependencies(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign,
                                struct sheaf_text *dependency)
 {
-    AUTOTOOL struct tool squeue = {0};
+    SHEAF_AUTOCOMMAND struct sheaf_command squeue = {0};
     if (slurm_begin_squeue(ctx, campaign, &squeue) < 0)
         return -1;
-    TOOL_ADD(&squeue, "--array");
+    SHEAF_COMMAND_ADD(&squeue, "--array");
     struct ids ids = {0};
     int result = list_ids(ctx, campaign, &squeue, &ids);
     for (size_t i = 0; i < ids.count && i < MOST_DEPENDENCIES; i++)
@@ -184,12 +184,12 @@ int slurm_identify(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign,
 bool slurm_needs_successor(struct sheaf_ctx *ctx)
 {
     struct slurm *slurm = sheaf_state(ctx);
-    AUTOTOOL struct tool squeue = {0};
-    TOOL_ADD(&squeue, "squeue", "--noheader", "--states=all",
-             "--Format=State:|,PreemptTime:|,Reason:");
-    tool_addf(&squeue, "--jobs=%s", slurm->id);
+    SHEAF_AUTOCOMMAND struct sheaf_command squeue = {0};
+    SHEAF_COMMAND_ADD(&squeue, "squeue", "--noheader", "--states=all",
+                      "--Format=State:|,PreemptTime:|,Reason:");
+    sheaf_command_addf(&squeue, "--jobs=%s", slurm->id);
     /* Not knowing is no sign that a person wants the run to end, nor that a task is to blame. */
-    if (slurm_ask(ctx, &squeue) < 0) {
+    if (slurm_ask(ctx, &squeue, PATIENT) < 0) {
         sheaf_recover(ctx);
         return slurm->preempted = true;
     }

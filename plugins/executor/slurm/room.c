@@ -13,10 +13,10 @@ static double number_or_infinity(const char *text)
 }
 
 /* Of those that pass the filters already in `squeue`. Every element of an array counts. */
-static int64_t count_jobs(struct sheaf_ctx *ctx, struct tool *squeue)
+static int64_t count_jobs(struct sheaf_ctx *ctx, struct sheaf_command *squeue)
 {
-    TOOL_ADD(squeue, "--noheader", "--all", "--array", "--format=%t");
-    if (slurm_ask(ctx, squeue) < 0)
+    SHEAF_COMMAND_ADD(squeue, "--noheader", "--all", "--array", "--format=%t");
+    if (slurm_ask(ctx, squeue, PATIENT) < 0)
         return -1;
     int64_t count = 0;
     for (size_t i = 0; i < squeue->output.length; i++)
@@ -30,8 +30,8 @@ static int keep_to_cluster(struct sheaf_ctx *ctx, uint32_t wanted, double *room)
     double most = number_or_infinity(slurm_setting(ctx, "MaxJobCount").text);
     if (isinf(most))
         return 0;
-    AUTOTOOL struct tool squeue = {0};
-    TOOL_ADD(&squeue, "squeue", "--states=all");
+    SHEAF_AUTOCOMMAND struct sheaf_command squeue = {0};
+    SHEAF_COMMAND_ADD(&squeue, "squeue", "--states=all");
     int64_t present = wanted > most / SMALL_SHARE_OF_QUEUE ? count_jobs(ctx, &squeue) : 0;
     *room = fmin(*room, most - floor(most / 10) - (double)present); /* leaves some for others */
     return present < 0 ? -1 : 0;
@@ -43,13 +43,13 @@ static int keep_to_user(struct sheaf_ctx *ctx, uint32_t previewed, double *room)
     const struct survey *survey = slurm_survey(ctx);
     if (!survey || isinf(survey->allowance.queued))
         return survey ? 0 : -1;
-    AUTOTOOL struct tool squeue = {0};
-    TOOL_ADD(&squeue, "squeue", "--partition", survey->partition);
-    tool_addf(&squeue, "--user=%u", getuid());
+    SHEAF_AUTOCOMMAND struct sheaf_command squeue = {0};
+    SHEAF_COMMAND_ADD(&squeue, "squeue", "--partition", survey->partition);
+    sheaf_command_addf(&squeue, "--user=%u", getuid());
     if (*survey->account)
-        TOOL_ADD(&squeue, "--account", survey->account);
+        SHEAF_COMMAND_ADD(&squeue, "--account", survey->account);
     if (*survey->qos)
-        TOOL_ADD(&squeue, "--qos", survey->qos);
+        SHEAF_COMMAND_ADD(&squeue, "--qos", survey->qos);
     int64_t present = count_jobs(ctx, &squeue);
     /* One job is offered in any case: the limit may have changed, and a refusal gives a reason. */
     *room = fmin(*room, fmax(1, survey->allowance.queued - (double)present) - previewed);
@@ -78,7 +78,7 @@ int slurm_room(struct sheaf_ctx *ctx, const struct sheaf_batch *batch, uint32_t 
     return 0;
 }
 
-int slurm_room_will_come(struct sheaf_ctx *ctx, const struct tool *sbatch)
+int slurm_room_will_come(struct sheaf_ctx *ctx, const struct sheaf_command *sbatch)
 {
     static const char *const per_user[] = {"AssocMaxSubmitJobLimit", "QOSMaxSubmitJobPerUserLimit",
                                            NULL};
@@ -87,11 +87,11 @@ int slurm_room_will_come(struct sheaf_ctx *ctx, const struct tool *sbatch)
     const struct survey *survey = slurm_survey(ctx);
     if (!survey || survey->allowance.queued == 0)
         return survey ? 0 : -1;
-    if (!tool_said(sbatch, per_user))
+    if (!sheaf_command_said(sbatch, per_user))
         return 1;
-    AUTOTOOL struct tool squeue = {0};
-    TOOL_ADD(&squeue, "squeue");
-    tool_addf(&squeue, "--user=%u", getuid());
+    SHEAF_AUTOCOMMAND struct sheaf_command squeue = {0};
+    SHEAF_COMMAND_ADD(&squeue, "squeue");
+    sheaf_command_addf(&squeue, "--user=%u", getuid());
     int64_t present = count_jobs(ctx, &squeue);
     return present < 0 ? -1 : present > 0;
 }

@@ -7,14 +7,15 @@
 /* Modest, since others share the cluster and short jobs start sooner. */
 enum { USUAL_SLOTS = 64, USUAL_OVERHEAD = 30, USUAL_JOB_TIME = 4 * 3600 };
 
-static int ask_sinfo(struct sheaf_ctx *ctx, struct tool *tool, bool by_node, const char *format)
+static int ask_sinfo(struct sheaf_ctx *ctx, struct sheaf_command *tool, bool by_node,
+                     const char *format)
 {
     const char *partitions = slurm_choice(ctx, CHOICE_PARTITION);
-    TOOL_ADD(tool, "sinfo", "--noheader", by_node ? "--Node" : "--summarize");
-    tool_addf(tool, "--format=%%P %s", format);
+    SHEAF_COMMAND_ADD(tool, "sinfo", "--noheader", by_node ? "--Node" : "--summarize");
+    sheaf_command_addf(tool, "--format=%%P %s", format);
     if (partitions)
-        tool_addf(tool, "--partition=%s", partitions);
-    return slurm_ask(ctx, tool);
+        sheaf_command_addf(tool, "--partition=%s", partitions);
+    return slurm_ask(ctx, tool, PATIENT);
 }
 
 /* Finds the next line that is about a partition we use. Returns what follows the partition's name,
@@ -92,14 +93,14 @@ const struct survey *slurm_survey(struct sheaf_ctx *ctx)
     if (slurm->surveyed)
         return survey;
     *survey = (struct survey){.enforced_time = INFINITY};
-    AUTOTOOL struct tool sinfo = {0};
+    SHEAF_AUTOCOMMAND struct sheaf_command sinfo = {0};
     if (ask_sinfo(ctx, &sinfo, false, "%l %C") == 0) {
         survey_partitions(ctx, survey, sinfo.output.data);
     } else if (sinfo.status == 0 || slurm_failed_for_now(&sinfo)) {
         return NULL;
     } else {
         /* One can plan for Slurm without having it. */
-        if (sinfo.status != TOOL_MISSING)
+        if (sinfo.status != SHEAF_COMMAND_MISSING)
             sheaf_warn(ctx, "the partition's limits are unknown: %s", sheaf_error(ctx));
         sheaf_recover(ctx);
     }
@@ -141,7 +142,7 @@ int slurm_describe(struct sheaf_ctx *ctx, struct sheaf_site *site)
 
 int slurm_nodes(struct sheaf_ctx *ctx, struct sheaf_names *hosts, uint32_t **idle)
 {
-    AUTOTOOL struct tool sinfo = {0};
+    SHEAF_AUTOCOMMAND struct sheaf_command sinfo = {0};
     if (ask_sinfo(ctx, &sinfo, true, "%N %C") < 0)
         return -1;
     size_t capacity = 0;

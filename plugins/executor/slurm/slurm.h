@@ -2,7 +2,9 @@
 #ifndef PLUGINS_EXECUTOR_SLURM_SLURM_H
 #define PLUGINS_EXECUTOR_SLURM_SLURM_H
 
-#include "../../common/tool.h"
+#include "../../common/patience.h"
+#include "../../common/words.h"
+#include <sheaf/executor.h>
 
 enum { NAME_SIZE = 128 };
 
@@ -71,11 +73,12 @@ bool slurm_chose_exclusive(struct sheaf_ctx *ctx);
 
 bool slurm_in_worker(const struct sheaf_ctx *ctx);
 /* Whether the command failed for a reason that may pass. */
-bool slurm_failed_for_now(const struct tool *tool);
+bool slurm_failed_for_now(const struct sheaf_command *tool);
 /* Runs a command that is safe to repeat. Returns 0 whatever its status in the end. */
-int slurm_try(struct sheaf_ctx *ctx, struct tool *tool);
-/* The same, but requires it to succeed. */
-int slurm_ask(struct sheaf_ctx *ctx, struct tool *tool);
+int slurm_try(struct sheaf_ctx *ctx, struct sheaf_command *tool);
+/* The same, but requires it to succeed. In a hurry it is run only once. */
+enum { PATIENT, HURRIED };
+int slurm_ask(struct sheaf_ctx *ctx, struct sheaf_command *tool, bool hurried);
 /* Reads `scontrol show config`, unless this instance already has. */
 int slurm_read_settings(struct sheaf_ctx *ctx, bool hurried);
 struct slurm_setting {
@@ -85,7 +88,7 @@ struct slurm_setting {
 struct slurm_setting slurm_setting(const struct sheaf_ctx *ctx, const char *name);
 /* Begins a query of the jobs or steps of the user who owns the campaign. */
 int slurm_begin_squeue(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign,
-                       struct tool *tool);
+                       struct sheaf_command *tool);
 /* Reads [D-][[H:]M:]S at the start of `text`; 0 for anything else, such as "infinite". */
 double slurm_seconds(const char *text);
 
@@ -108,12 +111,13 @@ uint32_t slurm_usable_cpus(struct sheaf_ctx *ctx, uint32_t cpus);
 /* memory.c */
 
 /* Adds the options for a request's cores, time and memory. */
-void slurm_add_size(struct sheaf_ctx *ctx, const struct sheaf_request *shape, struct tool *sbatch);
+void slurm_add_size(struct sheaf_ctx *ctx, const struct sheaf_request *shape,
+                    struct sheaf_command *sbatch);
 /* Whether sbatch has refused how memory was asked for, and another way is now to be used. */
-bool slurm_respell_memory(struct sheaf_ctx *ctx, const struct tool *sbatch);
+bool slurm_respell_memory(struct sheaf_ctx *ctx, const struct sheaf_command *sbatch);
 /* Where Slurm polls jobs' memory, it says why it killed one only in the job's stderr. */
 void slurm_add_error_file(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign,
-                          uint32_t first, bool is_array, struct tool *sbatch);
+                          uint32_t first, bool is_array, struct sheaf_command *sbatch);
 /* Looks in that file. `index` is NULL for a job that is not in an array. */
 bool slurm_killed_for_memory(const struct sheaf_campaign *campaign, uint32_t first,
                              const char *index);
@@ -134,7 +138,7 @@ struct room {
 int slurm_room(struct sheaf_ctx *ctx, const struct sheaf_batch *batch, uint32_t others,
                struct room *room);
 /* sbatch has refused a single job, as one too many. Returns 1 if another's end could make room. */
-int slurm_room_will_come(struct sheaf_ctx *ctx, const struct tool *sbatch);
+int slurm_room_will_come(struct sheaf_ctx *ctx, const struct sheaf_command *sbatch);
 
 /* states.c */
 

@@ -19,10 +19,10 @@ double slurm_time_left(struct sheaf_ctx *ctx)
     uint32_t end = leading_number(getenv("SLURM_JOB_END_TIME"));
     if (end > time(NULL))
         return (double)(end - time(NULL));
-    AUTOTOOL struct tool squeue = {0};
-    TOOL_ADD(&squeue, "squeue", "--noheader", "--format=%A %L");
-    tool_addf(&squeue, "--jobs=%s", getenv("SLURM_JOB_ID"));
-    if (slurm_ask(ctx, &squeue) < 0) {
+    SHEAF_AUTOCOMMAND struct sheaf_command squeue = {0};
+    SHEAF_COMMAND_ADD(&squeue, "squeue", "--noheader", "--format=%A %L");
+    sheaf_command_addf(&squeue, "--jobs=%s", getenv("SLURM_JOB_ID"));
+    if (slurm_ask(ctx, &squeue, PATIENT) < 0) {
         sheaf_recover(ctx);
         return 0;
     }
@@ -45,12 +45,12 @@ int step_describe(struct sheaf_ctx *ctx, struct sheaf_site *site)
 }
 
 static int ask_steps(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign,
-                     struct tool *squeue)
+                     struct sheaf_command *squeue)
 {
     if (slurm_begin_squeue(ctx, campaign, squeue) < 0)
         return -1;
-    TOOL_ADD(squeue, "--steps", "--format=%j|%i");
-    return slurm_ask(ctx, squeue);
+    SHEAF_COMMAND_ADD(squeue, "--steps", "--format=%j|%i");
+    return slurm_ask(ctx, squeue, campaign->hurried);
 }
 
 /* Whether the last srun has ended. If so its wait status is in `status`. */
@@ -65,7 +65,7 @@ int step_list(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign,
               struct sheaf_listing *listing)
 {
     reap(sheaf_state(ctx), NULL);
-    AUTOTOOL struct tool squeue = {0};
+    SHEAF_AUTOCOMMAND struct sheaf_command squeue = {0};
     if (ask_steps(ctx, campaign, &squeue) < 0)
         return -1;
     size_t length = strlen(campaign->name);
@@ -95,7 +95,7 @@ static int await_step(struct sheaf_ctx *ctx, const struct sheaf_campaign *campai
     for (useconds_t pause = 50000; !reap(sheaf_state(ctx), &status);
          pause += pause < 900000 ? pause / 2 : 0) {
         usleep(pause);
-        AUTOTOOL struct tool squeue = {0};
+        SHEAF_AUTOCOMMAND struct sheaf_command squeue = {0};
         if (ask_steps(ctx, campaign, &squeue) < 0)
             return -1;
         if (strstr(squeue.output.data, name))
@@ -146,17 +146,18 @@ int64_t step_submit(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign
         return -1;
 
     /* Slurm lists a step, not its tasks, so one worker's death must end them all to be seen. */
-    AUTOTOOL struct tool srun = {.environment = batch->environment, .hide = hide};
-    TOOL_ADD(&srun, "srun", "--overlap", "--whole", "--ntasks-per-node=1", "--cpu-bind=none",
-             "--mpi=none", "--kill-on-bad-exit=1", "--wait=0", "--export=ALL", "--job-name", name);
-    tool_addf(&srun, "--jobid=%s", campaign->allocation);
-    tool_addf(&srun, "--nodes=%u", count);
-    tool_addf(&srun, "--ntasks=%u", count);
+    SHEAF_AUTOCOMMAND struct sheaf_command srun = {.environment = batch->environment, .hide = hide};
+    SHEAF_COMMAND_ADD(&srun, "srun", "--overlap", "--whole", "--ntasks-per-node=1",
+                      "--cpu-bind=none", "--mpi=none", "--kill-on-bad-exit=1", "--wait=0",
+                      "--export=ALL", "--job-name", name);
+    sheaf_command_addf(&srun, "--jobid=%s", campaign->allocation);
+    sheaf_command_addf(&srun, "--nodes=%u", count);
+    sheaf_command_addf(&srun, "--ntasks=%u", count);
     if (count == nodes && gpus_by_task() > 0)
-        tool_addf(&srun, "--gpus=%u", gpus_by_task());
-    TOOL_ADD(&srun, "/bin/bash", "-c", script.data);
+        sheaf_command_addf(&srun, "--gpus=%u", gpus_by_task());
+    SHEAF_COMMAND_ADD(&srun, "/bin/bash", "-c", script.data);
     if (batch->preview) {
-        tool_show(&srun, batch->preview);
+        sheaf_command_show(&srun, batch->preview);
         return count;
     }
 
@@ -165,7 +166,7 @@ int64_t step_submit(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign
     if (fd < 0)
         return log ? sheaf_fail_system(ctx, errno, "%s", log) : -1;
     struct slurm *slurm = sheaf_state(ctx);
-    slurm->srun = tool_start(ctx, &srun, fd);
+    slurm->srun = sheaf_command_detach(ctx, &srun, fd);
     close(fd);
     return slurm->srun < 0 || await_step(ctx, campaign, name, log) < 0 ? -1 : (int64_t)count;
 }

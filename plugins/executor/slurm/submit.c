@@ -50,52 +50,52 @@ static int reserve_idle_cpus(struct submission *s, const struct array *array)
 
 /* --nodelist is a demand, and --prefer takes only features. So without features, a preference is a
  * demand for a node that has room. */
-static int add_host(struct submission *s, const struct array *array, struct tool *sbatch)
+static int add_host(struct submission *s, const struct array *array, struct sheaf_command *sbatch)
 {
     const char *host = array->shape.host, *feature = sheaf_option_text(s->ctx, "host_feature");
     if (!host)
         return 0;
     int demand = s->batch->demand_hosts ? 1 : feature ? 0 : reserve_idle_cpus(s, array);
     if (demand > 0)
-        tool_addf(sbatch, "--nodelist=%s", host);
+        sheaf_command_addf(sbatch, "--nodelist=%s", host);
     else if (feature)
-        tool_addf(sbatch, "--prefer=%s%s", feature, host);
+        sheaf_command_addf(sbatch, "--prefer=%s%s", feature, host);
     return demand;
 }
 
 static int build_command(struct submission *s, const struct array *array, const char *name,
-                         const char *dependency, struct tool *sbatch)
+                         const char *dependency, struct sheaf_command *sbatch)
 {
     /* The script opens its own output, so that a node which cannot see it can say so. */
-    TOOL_ADD(sbatch, "sbatch", "--parsable", "--export=ALL", "--chdir=/", "--output=/dev/null",
-             "--nodes=1", "--ntasks=1");
+    SHEAF_COMMAND_ADD(sbatch, "sbatch", "--parsable", "--export=ALL", "--chdir=/",
+                      "--output=/dev/null", "--nodes=1", "--ntasks=1");
     const struct sheaf_request *shape = &array->shape;
     slurm_add_error_file(s->ctx, s->campaign, s->batch->first + array->first, array->count > 1,
                          sbatch);
     slurm_add_size(s->ctx, shape, sbatch);
     if (shape->gpus > 0)
-        tool_addf(sbatch, "--gres=gpu:%u", shape->gpus);
+        sheaf_command_addf(sbatch, "--gres=gpu:%u", shape->gpus);
     if (add_host(s, array, sbatch) < 0)
         return -1;
     for (const char *const *key = (const char *const[]){"partition", "account", "qos", NULL}; *key;
          key++)
         if (sheaf_option_text(s->ctx, *key))
-            tool_addf(sbatch, "--%s=%s", *key, sheaf_option_text(s->ctx, *key));
+            sheaf_command_addf(sbatch, "--%s=%s", *key, sheaf_option_text(s->ctx, *key));
     const struct sheaf_text *extra = &((struct slurm *)sheaf_state(s->ctx))->extra;
     if (extra->length > 0)
         sheaf_text_add_bytes(&sbatch->words, extra->data, extra->length);
 
     const char *excluded = slurm_choice(s->ctx, CHOICE_EXCLUDE);
     if (s->avoid)
-        tool_addf(sbatch, "--exclude=%s%s%s", s->avoid, excluded ? "," : "",
-                  excluded ? excluded : "");
-    tool_addf(sbatch, "--job-name=%s", name);
+        sheaf_command_addf(sbatch, "--exclude=%s%s%s", s->avoid, excluded ? "," : "",
+                           excluded ? excluded : "");
+    sheaf_command_addf(sbatch, "--job-name=%s", name);
     if (array->throttle < array->count)
-        tool_addf(sbatch, "--array=0-%u%%%u", array->count - 1, array->throttle);
+        sheaf_command_addf(sbatch, "--array=0-%u%%%u", array->count - 1, array->throttle);
     else if (array->count > 1)
-        tool_addf(sbatch, "--array=0-%u", array->count - 1);
+        sheaf_command_addf(sbatch, "--array=0-%u", array->count - 1);
     if (*dependency)
-        tool_addf(sbatch, "--dependency=afterany%s", dependency);
+        sheaf_command_addf(sbatch, "--dependency=afterany%s", dependency);
     return 0;
 }
 
@@ -120,15 +120,14 @@ static bool take_id(char *output, struct array *array)
 /* Returns 1 if the job is there. */
 static int find_by_name(struct submission *s, const char *name, struct array *array)
 {
-    AUTOTOOL struct tool squeue = {0};
+    SHEAF_AUTOCOMMAND struct sheaf_command squeue = {0};
     if (slurm_begin_squeue(s->ctx, s->campaign, &squeue) < 0)
         return -1;
-    TOOL_ADD(&squeue, "--states=all", "--format=%F", "--name", name);
-    squeue.hurried = false;
-    return slurm_ask(s->ctx, &squeue) < 0 ? -1 : take_id(squeue.output.data, array);
+    SHEAF_COMMAND_ADD(&squeue, "--states=all", "--format=%F", "--name", name);
+    return slurm_ask(s->ctx, &squeue, PATIENT) < 0 ? -1 : take_id(squeue.output.data, array);
 }
 
-static enum outcome learn_id(struct submission *s, struct tool *sbatch, const char *name,
+static enum outcome learn_id(struct submission *s, struct sheaf_command *sbatch, const char *name,
                              struct array *array)
 {
     int found = take_id(sbatch->output.data, array) ? 1 : find_by_name(s, name, array);
@@ -138,13 +137,13 @@ static enum outcome learn_id(struct submission *s, struct tool *sbatch, const ch
 }
 
 /* A limit of 0 is no full queue: it is how many sites refuse a wrong partition or account. */
-static enum outcome judge_no_room(struct submission *s, const struct tool *sbatch)
+static enum outcome judge_no_room(struct submission *s, const struct sheaf_command *sbatch)
 {
     int will_come = slurm_room_will_come(s->ctx, sbatch);
     if (will_come < 0)
         return FAILED;
     if (will_come) {
-        tool_note_no_room(s->ctx, sbatch, &((struct slurm *)sheaf_state(s->ctx))->no_room_noted);
+        note_no_room(s->ctx, sbatch, &((struct slurm *)sheaf_state(s->ctx))->no_room_noted);
         return QUEUE_FULL;
     }
     /* The job that was in the way may have ended since. */
@@ -152,20 +151,20 @@ static enum outcome judge_no_room(struct submission *s, const struct tool *sbatc
         s->tried_again = true;
         return TRY_AGAIN;
     }
-    tool_fail(s->ctx, sbatch, SHEAF_FAULT_INPUT);
+    sheaf_command_fail(s->ctx, sbatch, SHEAF_FAULT_INPUT);
     return sheaf_fail_within(s->ctx, "this account, partition and QOS allow you no jobs");
 }
 
-static enum outcome call_sbatch(struct submission *s, struct tool *sbatch, const char *name,
-                                struct array *array)
+static enum outcome call_sbatch(struct submission *s, struct sheaf_command *sbatch,
+                                const char *name, struct array *array)
 {
     static const char *const full[] = {"MaxSubmit", "GrpSubmit", NULL};
     for (struct backoff backoff = {0};;) {
-        if (tool_run(s->ctx, sbatch) < 0)
+        if (sheaf_command_run(s->ctx, sbatch) < 0)
             return FAILED;
         if (sbatch->status == 0)
             return learn_id(s, sbatch, name, array);
-        if (tool_said(sbatch, full))
+        if (sheaf_command_said(sbatch, full))
             return array->count > 1 || s->standing_by_for ? QUEUE_FULL : judge_no_room(s, sbatch);
         if (slurm_respell_memory(s->ctx, sbatch))
             return TRY_AGAIN;
@@ -174,9 +173,9 @@ static enum outcome call_sbatch(struct submission *s, struct tool *sbatch, const
             return TRY_AGAIN;
         }
         if (!slurm_failed_for_now(sbatch))
-            return tool_fail(s->ctx, sbatch, SHEAF_FAULT_INPUT);
+            return sheaf_command_fail(s->ctx, sbatch, SHEAF_FAULT_INPUT);
         if (!backoff_wait(s->ctx, &backoff))
-            return tool_fail(s->ctx, sbatch, SHEAF_FAULT_SYSTEM);
+            return sheaf_command_fail(s->ctx, sbatch, SHEAF_FAULT_SYSTEM);
         /* After a time-out the job may be there or not. */
         int found = find_by_name(s, name, array);
         if (found != 0)
@@ -202,7 +201,8 @@ static enum outcome submit_array(struct submission *s, struct arrays *arrays, ui
     snprintf(number, sizeof number, "$((%u + SLURM_ARRAY_TASK_ID))", first);
     worker_script(s->ctx, s->batch, number, s->standing_by_for ? shun_node : "", &script);
 
-    AUTOTOOL struct tool sbatch = {.environment = s->batch->environment, .hide = hidden};
+    SHEAF_AUTOCOMMAND struct sheaf_command sbatch = {.environment = s->batch->environment,
+                                                     .hide = hidden};
     const char *awaited = sheaf_text_get(s->ctx, &dependency);
     sbatch.input = sheaf_text_get(s->ctx, &script);
     if (!awaited || !sbatch.input || build_command(s, array, name, awaited, &sbatch) < 0)
@@ -215,7 +215,7 @@ static enum outcome submit_array(struct submission *s, struct arrays *arrays, ui
         sheaf_text_printf(s->batch->preview, "%s%s\n", first ? "\n" : "", sbatch.input);
     slurm->script_shown = true;
     snprintf(array->id, sizeof array->id, "JOB%u", arrays->count + 1);
-    tool_show(&sbatch, s->batch->preview);
+    sheaf_command_show(&sbatch, s->batch->preview);
     return ACCEPTED;
 }
 

@@ -1,0 +1,15 @@
+/* Taking apart what commands print and environments hold. */
+#ifndef PLUGINS_COMMON_WORDS_H
+#define PLUGINS_COMMON_WORDS_H
+
+#include <sheaf/text.h>
+
+/* Points at each word of a text in which a NUL follows each, and ends with NULL. Free it. */
+char **split_at_nuls(struct sheaf_ctx *ctx, const struct sheaf_text *words);
+/* `prefixes` ends with NULL. */
+bool starts_with_any(const char *text, const char *const *prefixes);
+/* The number that `text` starts with; 0 for NULL or anything else. */
+uint32_t leading_number(const char *text);
+int64_t mebibytes(int64_t bytes);
+
+#endif
