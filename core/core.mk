@@ -3,6 +3,7 @@ pkginclude_HEADERS = include/sheaf/checkpoint.h include/sheaf/clusterer.h includ
 	include/sheaf/context.h include/sheaf/cost.h \
 	include/sheaf/executor.h include/sheaf/format.h include/sheaf/host.h include/sheaf/locality.h \
 	include/sheaf/packer.h include/sheaf/plan.h include/sheaf/plugin.h include/sheaf/run.h \
+	include/sheaf/scheduler.h \
 	include/sheaf/serializer.h include/sheaf/split.h include/sheaf/stream.h include/sheaf/text.h \
 	include/sheaf/trace.h include/sheaf/workflow.h
 

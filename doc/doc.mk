@@ -9,8 +9,8 @@ dist_manual_DATA = doc/architecture.md doc/auto.md doc/benchmarks.md doc/cluster
 dist_man_MANS = doc/man/sheaf.1 doc/man/sheaf.ini.5
 
 # Not under sysconfdir, where installing would overwrite a site's own file.
-dist_pkgdata_DATA = conf/htcondor.ini conf/pegasus.ini conf/sheaf.ini conf/slurm.ini \
-	conf/slurm-whole-nodes.ini
+dist_pkgdata_DATA = conf/gridengine.ini conf/htcondor.ini conf/pbs.ini conf/pegasus.ini \
+	conf/sheaf.ini conf/slurm.ini conf/slurm-whole-nodes.ini conf/ssh.ini
 
 completiondir = $(datadir)/bash-completion/completions
 dist_completion_DATA = doc/sheaf.bash

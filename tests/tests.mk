@@ -1,7 +1,7 @@
 # `make check` runs the Check suites. `./dev test` adds the tests of the command line.
 
 unit_sources = tests/unit/base.c tests/unit/checkpoint.c tests/unit/codec.c tests/unit/dispatch.c tests/unit/journal.c \
-	tests/unit/main.c tests/unit/packers.c tests/unit/plan.c tests/unit/pool.c \
+	tests/unit/command.c tests/unit/main.c tests/unit/packers.c tests/unit/plan.c tests/unit/pool.c \
 	tests/unit/serializer.c tests/unit/split.c tests/unit/stored.c tests/unit/stored_plan.c \
 	tests/unit/run.c tests/unit/unit.h
 

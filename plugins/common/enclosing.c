@@ -12,6 +12,18 @@ static const char *const devices[] = {"CUDA_VISIBLE_DEVICES=",
                                       NULL};
 static const char *const scratch[] = {"TMPDIR=", "TMP=", "TEMP=", NULL};
 
+static const char *const set_by_gridengine[] = {
+    "JOB_ID=",      "JOB_NAME=",          "JOB_SCRIPT=",
+    "NHOSTS=",      "NQUEUES=",           "NSLOTS=",
+    "PE=",          "PE_HOSTFILE=",       "QUEUE=",
+    "REQNAME=",     "REQUEST=",           "RESTARTED=",
+    "SGE_ACCOUNT=", "SGE_BINDING=",       "SGE_CWD_PATH=",
+    "SGE_HGR_",     "SGE_JOB_SPOOL_DIR=", "SGE_O_",
+    "SGE_STD",      "SGE_TASK_",          NULL};
+static const char *const set_by_pbs[] = {
+    "NCPUS=",   "PBS_ARRAY", "PBS_ENVIRONMENT=", "PBS_JOB",      "PBS_MOMPORT=",
+    "PBS_NODE", "PBS_O_",    "PBS_QUEUE=",       "PBS_TASKNUM=", NULL};
+
 const char *const thread_variables[] = {"CUBACORES",
                                         "GOMAXPROCS",
                                         "JULIA_NUM_THREADS",
@@ -87,8 +99,47 @@ static bool describes_htcondor_job(const char *variable)
            starts_with_any(variable, devices) || counts_threads(variable);
 }
 
+/* Other programs use the name JOB_ID too. */
+bool in_gridengine_job(void)
+{
+    return getenv("JOB_ID") && getenv("SGE_JOB_SPOOL_DIR");
+}
+
+static bool describes_job(const char *variable, const char *id, const char *const *set_by_scheduler)
+{
+    if (starts_with_any(variable, scratch))
+        return strstr(variable, id);
+    return starts_with_any(variable, set_by_scheduler) || starts_with_any(variable, devices);
+}
+
+static bool describes_pbs_job(const char *variable)
+{
+    static const char threads[] = "OMP_NUM_THREADS=";
+    const char *id = getenv("PBS_JOBID"), *cores = getenv("NCPUS");
+    if (id && cores && strncmp(variable, threads, strlen(threads)) == 0)
+        return strcmp(variable + strlen(threads), cores) == 0;
+    return id && describes_job(variable, id, set_by_pbs);
+}
+
+static bool describes_gridengine_job(const char *variable)
+{
+    const char *id = getenv("JOB_ID");
+    return id && in_gridengine_job() && describes_job(variable, id, set_by_gridengine);
+}
+
+bool belongs_to_node(const char *variable)
+{
+    static const char *const of_session[] = {"HOSTNAME=",        "KRB5CCNAME=",    "SSH_",
+                                             "XDG_RUNTIME_DIR=", JOB_VARIABLE "=", NULL};
+    return starts_with_any(variable, of_session) || starts_with_any(variable, scratch) ||
+           starts_with_any(variable, devices) || starts_with_any(variable, set_by_gridengine) ||
+           starts_with_any(variable, set_by_pbs);
+}
+
 bool describes_enclosing_job(struct sheaf_ctx *ctx, const char *variable)
 {
     (void)ctx;
-    return describes_slurm_job(variable) || describes_htcondor_job(variable);
+    return describes_slurm_job(variable) || describes_htcondor_job(variable) ||
+           describes_gridengine_job(variable) || describes_pbs_job(variable) ||
+           strncmp(variable, JOB_VARIABLE "=", strlen(JOB_VARIABLE "=")) == 0;
 }

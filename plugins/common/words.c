@@ -1,4 +1,5 @@
 #include "words.h"
+#include <sheaf/plugin.h>
 #include <string.h>
 
 char **split_at_nuls(struct sheaf_ctx *ctx, const struct sheaf_text *words)
@@ -8,6 +9,22 @@ char **split_at_nuls(struct sheaf_ctx *ctx, const struct sheaf_text *words)
     for (size_t at = 0, count = 0; vector && at < words->length; at += strlen(words->data + at) + 1)
         vector[count++] = words->data + at;
     return vector;
+}
+
+int read_extra(struct sheaf_ctx *ctx, struct sheaf_text *words)
+{
+    if (!sheaf_option_text(ctx, "extra"))
+        return 0;
+    /* As a whole command, or a first word such as --mem=1G would be read as an assignment. */
+    SHEAF_AUTOFREE char *command = sheaf_asprintf(ctx, "x %s", sheaf_option_text(ctx, "extra"));
+    SHEAF_AUTOTEXT struct sheaf_text all = {0};
+    size_t count = command ? sheaf_command_words(command, &all) : 0;
+    if (!command || !sheaf_text_get(ctx, &all))
+        return -1;
+    if (count == 0)
+        return sheaf_option_fail(ctx, "extra", "must be plain words; quote $, ; and the like");
+    sheaf_text_add_bytes(words, all.data + sizeof "x", all.length - sizeof "x");
+    return sheaf_text_get(ctx, words) ? 0 : -1;
 }
 
 bool starts_with_any(const char *text, const char *const *prefixes)

@@ -1,4 +1,4 @@
-/* Taking apart what commands print and environments hold. */
+/* Taking apart options, environments and what commands print. */
 #ifndef PLUGINS_COMMON_WORDS_H
 #define PLUGINS_COMMON_WORDS_H
 
@@ -6,6 +6,8 @@
 
 /* Points at each word of a text in which a NUL follows each, and ends with NULL. Free it. */
 char **split_at_nuls(struct sheaf_ctx *ctx, const struct sheaf_text *words);
+/* Adds each word of the plugin's `extra` option, and a NUL. */
+int read_extra(struct sheaf_ctx *ctx, struct sheaf_text *words);
 /* `prefixes` ends with NULL. */
 bool starts_with_any(const char *text, const char *const *prefixes);
 /* The number that `text` starts with; 0 for NULL or anything else. */

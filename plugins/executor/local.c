@@ -1,6 +1,7 @@
 /* This machine. It submits nothing, so the host runs the tasks itself, within what is found here.
  */
 #include "../common/setup.h"
+#include "../common/share.h"
 #include "../common/words.h"
 #include <glob.h>
 #include <math.h>
@@ -111,7 +112,10 @@ static int describe(struct sheaf_ctx *ctx, struct sheaf_site *site)
         .memory = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE),
     };
     apply_cgroups(&allowance, sheaf_option_text(ctx, "cgroups"));
-    site->slots = (uint32_t)ceil(allowance.cpus);
+    /* Those schedulers often leave it to a job to keep within its cores. */
+    uint32_t given = enclosing_cores(ctx);
+    site->shares_signals = given > 0;
+    site->slots = (uint32_t)ceil(given ? fmin(allowance.cpus, given) : allowance.cpus);
     site->memory = sheaf_option_given(ctx, "memory") ? sheaf_option_integer(ctx, "memory")
                                                      : (int64_t)allowance.memory;
     site->gpus = list_gpus(ctx);

@@ -23,4 +23,6 @@ def test_the_first_node_holds_exactly_the_first_release(binary):
 
 
 def test_exactly_the_declared_functions_are_exported(binary):
-    assert exported(binary, r"SHEAF_\d+") == set(functions(ROOT / "include"))
+    # Those of <sheaf/scheduler.h> are linked into a plugin.
+    declared = {name for name in functions(ROOT / "include") if "_scheduler_" not in name}
+    assert exported(binary, r"SHEAF_\d+") == declared

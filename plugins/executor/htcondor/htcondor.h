@@ -3,11 +3,11 @@
 #ifndef PLUGINS_EXECUTOR_HTCONDOR_HTCONDOR_H
 #define PLUGINS_EXECUTOR_HTCONDOR_HTCONDOR_H
 
+#include "../../common/entry.h"
 #include "../../common/patience.h"
 #include "../../common/words.h"
 #include <sheaf/executor.h>
 
-#define ENTRY_SCRIPT "enter.sh"
 /* Sites differ in their setup, so each batch has a script, named for its first worker. */
 #define SCRIPT_FORMAT "%u.sh"
 #define USER_LOG "workers.log"
@@ -53,8 +53,8 @@ void describe_dag(const struct sheaf_batch *batch, const char *description,
 
 /* Writes ENTRY_SCRIPT, which takes on the environment and runs a batch's script, unless it is
  * there. */
-int write_entry_script(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign,
-                       char *const *environment);
+int store_environment(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign,
+                      char *const *environment);
 
 /* userlog.c */
 

@@ -34,7 +34,7 @@ static int save_scripts(const struct submission *s)
 {
     SHEAF_AUTOTEXT struct sheaf_text script = {0};
     worker_script(s->ctx, &s->batch, "$1", "", &script);
-    if (!s->batch.preview && write_entry_script(s->ctx, s->campaign, s->batch.environment) < 0)
+    if (!s->batch.preview && store_environment(s->ctx, s->campaign, s->batch.environment) < 0)
         return -1;
     char name[32];
     snprintf(name, sizeof name, SCRIPT_FORMAT, s->batch.first);

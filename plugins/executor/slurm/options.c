@@ -135,26 +135,16 @@ bool slurm_chose_exclusive(struct sheaf_ctx *ctx)
 
 int slurm_read_extra(struct sheaf_ctx *ctx)
 {
-    if (!sheaf_option_text(ctx, "extra"))
-        return 0;
-    /* As a whole command, or a first word such as --mem=1G would be read as an assignment. */
-    SHEAF_AUTOFREE char *command =
-        sheaf_asprintf(ctx, "sbatch %s", sheaf_option_text(ctx, "extra"));
-    SHEAF_AUTOTEXT struct sheaf_text words = {0};
-    size_t count = command ? sheaf_command_words(command, &words) : 0;
-    if (!command || !sheaf_text_get(ctx, &words))
-        return -1;
-    if (count == 0)
-        return sheaf_option_fail(ctx, "extra", "must be plain words; quote $, ; and the like");
-
     struct sheaf_text *extra = &((struct slurm *)sheaf_state(ctx))->extra;
-    for (const char *word = words.data; (word = next_word(&words, word));) {
+    if (read_extra(ctx, extra) < 0)
+        return -1;
+    for (const char *word = extra->length ? extra->data : NULL; word;
+         word = next_word(extra, word)) {
         int length = word[0] && word[1] == '-' ? (int)strcspn(word, "=") : 2;
         for (const struct sbatch_option *option = reserved; option->name; option++)
             if (match(word, option))
                 return sheaf_option_fail(ctx, "extra", "cannot hold %.*s, which sheaf relies on",
                                          length, word);
-        sheaf_text_add_bytes(extra, word, strlen(word) + 1);
     }
-    return sheaf_text_get(ctx, extra) ? 0 : -1;
+    return 0;
 }

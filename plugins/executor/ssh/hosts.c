@@ -1,0 +1,98 @@
+/* The hosts that the user named. */
+#include "ssh.h"
+#include <sheaf/stream.h>
+#include <stdio.h>
+#include <string.h>
+
+struct host *find_host(const struct ssh *ssh, const char *name)
+{
+    for (size_t i = 0; i < ssh->count; i++)
+        if (strcmp(ssh->hosts[i].berth.host, name) == 0)
+            return &ssh->hosts[i];
+    return NULL;
+}
+
+/* What is wrong with a name, or NULL. It goes into scripts, and ssh may give it to a shell. */
+static const char *flaw_of(const struct ssh *ssh, const char *name)
+{
+    static const char allowed[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-._@:/";
+    if (!*name || *name == '-' || name[strspn(name, allowed)])
+        return "is not the name of a host";
+    if (!name[strspn(name, "0123456789")])
+        return "is not the name of a host; give a port in ~/.ssh/config, and cores in a file";
+    if (strlen(name) >= sizeof ssh->hosts->berth.host)
+        return "is too long; give it a short name in ~/.ssh/config";
+    return find_host(ssh, name) ? "is named twice" : NULL;
+}
+
+static int add_host(struct sheaf_ctx *ctx, const char *name, uint32_t cores)
+{
+    struct ssh *ssh = sheaf_state(ctx);
+    if (SHEAF_RESERVE(ctx, ssh->hosts, ssh->capacity, ssh->count + 1) < 0)
+        return -1;
+    struct host *host = &ssh->hosts[ssh->count++];
+    *host = (struct host){.stated_cores = cores};
+    snprintf(host->berth.host, sizeof host->berth.host, "%s", name);
+    return 0;
+}
+
+static int read_line(struct sheaf_ctx *ctx, const struct sheaf_input *in, char *line)
+{
+    const char *path = sheaf_input_name(in);
+    uint64_t number = sheaf_input_line_number(in);
+    char *rest = sheaf_trim(strsep(&line, "#"));
+    const char *name = strsep(&rest, " \t"), *flaw = flaw_of(sheaf_state(ctx), name);
+    int64_t cores = 0;
+    if (!*name)
+        return 0;
+    if (flaw)
+        return sheaf_fail_at(ctx, path, number, "\"%s\" %s", name, flaw);
+    if (rest &&
+        (!sheaf_parse_integer(rest = sheaf_trim(rest), &cores) || cores < 1 || cores > UINT16_MAX))
+        return sheaf_fail_at(ctx, path, number, "\"%s\" is not a number of cores", rest);
+    return add_host(ctx, name, (uint32_t)cores);
+}
+
+static int read_file(struct sheaf_ctx *ctx, const char *path)
+{
+    if (!*path || strcmp(path, "-") == 0)
+        return sheaf_option_fail(ctx, "hosts", "needs a file after the @, which workers can read");
+    struct sheaf_input *in = sheaf_input_open(ctx, path);
+    char *line;
+    int result = in ? 1 : -1;
+    while (result > 0 && (result = sheaf_input_line(in, &line)) > 0)
+        result = read_line(ctx, in, line) < 0 ? -1 : 1;
+    sheaf_input_close(in);
+    if (result == 0 && ((struct ssh *)sheaf_state(ctx))->count == 0)
+        return sheaf_fail_at(ctx, path, 0, "it names no host");
+    return result;
+}
+
+static int read_list(struct sheaf_ctx *ctx, const char *list)
+{
+    SHEAF_AUTOFREE char *copy = sheaf_strdup(ctx, list);
+    for (char *rest = copy, *name; (name = strsep(&rest, ":"));) {
+        const char *flaw = flaw_of(sheaf_state(ctx), name);
+        if (flaw)
+            return sheaf_option_fail(ctx, "hosts", "\"%s\" %s", name, flaw);
+        if (add_host(ctx, name, 0) < 0)
+            return -1;
+    }
+    return copy ? 0 : -1;
+}
+
+int read_hosts(struct sheaf_ctx *ctx)
+{
+    struct ssh *ssh = sheaf_state(ctx);
+    const char *hosts = sheaf_option_text(ctx, "hosts");
+    if (ssh->count > 0)
+        return 0;
+    if (!hosts)
+        return sheaf_fail(ctx, "executor \"ssh\" needs hosts: --executor ssh,hosts=a:b:c, or "
+                               "ssh,hosts=@FILE");
+    int result = *hosts == '@' ? read_file(ctx, hosts + 1) : read_list(ctx, hosts);
+    if (result < 0)
+        ssh->count = 0;
+    return result;
+}
