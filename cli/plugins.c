@@ -234,7 +234,7 @@ static const struct flag flags[] = {
     {"sample", 0, "TEXT",
      "For check: an input that a format or trace plugin can read, a path that a locality plugin "
      "knows, or an argument for making a split; may repeat"},
-    {"submit", 0, NULL, "For check: let an executor submit two short jobs"},
+    {"submit", 0, NULL, "For check: let an executor submit a few short jobs"},
     {0}};
 
 const struct command plugins_command = {

@@ -1,5 +1,6 @@
 kit_sources = cli/kit/kit.h cli/kit/new.c cli/kit/check/check.h cli/kit/check/clusterer.c \
-	cli/kit/check/codec.c cli/kit/check/executor.c \
+	cli/kit/check/codec.c cli/kit/check/executor.c cli/kit/check/executor_runs.c \
+	cli/kit/check/executor_runs.h \
 	cli/kit/check/format.c cli/kit/check/locality.c \
 	cli/kit/check/packer.c cli/kit/check/run.c cli/kit/check/script.c \
 	cli/kit/check/script.h cli/kit/check/serializer.c \

@@ -16,19 +16,27 @@ static const char *starter(const char *stem)
 static int write_starter(struct sheaf_ctx *ctx, const char *path, const char *text,
                          enum sheaf_kind kind, const char *name)
 {
-    static const char name_mark[] = "@NAME@", kind_mark[] = "@KIND@";
+    const struct {
+        const char *mark, *text;
+    } blanks[] = {
+        {"@NAME@", name},
+        {"@KIND@", kind_name(kind)},
+        {"@LIBS@",
+         kind == SHEAF_KIND_EXECUTOR ? " $$(pkg-config --variable=schedulerlib sheaf)" : ""},
+    };
     struct sheaf_output *out = path ? sheaf_output_open(ctx, path) : NULL;
     if (!out)
         return -1;
     while (*text) {
-        if (strncmp(text, name_mark, strlen(name_mark)) == 0) {
-            sheaf_output_text(out, name);
-            text += strlen(name_mark);
-        } else if (strncmp(text, kind_mark, strlen(kind_mark)) == 0) {
-            sheaf_output_text(out, kind_name(kind));
-            text += strlen(kind_mark);
-        } else {
+        size_t i = 0;
+        while (i < SHEAF_COUNT_OF(blanks) &&
+               strncmp(text, blanks[i].mark, strlen(blanks[i].mark)) != 0)
+            i++;
+        if (i == SHEAF_COUNT_OF(blanks)) {
             sheaf_output_write(out, text++, 1);
+        } else {
+            sheaf_output_text(out, blanks[i].text);
+            text += strlen(blanks[i].mark);
         }
     }
     return sheaf_output_close(out);

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 from support import BUILD, SHEAF
-from support.plugins import CHECK_FLAGS, build_starter
+from support.plugins import CHECK_FLAGS, build_own_executor, build_starter
 
 KIT = BUILD / "libexec/kit"
 REFUSED_ALL = "FAILED  does some work: it refused all that it was asked"
@@ -52,13 +52,20 @@ ABSENT = 'return sheaf_fail_system(ctx, 0, "no");'
     ("split", ["create"], 'return sheaf_fail(ctx, "no"), NULL;'),
     ("executor", ["describe"], NO),
     ("executor", ["describe"], ABSENT),
-    ("executor", ["submit"], NO),
-    ("executor", ["submit"], ABSENT),
 ])
 def test_refusing_all_work_is_a_failure(sheaf, kind, operations, refusal):
     done = check_refusing(sheaf, kind, operations, refusal)
     assert done.returncode == 1 and REFUSED_ALL in done.stdout, done.stdout
     assert " 1 failed, " in done.stdout
+
+
+@pytest.mark.parametrize("refusal", [NO, ABSENT])
+def test_an_executor_that_submits_nothing_fails(sheaf, refusal):
+    head = "const struct sheaf_batch *batch)\n{"
+    plugin = build_own_executor(sheaf, head, head + refusal)
+    assert REFUSED_ALL in sheaf("plugins", "check", plugin, status=1).stdout
+    verdicts = sheaf("plugins", "check", plugin, "--submit", status=1).stdout
+    assert len(re.findall(r"^FAILED .*: no$", verdicts, re.M)) == 5, verdicts
 
 
 @pytest.mark.parametrize("kind, operations", [

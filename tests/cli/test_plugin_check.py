@@ -4,9 +4,10 @@ import re
 
 import pytest
 from support import BUILD, FIXTURES, SANITIZED
-from support.plugins import CHECK_FLAGS, build_starter
+from support.plugins import CHECK_FLAGS, build_own_executor, build_starter
 
 SHIPPED = sorted(f"{path.parent.name}/{path.stem}" for path in BUILD.glob("built-plugins/*/*.so"))
+SHIPPED.remove("executor/ssh")  # it can do nothing without hosts, which tests/clusters gives it
 
 FLAGS = {
     "format/lines": ["--sample", "tasks.txt"],
@@ -31,7 +32,9 @@ NO_COMMANDS = ["writes independent tasks", "writes tasks that have only a comman
 # The checks that each plugin skips. Any other skips none.
 SKIPS = {
     "clusterer/runtime": ["plans tasks without runtimes"],
+    "executor/gridengine": NO_SUBMIT,
     "executor/htcondor": NO_SUBMIT,
+    "executor/pbs": NO_SUBMIT,
     "executor/slurm": NO_SUBMIT,
     "format/angel": NO_COMMANDS + NO_SAMPLE,
     "format/dax": NO_SAMPLE,
@@ -96,8 +99,12 @@ MISTAKES = [
     ("locality", "file, 0, status", "file, -1, status", "bytes at -1"),
     ("trace", "i < timeline->count", "i < 0", "the same with records as without"),
     ("executor", "site->slots = 2", "site->slots = 0", "offers no slots"),
-    ("executor", "batch->prologue, batch->epilogue", 'batch->prologue, ""', "preview lacks"),
-    ("executor", "running ? SHEAF_WORKER_RUNNING", "running ? SHEAF_WORKER_ENDED",
+]
+
+# The same for an executor that has operations of its own, as the first release's starter has.
+OWN_EXECUTOR_MISTAKES = [
+    ("batch->prologue, batch->epilogue", 'batch->prologue, ""', [], "preview lacks"),
+    ("running ? SHEAF_WORKER_RUNNING", "running ? SHEAF_WORKER_ENDED", ["--submit"],
      "it lists 0 of 2 workers"),
 ]
 
@@ -106,9 +113,16 @@ MISTAKES = [
                          ids=[f"{mistake[0]}: {mistake[3]}" for mistake in MISTAKES])
 def test_a_mistake_is_caught(sheaf, kind, old, new, verdict):
     plugin = build_starter(sheaf, kind, (old, new))
-    flags = [] if verdict in ("preview lacks", "offers no slots") else CHECK_FLAGS.get(kind, [])
+    flags = [] if verdict == "offers no slots" else CHECK_FLAGS.get(kind, [])
     lines = sheaf("plugins", "check", plugin, *flags, status=1).stdout.splitlines()
     assert any(line.startswith("FAILED") and verdict in line for line in lines), lines
+
+
+@pytest.mark.parametrize("old, new, flags, verdict", OWN_EXECUTOR_MISTAKES,
+                         ids=[mistake[3] for mistake in OWN_EXECUTOR_MISTAKES])
+def test_an_executors_mistake_is_caught(sheaf, old, new, flags, verdict):
+    lines = sheaf("plugins", "check", build_own_executor(sheaf, old, new), *flags, status=1).stdout
+    assert re.search(rf"^FAILED .*{verdict}", lines, flags=re.M), lines
 
 
 def test_the_file_is_checked_and_not_its_installed_namesake(sheaf):
@@ -119,5 +133,5 @@ def test_the_file_is_checked_and_not_its_installed_namesake(sheaf):
 
 
 def test_nothing_is_submitted_unasked(sheaf):
-    plugin = build_starter(sheaf, "executor", ("pid_t pid;\n    char", "abort(); pid_t pid; char"))
+    plugin = build_own_executor(sheaf, "pid_t pid;\n    char", "abort(); pid_t pid; char")
     assert "skipped starts, lists and cancels" in sheaf("plugins", "check", plugin).stdout

@@ -2,7 +2,7 @@
 
 import subprocess
 
-from support import ROOT
+from support import BUILD, ROOT
 
 KINDS = "format serializer clusterer packer split locality codec trace executor".split()
 
@@ -20,9 +20,18 @@ def build_starter(sheaf, kind, *edits):
     return build_plugin(sheaf, source)
 
 
+def build_own_executor(sheaf, old, new):
+    """The same from the first release's executor, which does without <sheaf/scheduler.h>."""
+    source = (ROOT / "tests/frozen/1/starters/executor.c").read_text()
+    assert old in source, old
+    return build_plugin(sheaf, source.replace(old, new))
+
+
 def build_plugin(sheaf, source, include=ROOT / "include"):
     """Build mine/mine.so from this text."""
     sheaf.write("mine/mine.c", source)
     command = ["cc", "-shared", "-fPIC", f"-I{include}", "mine/mine.c", "-o", "mine/mine.so"]
+    if "<sheaf/scheduler.h>" in source:
+        command += ["-fvisibility=hidden", BUILD / "plugins/common/.libs/libscheduler.a"]
     subprocess.run(command, cwd=sheaf.dir, check=True)
     return "mine/mine.so"

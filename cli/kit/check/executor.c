@@ -1,6 +1,6 @@
 /* Nothing is submitted to a scheduler unless the user asks for it. */
 #include "engine/kinds/executor.h"
-#include "cli/kit/check/check.h"
+#include "cli/kit/check/executor_runs.h"
 #include "core/base/system.h"
 #include <errno.h>
 #include <inttypes.h>
@@ -168,5 +168,9 @@ const struct check executor_checks[] = {
     {"describes what it offers", describes_a_site, 0, OF_CONDUCT},
     {"previews a batch without writing anything", previews, 0, OF_WORK},
     {"starts, lists and cancels two workers", submits, 0, OF_WORK},
+    {"runs a graph, where a failure costs only its descendants", check_run, RUN_GRAPH, OF_WORK},
+    {"replaces a worker that is killed", check_run, RUN_KILLED, OF_WORK},
+    {"goes on past a worker's time limit", check_run, RUN_LATE, OF_WORK},
+    {"attaches to a run, and cancels it", check_run, RUN_CANCELLED, OF_WORK},
     {0},
 };

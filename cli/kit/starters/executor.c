@@ -1,18 +1,57 @@
-/* Workers as background processes of this machine. For a scheduler, put its commands in the place
- * of start(), is_running() and kill().
+/* A batch scheduler, played by this machine: bash submits a job, ps lists the jobs, and kill
+ * removes one. Put your scheduler's commands in their place. <sheaf/scheduler.h> does all the rest.
  *
  * Try it: SHEAF_PLUGIN_PATH=. sheaf run 1:9 --from range --command 'echo {}' --executor @NAME@ */
-#undef _GNU_SOURCE
-#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier) */
-#include <errno.h>
-#include <fcntl.h>
-#include <sheaf/executor.h>
-#include <signal.h>
-#include <spawn.h>
+#include <sheaf/scheduler.h>
 #include <stdio.h>
-#include <sys/file.h>
-#include <unistd.h>
+#include <string.h>
 
+/* The job's script comes on standard input. A real scheduler is also told the job's cores, GPUs,
+ * memory and time. Here the process is named for the campaign and the worker. */
+static void submit(struct sheaf_ctx *ctx, const struct sheaf_submission *job,
+                   struct sheaf_command *command)
+{
+    (void)ctx;
+    /* It must be listed by the time that this returns, so cat waits for it to begin. */
+    SHEAF_COMMAND_ADD(command, "bash", "-c",
+                      "{ setsid bash -c 'exec &>/dev/null; . /dev/stdin' \"$@\" <&0 & } | cat",
+                      "submit", job->name, sheaf_show_integer(job->first).text);
+}
+
+/* A line is "PID SESSION COMMAND", and ends in the marker and the number. Only the first process of
+ * a session is a job. */
+static int add_job(const char *line, const char *marker, struct sheaf_listing *listing)
+{
+    char *rest;
+    long pid = strtol(line, &rest, 10), session = strtol(rest, &rest, 10);
+    if (pid != session || !(rest = strstr(rest, marker)))
+        return 0;
+    struct sheaf_worker *worker = listing->add(listing);
+    if (!worker)
+        return -1;
+    worker->number = (uint32_t)strtoul(rest + strlen(marker), NULL, 10);
+    worker->state = SHEAF_WORKER_RUNNING;
+    snprintf(worker->id, sizeof worker->id, "%ld", pid);
+    return 0;
+}
+
+static int list(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign,
+                struct sheaf_listing *listing)
+{
+    SHEAF_AUTOCOMMAND struct sheaf_command ps = {0};
+    SHEAF_AUTOFREE char *marker = sheaf_asprintf(ctx, "/dev/stdin %s ", campaign->name);
+    SHEAF_COMMAND_ADD(&ps, "ps", "-e", "-ww", "-o", "pid=,sid=,args=");
+    if (!marker || sheaf_scheduler_ask(ctx, campaign, &ps) < 0)
+        return -1;
+    for (char *line = ps.output.data, *end; (end = strchr(line, '\n')); line = end + 1) {
+        *end = '\0';
+        if (add_job(line, marker, listing) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+/* The defaults suit a cluster. */
 static int describe(struct sheaf_ctx *ctx, struct sheaf_site *site)
 {
     (void)ctx;
@@ -21,108 +60,16 @@ static int describe(struct sheaf_ctx *ctx, struct sheaf_site *site)
     return 0;
 }
 
-/* Each worker has a file that holds its process id, and that is locked while it lives. */
-static int open_record(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign,
-                       uint32_t worker, int flags)
-{
-    SHEAF_AUTOFREE char *path = sheaf_asprintf(ctx, "%s/@NAME@-%u", campaign->directory, worker);
-    int fd = path ? open(path, flags | O_CLOEXEC, 0666) : -1;
-    if (fd < 0 && (errno != ENOENT || flags & O_CREAT))
-        sheaf_fail_system(ctx, errno, "cannot open the record of worker %u", worker);
-    return fd;
-}
+static const struct sheaf_scheduler scheduler = {
+    .submit = submit,
+    .number = "$1",
+    .id = "$$",
+    .list = list,
+    .cancel = (const char *const[]){"kill", NULL},
+    .gone = (const char *const[]){"No such process", NULL},
+    .describe = describe,
+};
 
-static bool is_running(int record)
-{
-    return flock(record, LOCK_SH | LOCK_NB) < 0;
-}
-
-/* The worker inherits the lock with its standard input. Returns 0 or an error number. */
-static int start(const char *script, char *const *environment, int record)
-{
-    if (flock(record, LOCK_EX) < 0)
-        return errno;
-    posix_spawn_file_actions_t actions;
-    posix_spawnattr_t attributes;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, record, STDIN_FILENO);
-    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
-    posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
-    pid_t pid;
-    char *arguments[] = {(char *)"bash", (char *)"-c", (char *)script, NULL};
-    int error = posix_spawnp(&pid, "bash", &actions, &attributes, arguments, environment);
-    posix_spawn_file_actions_destroy(&actions);
-    posix_spawnattr_destroy(&attributes);
-    if (!error && pwrite(record, &pid, sizeof pid, 0) < 0)
-        error = errno;
-    return error;
-}
-
-static int64_t submit(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign,
-                      const struct sheaf_batch *batch)
-{
-    for (uint32_t worker = batch->first; worker < batch->first + batch->count; worker++) {
-        SHEAF_AUTOFREE char *script =
-            sheaf_asprintf(ctx, "sheaf_worker=%u\nexport WORKER_ID=$sheaf_worker\n%s\n%s\n", worker,
-                           batch->prologue, batch->epilogue);
-        if (script && batch->preview) {
-            sheaf_text_add(batch->preview, script);
-            continue;
-        }
-        int record = script ? open_record(ctx, campaign, worker, O_RDWR | O_CREAT) : -1;
-        if (record < 0)
-            return -1;
-        int error = start(script, batch->environment, record);
-        close(record);
-        if (error)
-            return sheaf_fail_system(ctx, error, "cannot start worker %u", worker);
-    }
-    return batch->count;
-}
-
-static int list(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign,
-                struct sheaf_listing *listing)
-{
-    int record;
-    for (uint32_t number = 0; (record = open_record(ctx, campaign, number, O_RDONLY)) >= 0;) {
-        bool running = is_running(record);
-        close(record);
-        struct sheaf_worker *worker = listing->add(listing);
-        if (!worker)
-            return -1;
-        worker->state = running ? SHEAF_WORKER_RUNNING : SHEAF_WORKER_ENDED;
-        worker->number = number++;
-        snprintf(worker->id, sizeof worker->id, "%u", worker->number);
-    }
-    return sheaf_fault(ctx) ? -1 : 0;
-}
-
-/* With `ids`, only workers that wait are to be removed, and none does here. */
-static int cancel(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign,
-                  const char *const *ids, size_t count)
-{
-    (void)count;
-    int record;
-    for (uint32_t n = 0; !ids && (record = open_record(ctx, campaign, n, O_RDONLY)) >= 0; n++) {
-        pid_t pid;
-        if (is_running(record) && read(record, &pid, sizeof pid) == sizeof pid && pid > 1)
-            kill(-pid, SIGTERM);
-        close(record);
-    }
-    return sheaf_fault(ctx) ? -1 : 0;
-}
-
-static int identify(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign,
-                    struct sheaf_self *self)
-{
-    (void)campaign;
-    self->host = "localhost";
-    self->id = getenv("WORKER_ID");
-    return self->id ? 0 : sheaf_fail(ctx, "this process is not a worker");
-}
-
-static const struct sheaf_executor ops = {
-    .describe = describe, .submit = submit, .list = list, .cancel = cancel, .identify = identify};
-SHEAF_EXECUTOR(ops, .name = "@NAME@", .summary = "Workers as background processes");
+static const struct sheaf_option options[] = {SHEAF_SCHEDULER_OPTIONS, {0}};
+SHEAF_SCHEDULER(scheduler, .name = "@NAME@", .summary = "Workers as background processes",
+                .options = options);

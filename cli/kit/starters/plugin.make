@@ -5,7 +5,7 @@ plugindir = $$(pkg-config --variable=plugindir sheaf)
 
 @NAME@.so: @NAME@.c
 	$(CC) -shared -fPIC -fvisibility=hidden $$(pkg-config --cflags sheaf) $(CFLAGS) \
-		-o $@ @NAME@.c $(LDFLAGS) $(LDLIBS)
+		-o $@ @NAME@.c@LIBS@ $(LDFLAGS) $(LDLIBS)
 
 check: @NAME@.so
 	$(SHEAF) plugins check @NAME@.so
