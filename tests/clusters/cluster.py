@@ -1,10 +1,12 @@
 """The sheaf under test, set up for a sandbox."""
 
+import contextlib
 import getpass
 import itertools
 import os
 import shutil
 import time
+from xml.etree import ElementTree
 
 from support import Sheaf, wait_for
 
@@ -19,6 +21,7 @@ def await_scheduler(condition):
 
 class Cluster(Sheaf):
     executor = ""
+    options = ""  # lines for its section
 
     def __init__(self, directory, sandbox, standbys=0):
         """Most tests count jobs, so there are no standbys unless a test asks for them."""
@@ -27,7 +30,12 @@ class Cluster(Sheaf):
         self.env |= sandbox.env
         self.write("xdg/sheaf/sheaf.ini",
                    f"[plugins]\nexecutor = {self.executor}\n[run]\noverhead = 2s\n"
-                   f"[dispatch]\npoll = 1s\nstandbys = {standbys}\n")
+                   f"[dispatch]\npoll = 1s\nstandbys = {standbys}\n"
+                   f"[executor.{self.executor}]\n{self.options}\n")
+
+    def afresh(self, *args, **options):
+        """Run as from a new shell, which has none of this run's settings."""
+        return self(*args, env={"XDG_CONFIG_HOME": str(self.dir / "nothing")}, **options)
 
     def tasks(self, *commands, name="tasks.txt"):
         self.write(name, "".join(f"{command}\n" for command in commands))
@@ -144,6 +152,70 @@ class HTCondor(Cluster):
     def clear(self):
         self.sandbox("condor_rm", "-all", check=False)
         self.await_empty_queue()
+
+
+class GridEngine(Cluster):
+    executor = "gridengine"
+
+    def queue(self):
+        listing = ElementTree.fromstring(self.sandbox("qstat", "-xml", "-g", "d"))
+        return [".".join(filter(None, map(job.findtext, ("JB_job_number", "tasks"))))
+                for job in listing.iter("job_list")]
+
+    def clear(self):
+        while jobs := self.queue():
+            self.sandbox("qdel", *jobs, check=False)
+            await_scheduler(lambda: not set(jobs) & set(self.queue()))
+
+
+class PBS(Cluster):
+    executor = "pbs"
+
+    def queue(self):
+        return [job.partition(".")[0] for job in self.sandbox("qselect").split()]
+
+    def clear(self):
+        (self.sandbox.dir / "down").unlink(missing_ok=True)
+        while jobs := self.queue():
+            for job in jobs:
+                self.sandbox("qdel", job, check=False)
+            await_scheduler(lambda: not set(jobs) & set(self.queue()))
+
+
+class Ssh(Cluster):
+    executor = "ssh"
+    options = "hosts = node1:node2:node3\ncores = 1"
+
+    def queue(self):
+        return [grant.stem for grant in self.dir.glob("**/scheduler/*.host")
+                if not any(grant.with_suffix(end).exists() for end in (".end", ".lost"))]
+
+    def clear(self):
+        for directory in self.dir.glob("**/dispatch/*/scheduler"):
+            (directory / "cancelled").touch()
+        self.await_empty_queue()
+
+
+class Local(Cluster):
+    executor = "local"
+
+    def queue(self):
+        return []
+
+    def clear(self):
+        pass
+
+
+@contextlib.contextmanager
+def tidied(cluster):
+    try:
+        yield cluster
+    finally:
+        cluster.stop_all()
+        cluster.clear()
+        logs = "".join(log.read_text() for log in sorted(cluster.dir.glob("**/dispatch/*/logs/*")))
+        print(logs, end="")  # pytest shows it if the test failed
+    assert "Sanitizer" not in logs and "runtime error" not in logs
 
 
 def most_at_once(events):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 import sandbox
-from cluster import HTCondor, Site, Slurm
+from cluster import PBS, GridEngine, HTCondor, Local, Site, Slurm, Ssh, tidied
 
 
 @pytest.fixture(scope="session")
@@ -39,16 +39,16 @@ def site_sandbox():
         yield running
 
 
-@contextlib.contextmanager
-def tidied(cluster):
-    try:
-        yield cluster
-    finally:
-        cluster.stop_all()
-        cluster.clear()
-        logs = "".join(log.read_text() for log in sorted(cluster.dir.glob("**/dispatch/*/logs/*")))
-        print(logs, end="")  # pytest shows it if the test failed
-    assert "Sanitizer" not in logs and "runtime error" not in logs
+@pytest.fixture(scope="session")
+def gridengine_sandbox():
+    with sandbox.gridengine() as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def ssh_sandbox():
+    with sandbox.ssh() as running:
+        yield running
 
 
 @pytest.fixture
@@ -98,6 +98,62 @@ def htcondor(htcondor_sandbox):
     os.umask(umask)
 
 
+@pytest.fixture
+def gridengine(gridengine_sandbox, tmp_path):
+    with tidied(GridEngine(tmp_path, gridengine_sandbox)) as cluster:
+        yield cluster
+
+
+@pytest.fixture
+def ssh(ssh_sandbox, tmp_path):
+    with tidied(Ssh(tmp_path, ssh_sandbox)) as cluster:
+        yield cluster
+
+
+@pytest.fixture
+def pbs(tmp_path):
+    with sandbox.pbs() as running, tidied(PBS(tmp_path, running)) as cluster:
+        yield cluster
+
+
+@pytest.fixture
+def local(tmp_path):
+    with tidied(Local(tmp_path, sandbox.Sandbox(tmp_path, {}))) as cluster:
+        yield cluster
+
+
 @pytest.fixture(params=["slurm", "htcondor"])
 def cluster(request):
     return request.getfixturevalue(request.param)
+
+
+WITH_WORKERS = ["slurm", "htcondor", "gridengine", "pbs", "ssh"]
+WAYS = [*(f"{name}-pull" for name in WITH_WORKERS), "slurm-fixed", "htcondor-fixed"]
+
+
+def set_up_way(request):
+    name, _, dispatch = request.param.partition("-")
+    cluster = request.getfixturevalue(name)
+    if dispatch:
+        settings = cluster.read("xdg/sheaf/sheaf.ini")
+        cluster.write("xdg/sheaf/sheaf.ini",
+                      settings.replace("[run]\n", f"[run]\ndispatch = {dispatch}\n"))
+    return cluster
+
+
+@pytest.fixture(params=["local", *WAYS])
+def anywhere(request):
+    """Every executor, under each dispatch that it has."""
+    return set_up_way(request)
+
+
+@pytest.fixture(params=WAYS)
+def remote(request):
+    """The same for those that have workers."""
+    return set_up_way(request)
+
+
+@pytest.fixture(params=WITH_WORKERS)
+def supplier(request):
+    """Those once each, for what does not depend on the dispatch."""
+    return set_up_way(request)

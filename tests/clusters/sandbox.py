@@ -1,9 +1,11 @@
-"""Private Slurm and HTCondor clusters of three nodes, on loopback."""
+"""Private clusters of three nodes, on loopback; and a stand-in for PBS."""
 
 import contextlib
 import os
+import shlex
 import shutil
 import subprocess
+import sys
 import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -64,3 +66,35 @@ def htcondor(*extra: str) -> Iterator[Sandbox]:
     with _running("condor-sandbox", {"CONDOR_SANDBOX_EXTRA": "\n".join(extra)}) as directory:
         yield Sandbox(directory, {"CONDOR_CONFIG": str(directory / "condor_config"),
                                   "PATH": f"{directory / 'bin'}:{os.environ['PATH']}"})
+
+
+@contextlib.contextmanager
+def gridengine(*extra: str) -> Iterator[Sandbox]:
+    """`extra` is lines for its configuration. GRIDENGINE_SANDBOX_PREFIX says where it is."""
+    # Or every job would run the profile of whoever runs the tests.
+    settings = {"GRIDENGINE_SANDBOX_EXTRA": "\n".join(["login_shells tcsh", *extra])}
+    with _running("gridengine-sandbox", settings) as directory:
+        yield Sandbox(directory, {"SGE_ROOT": str(directory / "root"), "SGE_CELL": "default",
+                                  "PATH": f"{directory / 'bin'}:{os.environ['PATH']}"})
+
+
+@contextlib.contextmanager
+def ssh() -> Iterator[Sandbox]:
+    """Its ssh knows no other hosts. SSH_SANDBOX_PREFIX says where the server is."""
+    with _running("ssh-sandbox", {}) as directory:
+        yield Sandbox(directory, {"PATH": f"{directory / 'bin'}:{os.environ['PATH']}"})
+
+
+@contextlib.contextmanager
+def pbs(server: str = "pbs.head-node-01.cluster.physics.university.example") -> Iterator[Sandbox]:
+    """By default its ids are longer than sheaf's may be, as at many sites."""
+    with tempfile.TemporaryDirectory(prefix="sheaf-pbs-") as name:
+        directory = Path(name)
+        (directory / "bin").mkdir()
+        (directory / "jobs").mkdir()
+        (directory / "server").write_text(server)
+        program = shlex.join([sys.executable, "-IS", str(SCRIPTS / "pbs_stand_in.py"), name])
+        for command in "qsub", "qselect", "qstat", "qdel", "qrls":
+            (directory / "bin" / command).write_text(f'#!/bin/sh\nexec {program} {command} "$@"\n')
+            (directory / "bin" / command).chmod(0o755)
+        yield Sandbox(directory, {"PATH": f"{directory / 'bin'}:{os.environ['PATH']}"})

@@ -1,24 +1,12 @@
-"""What holds on every scheduler."""
+"""What holds on both Slurm and HTCondor, beyond test_behaviour.py."""
 
-import signal
 import time
 
 import pytest
 from cluster import PATIENCE, UNTIL_GO, await_scheduler, most_at_once
-from support import BUILD, wait_for
 from support.pipelines import add_sample, reasons, variants
 
 DISPATCHES = pytest.mark.parametrize("dispatch", ["fixed", "pull"])
-
-
-@DISPATCHES
-def test_text_stays_text_in_an_odd_directory(cluster, dispatch):
-    name = "my run (1) 100% $(x) 'q\" %j"
-    cluster.tasks("""printf '%s\\n' "a b" 'c"d' '$HOME'""", 'echo "$ODD"', 'basename "$PWD"',
-                  name=f"{name}/tasks.txt")
-    done = cluster("run", "tasks.txt", "-k", "--dispatch", dispatch, "-j", 1,
-                   cwd=cluster.dir / name, env={"ODD": "x;y, 'z'"})
-    assert done.stdout.splitlines() == ["a b", 'c"d', "$HOME", "x;y, 'z'", name]
 
 
 def test_a_finished_run_is_folded_into_a_snapshot(cluster):
@@ -27,20 +15,6 @@ def test_a_finished_run_is_folded_into_a_snapshot(cluster):
     assert len(list((cluster.dir / "r").glob("snapshot.*"))) == 2
     assert not any((cluster.dir / "r/journals").iterdir())
     assert cluster("logs", "-d", "r").stdout == "a\nb\n"
-
-
-@DISPATCHES
-def test_a_failure_costs_only_its_descendants(cluster, dispatch):
-    tasks = cluster.graph(("a", "", 1, "echo a >> ran"), ("b", "", 1, "echo b >> ran; test -e ok"),
-                          ("c", "a", 1, "echo c >> ran"), ("d", "b", 1, "echo d >> ran"))
-    command = ["run", tasks, "--dispatch", dispatch, "--clusterer", "horizontal,num=1"]
-    cluster(*command, status=1)
-    assert cluster.lines("ran") == ["a", "b", "c"]
-    assert cluster.counts() == {"done": 2, "failed": 1, "blocked": 1}
-    cluster.write("ok", "")
-    cluster(*command)
-    assert cluster.lines("ran")[3:] == ["b", "d"]
-    cluster.await_empty_queue()
 
 
 @DISPATCHES
@@ -53,54 +27,10 @@ def test_slots_cap_the_jobs_at_once(cluster, dispatch):
     assert cluster.counts() == {"done": 6}
 
 
-def test_jobs_outlive_the_submitter_and_a_second_run_attaches(cluster):
-    tasks = cluster.tasks(f"echo started; echo once >> ran; {UNTIL_GO}; echo finished")
-    first = cluster.start("run", tasks)
-    cluster.await_lines("ran")
-    first.kill()
-    first.wait()
-    wait_for(lambda: "started" in cluster("logs").stdout)
-    assert cluster.counts() == {"running": 1}
-
-    assert "attached" in cluster("run", tasks, "--detach").stderr
-    second = cluster.start("run", tasks, "--executor", "local")
-    assert "attached" in second.stderr.readline()
-    cluster.write("go", "")
-    assert second.communicate(timeout=PATIENCE)[0] == "started\nfinished\n"
-    assert second.returncode == 0
-    assert cluster.lines("ran") == ["once"]
-
-
 def test_an_edit_is_refused_while_workers_live(cluster):
     cluster("run", cluster.tasks(UNTIL_GO), "--detach")
     assert "sheaf cancel" in cluster.error("run", cluster.tasks("true"), status=3)
     assert "sheaf cancel" in cluster.error("run", cluster.tasks(UNTIL_GO), "--fresh", status=3)
-
-
-@DISPATCHES
-def test_cancel_removes_every_job_and_the_run_resumes(cluster, dispatch):
-    rows = [(n, "", 1, f"echo {n} >> ran; {UNTIL_GO}") for n in range(8)]
-    tasks = cluster.graph(*rows, ("last", "0", 1, "true"))
-    waiting = cluster.start("run", tasks, "--dispatch", dispatch, "--clusterer", "none", "-j", 8)
-    cluster.await_lines("ran")
-    cluster("cancel")
-    assert waiting.wait(PATIENCE) == 128 + signal.SIGTERM
-    cluster.await_empty_queue()
-    assert cluster.counts() == {"pending": 9}
-    cluster.write("go", "")
-    cluster("run", tasks, "--executor", "local")
-    assert cluster.counts() == {"done": 9}
-
-
-@DISPATCHES
-def test_work_past_the_time_limit_gets_new_workers_unattended(cluster, dispatch):
-    tasks = cluster.tasks(*(f"sleep 1; echo {n} >> ran" for n in range(5)))
-    cluster("run", tasks, "--dispatch", dispatch, "--clusterer", "whole", "--job-time", "2.5s",
-            "--detach")
-    cluster.await_lines("ran", 5)
-    cluster.await_empty_queue()
-    assert cluster.lines("ran") == list("01234")
-    assert cluster.counts() == {"done": 5}
 
 
 def test_a_task_that_never_fits_fails_alone(cluster):
@@ -110,25 +40,6 @@ def test_a_task_that_never_fits_fails_alone(cluster):
     assert done.stdout == "behind\n"
     assert "task 1 " in done.stderr and "time limit of 2" in done.stderr
     assert cluster.counts() == {"done": 1, "failed": 1}
-
-
-def test_the_setup_line_prepares_tasks_and_its_failure_is_shown(cluster):
-    key = f"executor.{cluster.executor}.setup"
-    tasks = cluster.tasks("test -e tasks.txt && echo $LOADED")
-    failed = cluster("run", tasks, "-s", f"{key}=echo no such module; false", status=3)
-    assert "setup line failed: no such module" in failed.stderr
-    assert cluster("run", tasks, "-s", f"{key}=export LOADED=yes; cd /").stdout == "yes\n"
-
-
-@DISPATCHES
-def test_setup_sees_the_submitters_environment_and_its_functions_reach_tasks(cluster, dispatch):
-    environment = {"BASH_FUNC_module%%": '() { export LOADED="$2 $ODD"; }', "ODD": "a;'b\n$(c)",
-                   "OMP_NUM_THREADS": "7"}
-    tasks = cluster.tasks("greet you", 'module load y; echo "$LOADED $OMP_NUM_THREADS"')
-    setup = 'module load x; greet() { echo "hello $1 $LOADED"; }'
-    done = cluster("run", tasks, "-k", "-j", 1, "--dispatch", dispatch,
-                   "-s", f"executor.{cluster.executor}.setup={setup}", env=environment)
-    assert done.stdout == "hello you x a;'b\n$(c)\ny a;'b\n$(c) 7\n"
 
 
 def test_run_and_status_give_the_jobs_id(cluster):
@@ -183,15 +94,6 @@ def test_fail_fast_stops_every_worker(cluster):
     cluster("run", tasks, "--clusterer", "none", "-s", "run.fail_fast=yes", status=1, timeout=90)
     assert cluster.counts() == {"failed": 1, "pending": 1}
     cluster.await_empty_queue()
-
-
-def test_the_executor_passes_the_conformance_checks(cluster):
-    plugin = BUILD / f"built-plugins/executor/{cluster.executor}.so"
-    # Its scratch directory is private, so it must run as whoever runs the jobs.
-    user = (cluster.sandbox.dir / ("work" if cluster.executor == "htcondor" else "")).stat().st_uid
-    done = cluster("plugins", "check", plugin, "--submit", env={"TMPDIR": str(cluster.dir)},
-                   status=None, user=user)
-    assert done.returncode == 0 and "0 skipped" in done.stdout, done.stdout
 
 
 def test_the_pipeline_of_the_manual(cluster):

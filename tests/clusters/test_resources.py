@@ -80,15 +80,6 @@ def test_one_run_spans_partitions(site, dispatch):
         "short": "10:00", "gpu": "2:00:00", "long": "2:00:00"}
 
 
-@pytest.mark.parametrize("dispatch", ["fixed", "pull"])
-def test_sites_on_htcondor(htcondor, dispatch):
-    tasks = htcondor.tasks("id,after,site,command", "a,,,echo $AT", "b,a,far,echo $AT",
-                           name="tasks.csv")
-    done = htcondor("run", tasks, "--dispatch", dispatch, "-s", "site.far.setup=export AT=far",
-                    "-s", "executor.htcondor.setup=export AT=near")
-    assert done.stdout == "near\nfar\n"
-
-
 def test_a_task_that_its_partition_cannot_hold_names_those_that_could(site):
     small = site.partition("MaxMemPerNode=1024")
     tasks = site.tasks("id,memory,command", "big,2G,true", "fine,100M,true", name="tasks.csv")
