@@ -185,7 +185,7 @@ static int reap(struct sheaf_ctx *ctx, struct sheaf_command *command)
 {
     struct sheaf_process *process = command->process;
     int status;
-    pid_t ended = 0;
+    long ended = 0;
     for (useconds_t pause = FIRST_PAUSE; ended == 0; pause += pause < LONGEST_PAUSE ? pause : 0) {
         bool may_block = !process->deadline || command->timed_out;
         ended = TEMP_FAILURE_RETRY(waitpid(process->pid, &status, may_block ? 0 : WNOHANG));

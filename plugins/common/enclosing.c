@@ -129,8 +129,8 @@ static bool describes_gridengine_job(const char *variable)
 
 bool belongs_to_node(const char *variable)
 {
-    static const char *const of_session[] = {"HOSTNAME=",        "KRB5CCNAME=",    "SSH_",
-                                             "XDG_RUNTIME_DIR=", JOB_VARIABLE "=", NULL};
+    static const char *const of_session[] = {"HOSTNAME=",        "KRB5CCNAME=",      "SSH_",
+                                             "XDG_RUNTIME_DIR=", (JOB_VARIABLE "="), NULL};
     return starts_with_any(variable, of_session) || starts_with_any(variable, scratch) ||
            starts_with_any(variable, devices) || starts_with_any(variable, set_by_gridengine) ||
            starts_with_any(variable, set_by_pbs);

@@ -5,7 +5,7 @@ import collections
 import pytest
 from cluster import await_scheduler
 
-NODE = {"slurm": "$SLURMD_NODENAME",
+NODE = {"slurm": "$SLURMD_NODENAME", "ssh": "$(hostname)",
         "htcondor": "$(sed -n 's/^Machine = .\\(.*\\).$/\\1/p' $_CONDOR_MACHINE_AD)"}
 
 
@@ -27,6 +27,12 @@ def test_a_demand_is_met(cluster, dispatch):
     hosts = ["node3", "node3", "node3", "node2", "elsewhere,node1"]
     ran = run_placed(cluster, hosts, "-s", "placement.rule=demand", "--dispatch", dispatch, "-j", 3)
     assert ran == ["node3", "node3", "node3", "node2", "node1"]
+
+
+def test_a_demand_is_met_over_ssh(ssh):
+    hosts = ["node3", "node3", "node2", "elsewhere,node1"]
+    ran = run_placed(ssh, hosts, "-s", "placement.rule=demand")
+    assert ran == ["node3", "node3", "node2", "node1"]
 
 
 def test_a_preference_is_met_in_an_idle_cluster(cluster):
