@@ -1,14 +1,22 @@
 """What holds on every executor. A test that takes the fixture `anywhere` runs on each."""
 
+import functools
 import itertools
 import json
 import signal
 
+import pytest
 from cluster import PATIENCE, UNTIL_GO, await_scheduler
-from support import BUILD, wait_for
+from conftest import WITH_WORKERS
+from support import BUILD, SHEAF, wait_for
 
 # A task's parent is a shepherd, whose parent is the worker.
 KILL_OWN_WORKER = "set -- $(cat /proc/$PPID/stat); kill -KILL $4"
+
+
+def user_of_jobs(cluster):
+    """Root's HTCondor runs jobs under another account."""
+    return (cluster.sandbox.dir / ("work" if cluster.executor == "htcondor" else "")).stat().st_uid
 
 
 def test_text_stays_text_in_an_odd_directory(anywhere):
@@ -96,6 +104,27 @@ def test_each_task_runs_at_its_site(anywhere):
     assert done.stdout == "a\nb\n"
 
 
+@pytest.mark.parametrize("executor", ["local", *WITH_WORKERS])
+def test_added_tasks_run_as_their_adder_would_and_their_workers_leave(request, executor):
+    cluster = request.getfixturevalue(executor)
+    as_user = functools.partial(cluster, user=user_of_jobs(cluster), env={"SHEAF_RUN": "q"})
+    cluster.write("sub/word", "here\n")
+    as_user("open", "-d", "q", "-j", 1, "--linger", 3)
+    as_user("add", "--id", "held", "--command", f"echo first >> ran; {UNTIL_GO}")
+    as_user("add", "--id", "next", "--after", "held", "--command",
+            f"{SHEAF} add --wait -- echo inner >> ran")
+    cluster.await_lines("ran")
+    assert as_user("status", "--task", "held").stdout == "running\n"
+    cluster.write("go", "")
+    answer = as_user("add", "--wait", "--after", "next",
+                     "--command", 'cat word; echo "$ODD"; exit 7',
+                     cwd=cluster.dir / "sub", env={"SHEAF_RUN": "../q", "ODD": "x;'y"}, status=7)
+    assert answer.stdout == "here\nx;'y\n"
+    as_user("wait")
+    assert cluster.lines("ran") == ["first", "inner"]
+    cluster.await_empty_queue()
+
+
 def test_the_setup_line_prepares_tasks_and_its_failure_is_shown(supplier):
     key = f"executor.{supplier.executor}.setup"
     tasks = supplier.tasks("test -e tasks.txt && echo $LOADED")
@@ -117,7 +146,6 @@ def test_setup_sees_the_submitters_environment_and_its_functions_reach_tasks(any
 def test_the_executor_passes_the_conformance_checks(supplier):
     plugin = BUILD / f"built-plugins/executor/{supplier.executor}.so"
     # Its scratch directory is private, so it must run as whoever runs the jobs.
-    home = supplier.sandbox.dir / ("work" if supplier.executor == "htcondor" else "")
     done = supplier("plugins", "check", plugin, "--submit", env={"TMPDIR": str(supplier.dir)},
-                    status=None, user=home.stat().st_uid, timeout=5 * PATIENCE)
+                    status=None, user=user_of_jobs(supplier), timeout=5 * PATIENCE)
     assert done.returncode == 0 and "9 passed, 0 failed, 0 skipped" in done.stdout, done.stdout

@@ -17,7 +17,7 @@ MOUNTS = {
 
 
 @pytest.mark.parametrize("version", MOUNTS)
-@pytest.mark.parametrize("tests", ["soak", "caches"])
+@pytest.mark.parametrize("tests", ["soak", "caches", "adding"])
 def test_on_nfs(version, tests):
     inside = [sys.executable, "-m", "pytest", "-q", "-rP",
               "--rootdir", ROOT, SCRIPTS / f"nfs/{tests}.py"]
