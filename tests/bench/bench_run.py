@@ -41,7 +41,7 @@ def run(bench: Bench) -> None:
     parallel = bench.measure(["parallel", "--will-cite", "-j", SLOTS, "-a", "tasks.txt"])
     bench.report(f"spawn floor, {TASKS:,} x /bin/true on {SLOTS} slots", bare.seconds, "s")
     bench.report("sheaf run, journal on, over the floor", sheaf.seconds / bare.seconds, "x",
-                 at_most=1.15)
+                 at_most=1.1)
     bench.report("xargs over the floor", xargs.seconds / bare.seconds, "x")
     bench.report("GNU parallel over the floor", parallel.seconds / bare.seconds, "x")
     real_lines(bench)
