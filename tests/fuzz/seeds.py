@@ -1,6 +1,7 @@
 """Usage: seeds.py TARGET DIRECTORY. Writes sound inputs, each after its parser's letter."""
 
 import os
+import shutil
 import struct
 import subprocess
 import sys
@@ -41,7 +42,10 @@ def fixtures(pattern):
 
 def words():
     return {
-        "u": ["1h30m", "2-12:00:00", "1.5GiB", "-9223372036854775808:9:7", "1e-3", "off", "0x10"],
+        "u": ["1h30m", "2-12:00:00", "1.5GiB", "-9223372036854775808:9:7", "1e-3", "off", "0x10",
+              "008:010", "-0.5:1.25:0.25"],
+        "l": ["cd 'a b' && A=1 B=\"c\" ./x y\\ z < in >> out 2>&1", "x &> all 2> e"],
+        "a": ["echo {1} {2/.} {#}\n:::\na\nb\n:::+\nc\nd\n:::\ne", "gzip\n:::\na\nb\nc"],
         "w": ["a 'b c' \"d\" e\\ f g=h"], "t": TEMPLATES, "W": ["n=1:9:2", "m=a,b\\,c"],
         "c": ["horizontal,size=3", "runtime,max_runtime=1h", "label,key=a\\,b"],
         "i": ["[plugins]\nclusterer = label+horizontal,num=2\n# c\n[run]\nslots: 4\n"
@@ -66,6 +70,8 @@ def workflows():
         "S": ["cores = 2\n[one]\noutputs = o/{a}.{n} 'p {a}{n}'\nenv = A={a}\ncommand = cat <<E |\n"
               "  {outputs:-o} \"{n}\"\n  E\n[two]\nafter = one\ninputs = o/{a*}.{n*}\nuses = u\n"
               "command = x {inputs/.} --{a*}={n*}\n"],
+        "e": ["a,b\n1,x\n2,y z\n", "Title\n\nA;b\r\n1;2\r\n"],
+        "q": ["@r\nACGT\n+\n@III\n" * 8], "f": [">r one\nACGT\nAC\n" * 8],
         "p": ["SET.i.{1,2,5}\nRANGE.i.{01,10,3}\n"], "a": fixtures("data/hadoop/angel/*.pb")}
 
 
@@ -119,6 +125,45 @@ def stored():
             _, frame, rest = (runs[0] / "plan.1").read_bytes().split(b"\n", 2)
             seeds.setdefault(serializer[0], [rest[:int(frame.split()[0], 16)]])
     return seeds
+
+
+def added():
+    """It leaves the run without its added tasks in the current directory, for added.c."""
+    run, scratch = Path("added-run").absolute(), tempfile.TemporaryDirectory()
+    stub = compile_plugin("long XXH3_64bits_withSeed() { return 0; }", Path(scratch.name) / "s.so")
+    options = {"env": {"PATH": os.defpath, "LD_PRELOAD": str(stub)}, "cwd": scratch.name}
+    shutil.rmtree(run, ignore_errors=True)
+    sheaf("run", "-", "-d", run, "--linger", "1", text=PLAIN, **options)
+    sheaf("add", "-d", run, "--id", "c", "--after", "a", "--wait", "--command",
+          f"{SHEAF} add --wait -- true", **options)
+    sheaf("add", "-d", run, "--after", "c", "-",
+          text="id,command,after\nx,false,\ny,true,x\n", **options)
+    docket = run / "added/docket"
+    singles = b"".join(path.read_bytes() for path in
+                       sorted(docket.glob("[0-9]*"), key=lambda path: int(path.name)))
+    while not (docket / "0-32").exists():
+        sheaf("add", "-d", run, "--wait", "--", "true", **options)
+    sheaf("cancel", "-d", run, **options)
+    pack = (docket / "0-32").read_bytes()
+    return {"r": [singles], "p": [pack], "t": [pack[24:24 + struct.unpack_from("<Q", pack)[0]]]}
+
+
+def schedulers():
+    name = "sheaf-0123456789"
+    return {
+        "s": [f"{name}-0|7_1|RUNNING|1|0|node1|None\n{name}-2|8|PENDING|0|0||Resources\n",
+              "MaxArraySize = 1001\nDefMemPerCPU = 100\nMaxJobCount = 10000\n\f" +
+              "main*|1:00:00|0/6/0/6\n\f" * 2 + "main*|4|2000|1:2:2|3|gpu:a:2(S:0)\n\f"
+              "PartitionName=main OverSubscribe=EXCLUSIVE MaxMemPerNode=900\n\f"
+              "NodeName=node1 CPUTot=4 RealMemory=2000 CoreSpecCount=1 MemSpecLimit=9\n"],
+        "c": ["128\n\f4 2000 1\n2 1000 undefined\n"],
+        "g": [f"<job_info>\n<job_list state='pending'><JB_job_number>7</JB_job_number><JB_name>{name}"
+              "</JB_name><state>hqw</state><tasks>1,3-9:2</tasks></job_list>\n</job_info>\n",
+              "all.q@node1\n\tqf:h_rt=1:00:00:00\n\tqf:h_rt=infinity\n"],
+        "p": ["7.head\n\fJob Id: 7.head\n    job_state = Q\n    Variable_List = SHEAF_WORKER=3\n"
+              "    comment = Can Never Run\n",
+              '{"default_queue":"q"}\f{"resources_max":{"walltime":"01:00:00"}}'],
+        "h": ["\nsheaf-host 4 1 2000000\n\f" * 2], "H": ["# lab\na 4\nme@b\r\n\nc\t2 # old\n"]}
 
 
 def main(target, directory):

@@ -1,4 +1,6 @@
-/* Short texts: units, shell words, templates, --with, choices of plugin, and INI files. */
+/* Short texts: units, shell words and lines, templates, values, choices of plugin, and INI files.
+ */
+#include "engine/exec/simple_line.h"
 #include "engine/plan/template/pattern.h"
 #include "engine/plan/template/unfilled.h"
 #include "engine/plan/template/with.h"
@@ -15,6 +17,10 @@ static int parse_units(const struct trial *trial, const char *choice)
     sheaf_parse_real(trial->bytes, &real);
     sheaf_parse_bool(trial->bytes, &flag);
     sheaf_parse_range(trial->bytes, &range);
+    struct sheaf_sequence sequence;
+    if (sheaf_parse_sequence(trial->bytes, &sequence))
+        REQUIRE(trial->ctx, *sheaf_sequence_value(&sequence, 0).text &&
+                                *sheaf_sequence_value(&sequence, sequence.range.count - 1).text);
     if (sheaf_parse_integer(trial->bytes, &integer))
         REQUIRE(trial->ctx, strtoll(sheaf_show_integer(integer).text, NULL, 10) == integer);
     if (sheaf_parse_duration(trial->bytes, &real))
@@ -34,6 +40,23 @@ static int parse_words(const struct trial *trial, const char *choice)
     sheaf_text_add_word(&quoted, trial->bytes);
     REQUIRE(trial->ctx, sheaf_command_words(quoted.data, &words) == 1);
     REQUIRE(trial->ctx, strcmp(words.data, trial->bytes) == 0);
+    return 0;
+}
+
+/* A word in quotes means itself, wherever it stands. */
+static int parse_line(const struct trial *trial, const char *choice)
+{
+    (void)choice;
+    struct simple_line line = {0};
+    if (simple_line_parse(&line, trial->bytes))
+        REQUIRE(trial->ctx, line.words.length > 0);
+
+    SHEAF_AUTOTEXT struct sheaf_text command = {0};
+    sheaf_text_add(&command, "A=1 program > ");
+    sheaf_text_add_word(&command, trial->bytes);
+    if (simple_line_parse(&line, command.data))
+        REQUIRE(trial->ctx, strcmp(line.paths.data, trial->bytes) == 0);
+    simple_line_free(&line);
     return 0;
 }
 
@@ -74,6 +97,27 @@ static int parse_with(const struct trial *trial, const char *choice)
     return status;
 }
 
+/* Each line is a word of a one-liner. There are few, and no files of values. */
+static int parse_arguments(const struct trial *trial, const char *choice)
+{
+    (void)choice;
+    if (strstr(trial->bytes, "::::"))
+        return 0;
+    SHEAF_AUTOFREE char *copy = sheaf_strdup(trial->ctx, trial->bytes);
+    char *rest = copy;
+    const char *words[16] = {0}, *command = strsep(&rest, "\n");
+    for (size_t i = 0; rest && i < SHEAF_COUNT_OF(words) - 1; i++)
+        words[i] = strsep(&rest, "\n");
+    struct sheaf_read_options options = {.size = sizeof options,
+                                         .command = command,
+                                         .arguments = words,
+                                         .values_per_task = trial->length % 3};
+    struct sheaf_workflow *flow = sheaf_workflow_read_with(trial->ctx, "arguments", &options);
+    int status = flow ? 0 : -1;
+    sheaf_workflow_free(flow);
+    return status;
+}
+
 static int parse_choice(const struct trial *trial, const char *choice)
 {
     (void)choice;
@@ -97,11 +141,7 @@ static int parse_settings(const struct trial *trial, const char *choice)
 }
 
 const struct parser parsers[] = {
-    {'u', parse_units, NULL},
-    {'w', parse_words, NULL},
-    {'t', parse_template, NULL},
-    {'W', parse_with, NULL},
-    {'c', parse_choice, NULL},
-    {'i', parse_settings, NULL},
-    {0},
+    {'u', parse_units, NULL},    {'w', parse_words, NULL},     {'l', parse_line, NULL},
+    {'t', parse_template, NULL}, {'a', parse_arguments, NULL}, {'W', parse_with, NULL},
+    {'c', parse_choice, NULL},   {'i', parse_settings, NULL},  {0},
 };

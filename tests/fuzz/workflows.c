@@ -67,6 +67,33 @@ static int read_steps(const struct trial *trial, const char *format)
     return status;
 }
 
+/* A sample sheet, for one step. */
+static int read_sheet(const struct trial *trial, const char *choice)
+{
+    (void)choice;
+    static const char steps[] = "[one]\noutputs = o/{a}\ncommand = x {b} > {outputs}\n"
+                                "[all]\ninputs = o/{a*}\ncommand = cat {inputs}\n";
+    struct sheaf_read_options options = {.size = sizeof options,
+                                         .format = "steps",
+                                         .each = (const char *[]){trial->path, NULL},
+                                         .bytes = steps,
+                                         .length = sizeof steps - 1};
+    struct sheaf_workflow *flow = sheaf_workflow_read_with(trial->ctx, "steps.ini", &options);
+    int status = flow ? 0 : -1;
+    sheaf_workflow_free(flow);
+    return status;
+}
+
+static int read_splits(const struct trial *trial, const char *format)
+{
+    struct sheaf_read_options options = {
+        .size = sizeof options, .format = format, .command = "cat"};
+    struct sheaf_workflow *flow = sheaf_workflow_read_with(trial->ctx, trial->path, &options);
+    int status = flow ? 0 : -1;
+    sheaf_workflow_free(flow);
+    return status;
+}
+
 static int read_catalog(const struct trial *trial, const char *workflow)
 {
     SHEAF_AUTOFREE char *format = sheaf_asprintf(trial->ctx, "dax,catalog=%s", trial->path);
@@ -82,6 +109,9 @@ const struct parser parsers[] = {
     {'t', read_commands, "table"},
     {'T', read_values, "table"},
     {'S', read_steps, "steps"},
+    {'e', read_sheet, NULL},
+    {'q', read_splits, "splits,size=40,record=fastq"},
+    {'f', read_splits, "splits,size=40,record=fasta"},
     {'w', read_commands, "wfformat"},
     {'m', read_commands, "pmc"},
     {'s', read_commands, "seqexec"},
