@@ -64,9 +64,9 @@ class Cluster(Sheaf):
     def await_empty_queue(self):
         await_scheduler(lambda: not self.queue())
 
-    def counts(self):
+    def counts(self, *args):
         """How many tasks are in each state that has any."""
-        counts = self.json("status")["tasks"]
+        counts = self.json("status", *args)["tasks"]
         return {state: count for state, count in counts.items() if count and state != "total"}
 
     def script(self, name, text):

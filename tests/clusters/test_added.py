@@ -29,9 +29,9 @@ rule part:
 
 
 def start_make(slurm, *args):
-    slurm.env["SHEAF_RUN"] = str(slurm.dir / "q")
     process = subprocess.Popen(["make", f"SHELL={BUILD}/sheaf-sh", *args], cwd=slurm.dir, text=True,
-                               env=slurm.env, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+                               env=slurm.env | {"SHEAF_RUN": str(slurm.dir / "q")},
+                               stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
     slurm.started.append(process)
     return process
 
@@ -45,7 +45,7 @@ def test_make_and_its_submake_share_a_few_jobs(slurm):
     assert make.returncode == 0, printed
     jobs = {job for (job,) in slurm.submitted("JobID")}
     assert slurm.lines("total") and set(slurm.lines("total")) <= jobs and len(jobs) <= 2
-    assert slurm.counts() == {"done": 44}
+    assert slurm.counts("-d", "q") == {"done": 44}
 
 
 def test_make_hears_of_a_failure_and_its_end_withdraws_its_recipes(slurm):
@@ -57,7 +57,7 @@ def test_make_hears_of_a_failure_and_its_end_withdraws_its_recipes(slurm):
     slurm.await_lines("ran")
     make.send_signal(signal.SIGTERM)
     make.wait(PATIENCE)
-    await_scheduler(lambda: slurm.counts() == {"failed": 2})
+    await_scheduler(lambda: slurm.counts("-d", "q") == {"failed": 2})
     slurm.await_empty_queue()
 
 

@@ -157,8 +157,9 @@ def schedulers():
               "PartitionName=main OverSubscribe=EXCLUSIVE MaxMemPerNode=900\n\f"
               "NodeName=node1 CPUTot=4 RealMemory=2000 CoreSpecCount=1 MemSpecLimit=9\n"],
         "c": ["128\n\f4 2000 1\n2 1000 undefined\n"],
-        "g": [f"<job_info>\n<job_list state='pending'><JB_job_number>7</JB_job_number><JB_name>{name}"
-              "</JB_name><state>hqw</state><tasks>1,3-9:2</tasks></job_list>\n</job_info>\n",
+        "g": ["<job_info>\n<job_list state='pending'><JB_job_number>7</JB_job_number>"
+              f"<JB_name>{name}</JB_name><state>hqw</state><tasks>1,3-9:2</tasks></job_list>\n"
+              "</job_info>\n",
               "all.q@node1\n\tqf:h_rt=1:00:00:00\n\tqf:h_rt=infinity\n"],
         "p": ["7.head\n\fJob Id: 7.head\n    job_state = Q\n    Variable_List = SHEAF_WORKER=3\n"
               "    comment = Can Never Run\n",
