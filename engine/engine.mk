@@ -25,6 +25,7 @@ engine_sources += engine/dispatch/background.c engine/dispatch/background.h engi
 	engine/dispatch/workers.c engine/dispatch/workers.h
 engine_sources += engine/exec/attempt.c engine/exec/bundle.c engine/exec/bundle.h \
 	engine/exec/caller.c engine/exec/caller.h engine/exec/capture.c engine/exec/capture.h \
+	engine/exec/spawn.c engine/exec/spawn.h \
 	engine/exec/hook.c engine/exec/hook.h engine/exec/launch.c engine/exec/launch.h \
 	engine/exec/loans.c engine/exec/order.c engine/exec/protocol.h engine/exec/queue.c \
 	engine/exec/ready.c engine/exec/ready.h engine/exec/refresher.c engine/exec/refresher.h \

@@ -132,6 +132,8 @@ static int add(struct docket *docket, struct addition *addition)
     struct tally *tally = &docket->tally;
     if (addition->count > SHEAF_MAX_TASKS - tally->tasks)
         return pages_fail_damaged(&docket->pages, docket->pages.next - 1);
+    if (addition->count == 0)
+        return 0;
     size_t known = tally->tasks - docket->first_task;
     if (SHEAF_RESERVE(docket->ctx, docket->tasks, docket->task_capacity, known + addition->count) <
             0 ||

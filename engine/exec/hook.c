@@ -1,11 +1,9 @@
 #include "engine/exec/hook.h"
 #include "engine/exec/launch.h"
+#include "engine/exec/spawn.h"
 #include "engine/settings/settings.h"
 #include <errno.h>
-#include <fcntl.h>
 #include <limits.h>
-#include <signal.h>
-#include <spawn.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -13,23 +11,11 @@
 /* Returns its status as wait() gives it, or -1 with errno. */
 static int run_to_end(char *const *words)
 {
-    posix_spawn_file_actions_t actions;
-    posix_spawnattr_t attributes;
-    sigset_t all, none;
-    sigfillset(&all);
-    sigemptyset(&none);
-    posix_spawn_file_actions_init(&actions);
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setsigdefault(&attributes, &all);
-    posix_spawnattr_setsigmask(&attributes, &none);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
     pid_t pid = 0;
     int status = -1;
-    int error = posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    if (!error)
-        error = posix_spawn(&pid, *words, &actions, &attributes, words, environ);
-    posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(&actions);
+    int error = spawn_helper((struct spawning){*words, words, environ,
+                                               .streams = {STREAM_NULL, STREAM_SAME, STREAM_SAME}},
+                             &pid);
     errno = error;
     if (!error)
         TEMP_FAILURE_RETRY(waitpid(pid, &status, 0));

@@ -1,6 +1,7 @@
 #include "engine/exec/shepherd_client.h"
 #include "core/base/system.h"
 #include "engine/exec/launch.h"
+#include "engine/exec/spawn.h"
 #include "engine/rundir/survivors.h"
 #include "engine/settings/installation.h"
 #include <argz.h>
@@ -9,7 +10,6 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <signal.h>
-#include <spawn.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/epoll.h>
@@ -20,16 +20,13 @@
 /* Not every sh has it, and then every task would fail. */
 static int check_pipefail(struct sheaf_ctx *ctx, char *shell)
 {
-    posix_spawn_file_actions_t quiet;
-    posix_spawn_file_actions_init(&quiet);
-    posix_spawn_file_actions_addopen(&quiet, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    posix_spawn_file_actions_addopen(&quiet, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
     pid_t pid;
     int status = 0;
     char *const words[] = {shell, "-o", "pipefail", "-c", ":", NULL};
-    if (posix_spawn(&pid, shell, &quiet, NULL, words, (char *const[]){NULL}) == 0)
+    struct spawning how = {shell, words, (char *const[]){NULL},
+                           .streams = {STREAM_NULL, STREAM_NULL, STREAM_NULL}};
+    if (spawn_helper(how, &pid) == 0)
         TEMP_FAILURE_RETRY(waitpid(pid, &status, 0));
-    posix_spawn_file_actions_destroy(&quiet);
     if (!WIFEXITED(status) || WEXITSTATUS(status) == 0)
         return 0;
     return sheaf_option_fail(settings(ctx, SECTION_RUN), "pipefail",
@@ -118,24 +115,10 @@ static int spawn(struct shepherd *self, int socket, char **environment)
 {
     char program[32];
     snprintf(program, sizeof program, "/proc/self/fd/%d", self->all->program);
-    posix_spawn_file_actions_t actions;
-    posix_spawnattr_t attributes;
-    sigset_t all;
-    sigfillset(&all);
-    posix_spawn_file_actions_init(&actions);
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setsigdefault(&attributes, &all);
-    posix_spawnattr_setsigmask(&attributes, &all);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
-    int error = posix_spawn_file_actions_adddup2(&actions, socket, STDIN_FILENO);
-    for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO && !error; fd++)
-        error = posix_spawn_file_actions_addopen(&actions, fd, "/dev/null", O_RDWR, 0);
-    if (!error)
-        error = posix_spawn(&self->pid, program, &actions, &attributes, self->all->arguments,
-                            environment);
-    posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(&actions);
-    return error;
+    return spawn_helper((struct spawning){program, self->all->arguments, environment,
+                                          .streams = {socket, STREAM_NULL, STREAM_NULL},
+                                          .blocks_signals = true},
+                        &self->pid);
 }
 
 static int watch(struct shepherd *self, enum channel channel, int fd)

@@ -17,7 +17,7 @@ int sheaf_command_start(struct sheaf_ctx *ctx, struct sheaf_command *command)
     return 0;
 }
 
-int sheaf_command_run(struct sheaf_ctx *ctx, struct sheaf_command *command)
+int sheaf_command_wait(struct sheaf_ctx *ctx, struct sheaf_command *command)
 {
     size_t length = strcspn(answers, "\f");
     sheaf_text_clear(&command->output);
@@ -26,6 +26,12 @@ int sheaf_command_run(struct sheaf_ctx *ctx, struct sheaf_command *command)
     command->status = 0;
     answers += length + (answers[length] != '\0');
     return sheaf_text_get(ctx, &command->output) ? 0 : -1;
+}
+
+/* The host's would call its own two. */
+int sheaf_command_run(struct sheaf_ctx *ctx, struct sheaf_command *command)
+{
+    return sheaf_command_wait(ctx, command);
 }
 
 /* An answer that makes no sense is a fault of the system, not of the user's input. */
@@ -37,6 +43,8 @@ static int ask(const struct trial *trial, const char *choice)
         sheaf_open(trial->ctx, SHEAF_KIND_EXECUTOR, choice);
     REQUIRE(trial->ctx, executor);
     mkdir(DIRECTORY, 0700);
+    /* Whatever happens, no ssh may call a host that the fuzzer made up. */
+    setenv("PATH", DIRECTORY, 1);
 
     answers = trial->bytes;
     executor_describe(executor, &(struct sheaf_site){0});

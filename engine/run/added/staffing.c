@@ -4,11 +4,11 @@
  * those leaves first, and then looks for tasks. So one of the two always sees the other. */
 #include "core/base/context.h"
 #include "engine/added/tender.h"
+#include "engine/exec/spawn.h"
 #include "engine/run/added/added.h"
 #include "engine/rundir/layout.h"
 #include <errno.h>
 #include <signal.h>
-#include <spawn.h>
 #include <string.h>
 #include <sys/param.h>
 #include <sys/wait.h>
@@ -29,25 +29,11 @@ static bool has_local_member(const struct tally *tally)
 /* Returns 0 or an error number. */
 static int spawn_runner(const struct docket *docket, const struct campaign *pool, int messages)
 {
-    posix_spawn_file_actions_t actions;
-    posix_spawnattr_t attributes;
-    sigset_t all, none;
-    sigfillset(&all);
-    sigemptyset(&none);
-    posix_spawn_file_actions_init(&actions);
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setsigdefault(&attributes, &all);
-    posix_spawnattr_setsigmask(&attributes, &none);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
-    int error = posix_spawn_file_actions_adddup2(&actions, messages, STDERR_FILENO);
-    for (int fd = STDIN_FILENO; fd <= STDOUT_FILENO && !error; fd++)
-        error = posix_spawn_file_actions_addopen(&actions, fd, "/dev/null", O_RDWR, 0);
     pid_t pid = 0;
     char *const words[] = {(char *)pool->program, "exec", docket->path, ROLE_RUNNER, NULL};
-    if (!error)
-        error = posix_spawn(&pid, *words, &actions, &attributes, words, pool->environment);
-    posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(&actions);
+    int error = spawn_helper((struct spawning){*words, words, pool->environment,
+                                               .streams = {STREAM_NULL, STREAM_NULL, messages}},
+                             &pid);
     if (!error)
         TEMP_FAILURE_RETRY(waitpid(pid, NULL, 0));
     return error;
