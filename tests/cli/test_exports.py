@@ -16,13 +16,17 @@ def exported(binary, node):
     return set(re.findall(rf" (\w+)@@?{node}$", symbols, flags=re.M))
 
 
-def test_the_first_node_holds_exactly_the_first_release(binary):
-    released = set(functions(ROOT / "tests/frozen/1"))
-    assert len(released) == 234
-    assert exported(binary, "SHEAF_1") == released
+def declared(headers):
+    # Those of <sheaf/scheduler.h> are linked into a plugin.
+    return {name for name in functions(headers) if "_scheduler_" not in name}
+
+
+def test_each_node_holds_exactly_what_its_release_added(binary):
+    first, second = (declared(ROOT / "tests/frozen" / release) for release in "12")
+    assert len(first) == 234
+    assert exported(binary, "SHEAF_1") == first
+    assert exported(binary, "SHEAF_2") == second - first
 
 
 def test_exactly_the_declared_functions_are_exported(binary):
-    # Those of <sheaf/scheduler.h> are linked into a plugin.
-    declared = {name for name in functions(ROOT / "include") if "_scheduler_" not in name}
-    assert exported(binary, r"SHEAF_\d+") == declared
+    assert exported(binary, r"SHEAF_\d+") == declared(ROOT / "include")

@@ -1,4 +1,4 @@
-"""What release 1 stored is finished by today's program, which runs nothing twice."""
+"""What each release stored is finished by today's program, which runs nothing twice."""
 
 import shutil
 from collections import Counter
@@ -12,10 +12,13 @@ PIECES = ["head a0 a1 a2 a3\n", "head a4 a5 a6 a7\n", "head b0 c0\n"]
 
 # The arguments of `sheaf run`, and each task's output. The task `d` needs the stored --retries, and
 # the word "stored" comes from the stored environment.
+GRAPH = (["tasks.csv"], ["a\n", "b1\n", "b2\n", "stored\n", "d\n"])
 CAMPAIGNS = {
-    "fixed": (["tasks.csv"], ["a\n", "b1\n", "b2\n", "stored\n", "d\n"]),
-    "pull": (["tasks.csv"], ["a\n", "b1\n", "b2\n", "stored\n", "d\n"]),
-    "splits": ([*SPLITS, "x=$(cat); echo $x | tee -a ran"], PIECES),
+    "1/campaign-fixed": GRAPH,
+    "1/campaign-pull": GRAPH,
+    "1/campaign-splits": ([*SPLITS, "x=$(cat); echo $x | tee -a ran"], PIECES),
+    "2/campaign-fixed": GRAPH,
+    "2/campaign-pull": GRAPH,
 }
 
 
@@ -69,10 +72,40 @@ def test_identical_tasks_and_those_taken_out_keep_their_results(sheaf, inputs):
     check_finished(sheaf, [f"{name}\n" for name in ids])
 
 
+def test_a_pipeline_knows_which_of_its_files_are_as_they_were(sheaf):
+    restore_run(sheaf, "2/steps")
+    assert counts(sheaf) == {"total": 4, "done": 3, "failed": 1}
+    sheaf.write("go", "")
+    sheaf.write("data/b", "new\n")
+    sheaf("run", "flow.steps")
+    assert sheaf.read("joined") == "a\nnew\nc\n"
+    assert ran(sheaf) == Counter("a b c new join".split())
+
+
+def test_compacted_output_and_a_task_that_has_left(sheaf):
+    restore_run(sheaf, "2/pruned")
+    sheaf.write("tasks.csv", sheaf.read("tasks.csv") + "left,echo left | tee -a ran\n")
+    assert "nothing to do" in sheaf("run", "tasks.csv").stderr
+    assert sheaf("logs").stdout.split() == ["kept", *map(str, range(6, 301)), "left"]
+    assert ran(sheaf) == {"kept": 1, "left": 1}
+
+
+def test_added_tasks_keep_their_results_directory_and_environment(sheaf):
+    restore_run(sheaf, "2/added")
+    assert counts(sheaf) == {"total": 17, "done": 13, "failed": 2, "pending": 2}
+    sheaf.write("go", "")
+    assert sheaf("run", "tasks.csv", "--linger", 0).stdout == "failed\nheld\nstored/\n"
+    assert counts(sheaf) == {"total": 17, "done": 16, "failed": 1}
+    assert states(sheaf)["answered"] == "failed"
+    words = ["own", *(f"n{n}" for n in range(1, 13)), "failed", "held", "stored/"]
+    assert sheaf("logs").stdout.split() == words and ran(sheaf) == Counter(words)
+
+
 @pytest.mark.parametrize("name", CAMPAIGNS)
 def test_queued_workers_finish_their_campaign(sheaf, scheduler, name):
-    restore_campaign(sheaf, scheduler, f"1/campaign-{name}")
-    assert sheaf.json("status")["workers"]["queued"] == len(scheduler.queue()) > 0
+    restore_campaign(sheaf, scheduler, name)
+    workers = sheaf.json("status")["workers"]
+    assert workers["queued"] + workers["standbys"] == len(scheduler.queue()) > 0
     sheaf.write("go", "")
     scheduler.drain()
     check_finished(sheaf, CAMPAIGNS[name][1])
@@ -80,7 +113,7 @@ def test_queued_workers_finish_their_campaign(sheaf, scheduler, name):
 
 @pytest.mark.parametrize("name", CAMPAIGNS)
 def test_a_run_attaches_to_a_campaign_and_sees_it_end(sheaf, scheduler, name):
-    restore_campaign(sheaf, scheduler, f"1/campaign-{name}")
+    restore_campaign(sheaf, scheduler, name)
     arguments, outputs = CAMPAIGNS[name]
     waiting = start_until(sheaf, "attached", "run", *arguments)
     sheaf.write("go", "")
@@ -92,7 +125,7 @@ def test_a_run_attaches_to_a_campaign_and_sees_it_end(sheaf, scheduler, name):
 
 @pytest.mark.parametrize("name", CAMPAIGNS)
 def test_a_campaign_is_cancelled_and_finished_locally(sheaf, scheduler, name):
-    restore_campaign(sheaf, scheduler, f"1/campaign-{name}")
+    restore_campaign(sheaf, scheduler, name)
     arguments, outputs = CAMPAIGNS[name]
     sheaf("cancel")
     assert not scheduler.queue()
