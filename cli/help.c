@@ -39,8 +39,8 @@ int print_overview(struct sheaf_ctx *ctx, const struct command *const *table)
     if (!out)
         return -1;
     sheaf_output_text(out, "Usage: sheaf COMMAND [ARGUMENT...]\n\n"
-                           "Bundles short tasks into the jobs that finish soonest, and runs them "
-                           "here or on a cluster.\n\nCommands:\n");
+                           "Runs many short tasks, here or on a cluster, in the bundles that "
+                           "finish soonest.\n\nCommands:\n");
     for (const struct command *const *command = table; *command; command++)
         if ((*command)->summary)
             sheaf_output_printf(out, "  %-9s %s\n", (*command)->name, (*command)->summary);

@@ -156,7 +156,7 @@ const struct command logs_command = {
     .summary = "Print the tasks' output in task order, during or after a run",
     .examples =
         "sheaf logs > all.txt\nsheaf logs --task 17 --attempt 1\nsheaf logs --failed 2>&1 | less\n"
-        "sheaf logs jobs.txt --follow --tag\n",
+        "sheaf logs tasks.txt --follow --tag\n",
     .most_operands = 1,
     .takes = TAKES_DIRECTORY,
     .heeds = HEEDS_WHAT_IT_USES,

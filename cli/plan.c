@@ -185,7 +185,7 @@ const struct command plan_command = {
     .summary = "Show how the tasks would be bundled, or write the plan to a file",
     .examples = "sheaf plan tasks.csv -j 64 --overhead 60s\n"
                 "sheaf plan tasks.csv --clusterer horizontal,size=100 --json\n"
-                "sheaf plan workflow.yml --to dot -o jobs.dot\n",
+                "sheaf plan workflow.yml --to dot -o plan.dot\n",
     .most_operands = -1,
     .takes = TAKES_INPUT | TAKES_SETTINGS,
     .flags = flags,

@@ -2,9 +2,9 @@
 #include "engine/settings/settings.h"
 
 static const struct sheaf_option plugins_options[] = {
-    {"clusterer", SHEAF_TEXT, DEFAULT_CLUSTERER, "How tasks are bundled into jobs; A+B chains two"},
+    {"clusterer", SHEAF_TEXT, DEFAULT_CLUSTERER, "How tasks are put into bundles; A+B chains two"},
     {"packer", SHEAF_TEXT, NULL, "The bin packer, for clusterers that use one"},
-    {"executor", SHEAF_TEXT, "local", "Where jobs run"},
+    {"executor", SHEAF_TEXT, "local", "Where tasks run: on this machine, or through a scheduler"},
     {"locality", SHEAF_TEXT, "none", "What says which hosts hold a file"},
     {"serializer", SHEAF_TEXT, "binary", "How the plan and snapshots are stored"},
     {"codec", SHEAF_TEXT, DEFAULT_CODEC, "How stored files and task output are compressed"},
@@ -21,13 +21,14 @@ static const struct sheaf_option plugins_options[] = {
 };
 
 static const struct sheaf_option run_options[] = {
-    {"slots", SHEAF_SHARE, NULL, "Jobs at once, or a share of what the executor would choose"},
+    {"slots", SHEAF_SHARE, NULL,
+     "Tasks at once, or on a cluster jobs at once; or a share of the default"},
     {"overhead", SHEAF_DURATION, NULL,
      "What starting a job costs; by default the executor's guess"},
     {"job_time", SHEAF_DURATION, NULL, "The longest that a job may last"},
     {"job_cores", SHEAF_COUNT, "1", "Cores that a job's tasks share, side by side"},
     {"dispatch", SHEAF_CHOICE, "auto|fixed|pull|best",
-     "On a cluster: a worker for each job, workers that take job after job, or what ends soonest"},
+     "On a cluster: a worker for each bundle, workers that take many, or what ends soonest"},
     {"budget", SHEAF_TEXT, "1",
      "The core time that the best dispatch may hold, as a multiple of fixed's; or none"},
     {"files", SHEAF_CHOICE, "auto|ignore|time|content",
@@ -53,7 +54,7 @@ static const struct sheaf_option run_options[] = {
     {"memory_growth", SHEAF_REAL, "2",
      "Factor for the memory of a task that was killed for it in a job; 1 for no growth"},
     {"max_memory", SHEAF_SIZE, NULL,
-     "The most that a task's memory is raised to; by default it grows three times"},
+     "The most that a task's memory is raised to; by default it is raised up to three times"},
     {"gpus", SHEAF_INTEGER, NULL, "GPUs for a task that states none"},
     {"runtime", SHEAF_DURATION, NULL, "Runtime for a task that states none"},
     {"history", SHEAF_TEXT, NULL,
@@ -74,7 +75,7 @@ static const struct sheaf_option dispatch_options[] = {
 };
 
 static const struct sheaf_option placement_options[] = {
-    {"rule", SHEAF_CHOICE, "prefer|demand", "Whether a job may run away from its hosts"},
+    {"rule", SHEAF_CHOICE, "prefer|demand", "Whether a bundle may run away from its hosts"},
     {"weigh", SHEAF_CHOICE, "blocks|bytes", "What a replica's vote counts: 1, or the bytes read"},
     {"if_down", SHEAF_CHOICE, "fail|ignore",
      "When the locality service is down: stop, or plan without placement"},

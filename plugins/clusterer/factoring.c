@@ -62,11 +62,11 @@ static int check_options(struct sheaf_ctx *ctx)
 }
 
 static const struct sheaf_option options[] = {
-    {"min", SHEAF_COUNT, "1", "Fewest tasks in a job, but for the last"},
-    {"max", SHEAF_COUNT, NULL, "Most tasks in a job"},
+    {"min", SHEAF_COUNT, "1", "Fewest tasks in a bundle, but for the last"},
+    {"max", SHEAF_COUNT, NULL, "Most tasks in a bundle"},
     {0},
 };
 static const struct sheaf_clusterer ops = {.cluster = cluster};
 SHEAF_CLUSTERER(ops, .name = "factoring",
-                .summary = "Consecutive tasks, in jobs that shrink toward the end",
+                .summary = "Consecutive tasks, in bundles that shrink toward the end",
                 .options = options, .open = check_options);

@@ -114,9 +114,9 @@ static int cluster(struct sheaf_ctx *ctx, const struct sheaf_workflow *flow,
 }
 
 static const struct sheaf_option options[] = {
-    {"size", SHEAF_COUNT, NULL, "Tasks in each job; a clusters.size profile beats it"},
+    {"size", SHEAF_COUNT, NULL, "Tasks in each bundle; a clusters.size profile beats it"},
     {"num", SHEAF_COUNT, NULL,
-     "Jobs for each level, kind and site; beats any size, and a clusters.num profile beats it"},
+     "Bundles for each level, kind and site; beats any size, and a clusters.num profile beats it"},
     {"sites", SHEAF_TEXT, NULL, "Sizes that replace size at some sites: SITE=N,SITE=N"},
     {0},
 };

@@ -99,5 +99,5 @@ static const struct sheaf_option options[] = {
     {0},
 };
 static const struct sheaf_clusterer operations = {.cluster = cluster};
-SHEAF_CLUSTERER(operations, .name = "label", .summary = "One job for the tasks that share a label",
-                .options = options);
+SHEAF_CLUSTERER(operations, .name = "label",
+                .summary = "One bundle for the tasks that share a label", .options = options);

@@ -14,4 +14,4 @@ static int cluster(struct sheaf_ctx *ctx, const struct sheaf_workflow *flow,
 }
 
 static const struct sheaf_clusterer operations = {.cluster = cluster};
-SHEAF_CLUSTERER(operations, .name = "none", .summary = "One job for each task, in input order");
+SHEAF_CLUSTERER(operations, .name = "none", .summary = "One bundle for each task, in input order");

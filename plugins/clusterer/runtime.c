@@ -191,9 +191,9 @@ static void close_runtime(struct sheaf_ctx *ctx)
 
 static const struct sheaf_option options[] = {
     {"max_runtime", SHEAF_DURATION, NULL,
-     "Most work in one job; beats num, and a clusters.maxruntime profile beats it"},
+     "Most work in one bundle; beats num, and a clusters.maxruntime profile beats it"},
     {"num", SHEAF_COUNT, NULL,
-     "Jobs for each level, kind and site; a clusters.num profile beats it"},
+     "Bundles for each level, kind and site; a clusters.num profile beats it"},
     {"default_runtime", SHEAF_DURATION, NULL, "What a task without a runtime weighs"},
     {0},
 };

@@ -14,4 +14,4 @@ static int cluster(struct sheaf_ctx *ctx, const struct sheaf_workflow *flow,
 }
 
 static const struct sheaf_clusterer operations = {.cluster = cluster};
-SHEAF_CLUSTERER(operations, .name = "whole", .summary = "Every task in one job, parents first");
+SHEAF_CLUSTERER(operations, .name = "whole", .summary = "Every task in one bundle, parents first");

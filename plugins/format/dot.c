@@ -102,7 +102,7 @@ static int write_plan(struct sheaf_ctx *ctx, const struct sheaf_plan *plan,
 }
 
 static const struct sheaf_option options[] = {
-    {"tasks", SHEAF_BOOL, "no", "Draw every task, with a frame round each job"},
+    {"tasks", SHEAF_BOOL, "no", "Draw every task, with a frame round each bundle"},
     {0},
 };
 static const struct sheaf_format ops = {.write = write_plan};

@@ -67,10 +67,10 @@ static int write_plan(struct sheaf_ctx *ctx, const struct sheaf_plan *plan,
 static const struct sheaf_option options[] = {
     {"old_spelling", SHEAF_BOOL, "no", "Write <constitutent>, as Pegasus did, for <constituent>"},
     {"aggregator", SHEAF_CHOICE, "seqexec|mpiexec",
-     "The type of each job; a job.aggregator profile beats it"},
+     "The type that each bundle is given; a job.aggregator profile beats it"},
     {0},
 };
 static const struct sheaf_format operations = {.write = write_plan};
 SHEAF_FORMAT(operations, .name = "provenance",
-             .summary = "Pegasus's XML record of which tasks went into which job",
+             .summary = "Pegasus's XML record of which tasks went into which bundle",
              .options = options);

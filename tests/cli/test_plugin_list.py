@@ -21,10 +21,10 @@ def test_options_are_shown(sheaf):
     build_starter(sheaf, "clusterer", ("{0}}", choice + ", {0}}"))
     path = {"SHEAF_PLUGIN_PATH": "mine"}
     assert sheaf.json("plugins", "clusterer/mine", env=path)["plugins"] == [{
-        "kind": "clusterer", "name": "mine", "summary": "Jobs of equal size",
+        "kind": "clusterer", "name": "mine", "summary": "Equal bundles",
         "path": "mine/mine.so", "error": None,
         "options": [
-            {"key": "size", "type": "count", "default": "10", "help": "Tasks in each job"},
+            {"key": "size", "type": "count", "default": "10", "help": "Tasks in a bundle"},
             {"key": "mode", "type": "choice", "choices": ["slow", "fast"], "default": "slow",
              "help": '"How"\x1b'},
             {"key": "to", "type": "text", "default": None, "help": "Where"}]}]

@@ -10,7 +10,7 @@
 #define NODE_OPTIONS                                                                               \
     {                                                                                              \
         "shell", SHEAF_TEXT, DEFAULT_SHELL,                                                        \
-            "What runs shell syntax and merged jobs in a written file"                             \
+            "What runs shell syntax and bundled tasks in a written file"                           \
     }
 
 /* Linux starts no program with a longer argument. */
