@@ -1,13 +1,14 @@
 dist_doc_DATA = README.md
 manualdir = $(docdir)/doc
-dist_manual_DATA = doc/architecture.md doc/auto.md doc/benchmarks.md doc/clusters.md \
-	doc/coming-from.md doc/configuration.md doc/data.md doc/dispatch.md doc/estimates.md \
-	doc/formats.md doc/guide.md doc/library.md \
-	doc/limits.md doc/pegasus.md doc/pipelines.md doc/one-liners.md doc/open-runs.md doc/sweeps.md \
-	doc/plugins.md doc/report.png \
-	doc/resources.md doc/run-directory.md doc/stored-files.md doc/strategies.md doc/traces.md
+dist_manual_DATA = doc/benchmarks.md doc/checkpoints.md doc/clusters.md doc/coming-from.md \
+	doc/configuration.md doc/data.md doc/estimates.md doc/formats.md doc/glossary.md doc/guide.md \
+	doc/library.md doc/limits.md doc/one-liners.md doc/open-runs.md doc/pegasus.md \
+	doc/pipelines.md doc/plugins.md doc/report.md doc/report.png doc/resources.md \
+	doc/run-directory.md doc/schedulers.md doc/strategies.md doc/sweeps.md doc/tour.md doc/traces.md
 internalsdir = $(manualdir)/internals
-dist_internals_DATA = doc/internals/added-tasks.md
+dist_internals_DATA = doc/internals/added-tasks.md doc/internals/architecture.md \
+	doc/internals/auto.md doc/internals/dispatch.md doc/internals/run-files.md \
+	doc/internals/stored-files.md
 dist_man_MANS = doc/man/sheaf.1 doc/man/sheaf.ini.5
 
 # Not under sysconfdir, where installing would overwrite a site's own file.

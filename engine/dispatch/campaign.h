@@ -1,5 +1,5 @@
 /* A campaign: one plan in the hands of a scheduler. It lives in RUN/dispatch/NAME/, whose files
- * doc/dispatch.md describes. A run has at most one. */
+ * doc/internals/dispatch.md describes. A run has at most one. */
 #ifndef ENGINE_DISPATCH_CAMPAIGN_H
 #define ENGINE_DISPATCH_CAMPAIGN_H
 

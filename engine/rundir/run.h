@@ -1,5 +1,5 @@
 /* A run directory in memory: its plan, and what has happened to each task.
- * doc/run-directory.md describes the files. */
+ * doc/internals/run-files.md describes the files. */
 #ifndef ENGINE_RUNDIR_RUN_H
 #define ENGINE_RUNDIR_RUN_H
 

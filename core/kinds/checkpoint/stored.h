@@ -1,4 +1,4 @@
-/* One file of a series of checkpoints. doc/stored-files.md has the bytes. */
+/* One file of a series of checkpoints. doc/internals/stored-files.md has the bytes. */
 #ifndef CORE_KINDS_CHECKPOINT_STORED_H
 #define CORE_KINDS_CHECKPOINT_STORED_H
 

@@ -1,4 +1,5 @@
-/* A workflow and a plan, as the content of a stored file. doc/stored-files.md has the fields. */
+/* A workflow and a plan, as the content of a stored file.
+ * doc/internals/stored-files.md has the fields. */
 #ifndef ENGINE_RUNDIR_STORE_STORED_H
 #define ENGINE_RUNDIR_STORE_STORED_H
 

@@ -1,4 +1,4 @@
-/* The clusterer that needs no tuning. doc/auto.md explains it, file by file. */
+/* The clusterer that needs no tuning. doc/internals/auto.md explains its method. */
 #include "search.h"
 #include <sheaf/clusterer.h>
 
