@@ -59,7 +59,8 @@ static int refuse_cycle(struct sheaf_plan *plan)
     struct sheaf_shown id;
     if (!sheaf_text_get(plan->ctx, &path))
         return -1;
-    return sheaf_fail(plan->ctx, "the jobs form a cycle: %s leaves job \"%s\" and returns to it",
+    return sheaf_fail(plan->ctx,
+                      "the bundles form a cycle: %s leaves bundle \"%s\" and returns to it",
                       path.data, sheaf_job_id(plan, cycle[first], &id));
 }
 

@@ -1,4 +1,4 @@
-/* Plans a workflow and prints its jobs: embed INPUT CLUSTERER
+/* Plans a workflow and prints its bundles: embed INPUT CLUSTERER
  *
  * cc embed.c $(pkg-config --cflags --libs sheaf) -o embed */
 #include <sheaf/host.h>

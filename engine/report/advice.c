@@ -165,8 +165,8 @@ static void on_tail(const struct timeline *timeline, const struct findings *foun
                           "long tasks start first.",
                           found->expected > 0 ? "poor" : "no", run->directory);
     } else if (run->jobs && run->tasks > 2 * run->jobs) {
-        sheaf_text_add(text,
-                       ": smaller jobs, as from --clusterer factoring, would end closer together.");
+        sheaf_text_add(
+            text, ": smaller bundles, as from --clusterer factoring, would end closer together.");
     } else {
         sheaf_text_add(text, ": split the tasks that ran last, or use fewer slots.");
     }

@@ -54,7 +54,7 @@ static int require_one_site(struct sheaf_ctx *ctx, const struct sheaf_workflow *
         else if (site && strcmp(site, first) != 0)
             return sheaf_task_fail(ctx, flow, tasks.at[i],
                                    "is at site \"%s\", but others labelled \"%s\" are at \"%s\"; "
-                                   "a job runs at one site",
+                                   "a bundle runs at one site",
                                    site, label, first);
     }
     return 0;

@@ -158,7 +158,7 @@ static void warn(struct sheaf_ctx *ctx, const struct sheaf_workflow *flow)
     if (self->unlimited.count > 0)
         sheaf_warn(ctx,
                    "runtime has neither max_runtime nor num for task \"%s\", so such tasks make "
-                   "one job for each level, kind and site",
+                   "one bundle for each level, kind and site",
                    sheaf_task_id(flow, self->unlimited.first));
 }
 

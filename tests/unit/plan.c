@@ -68,7 +68,7 @@ START_TEST(bad_plans)
 {
     struct sheaf_workflow *flow = build("abc", "abbc");
     ck_assert_ptr_null(bundle(flow, "ac b"));
-    ck_failure("the jobs form a cycle: a -> b -> c leaves job \"j1\"");
+    ck_failure("the bundles form a cycle: a -> b -> c leaves bundle \"j1\"");
     ck_assert_ptr_null(bundle(flow, "ba c"));
     ck_failure("task \"b\" comes before its parent \"a\"");
     ck_assert_ptr_null(bundle(flow, "ab bc"));

@@ -24,7 +24,7 @@ static int predict(struct sheaf_ctx *ctx, struct sheaf_plan *plan, const struct 
         return 0;
 
     if (goal->overhead * plan->jobs.count > SHEAF_MAX_WORK)
-        return sheaf_fail(ctx, "the overhead of %u jobs adds up to more than %g seconds",
+        return sheaf_fail(ctx, "the overhead of %u bundles adds up to more than %g seconds",
                           plan->jobs.count, SHEAF_MAX_WORK);
     int simulated = goal->dispatch == SHEAF_DISPATCH_PULL
                         ? simulate_pull(ctx, costing, goal->slots, &plan->prediction)

@@ -194,10 +194,10 @@ int check_words(struct nodes *nodes, const struct sheaf_text *words)
         sheaf_text_add(&nodes->scratch, " ");
     }
     if (nodes->scratch.length + sizeof ENV_PROGRAM > SHEAF_MAX_LINE)
-        return node_refuse(nodes, "its command would be over %s long; make smaller jobs",
+        return node_refuse(nodes, "its command would be over %s long; make smaller bundles",
                            sheaf_show_size(SHEAF_MAX_LINE).text);
     if (size > ROOM_FOR_WORDS)
-        return node_refuse(nodes, "it would have too many words to start; make smaller jobs");
+        return node_refuse(nodes, "it would have too many words to start; make smaller bundles");
     return sheaf_text_get(nodes->ctx, &nodes->scratch) ? 0 : -1;
 }
 

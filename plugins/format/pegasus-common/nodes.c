@@ -141,7 +141,7 @@ int write_node_line(const struct nodes *nodes, const struct sheaf_text *line,
     if (strpbrk(line->data, "\r\n"))
         return node_refuse(nodes, "its command holds a line break");
     if (line->length >= SHEAF_MAX_LINE)
-        return node_refuse(nodes, "its line would be over %s long; make smaller jobs",
+        return node_refuse(nodes, "its line would be over %s long; make smaller bundles",
                            sheaf_show_size(SHEAF_MAX_LINE).text);
     if (node->kind && *node->kind) {
         sheaf_output_printf(out, "#@ %u ", node->job + 1);
