@@ -4,7 +4,7 @@ dist_manual_DATA = doc/benchmarks.md doc/checkpoints.md doc/clusters.md doc/comi
 	doc/configuration.md doc/data.md doc/estimates.md doc/formats.md doc/glossary.md doc/guide.md \
 	doc/library.md doc/limits.md doc/one-liners.md doc/open-runs.md doc/pegasus.md \
 	doc/pipelines.md doc/plugins.md doc/report.md doc/report.png doc/resources.md \
-	doc/run-directory.md doc/schedulers.md doc/strategies.md doc/sweeps.md doc/tour.md doc/traces.md
+	doc/run-directory.md doc/strategies.md doc/sweeps.md doc/tour.md doc/traces.md
 internalsdir = $(manualdir)/internals
 dist_internals_DATA = doc/internals/added-tasks.md doc/internals/architecture.md \
 	doc/internals/auto.md doc/internals/dispatch.md doc/internals/run-files.md \
