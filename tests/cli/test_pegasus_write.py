@@ -94,7 +94,7 @@ def test_a_profile_that_is_not_utf8_is_refused(sheaf, format):
 @pytest.mark.parametrize("format", [*GRAPH_FORMATS, "seqexec"])
 def test_a_node_too_long_to_start_is_refused(sheaf, format):
     path = sheaf.write("list.txt", f"echo {'x' * 1000}\n" * 1100)
-    assert "make smaller bundles" in sheaf.error("plan", path, "--clusterer", "whole", "--to", format)
+    assert "smaller bundles" in sheaf.error("plan", path, "--clusterer", "whole", "--to", format)
 
 
 def test_a_node_with_too_many_words_to_start_is_refused(sheaf):

@@ -30,8 +30,8 @@ def test_options_are_shown(sheaf):
             {"key": "to", "type": "text", "default": None, "help": "Where"}]}]
     lines = sheaf("plugins", "clusterer/mine", env=path).stdout.splitlines()
     assert [" ".join(line.split()).lower() for line in lines] == [
-        "clusterer/mine jobs of equal size", "mine/mine.so",
-        "size=n tasks in each job (default 10)",
+        "clusterer/mine equal bundles", "mine/mine.so",
+        "size=n tasks in a bundle (default 10)",
         'mode=slow|fast "how"\\x1b (default slow)', "to=text where"]
 
 
