@@ -65,6 +65,7 @@ def test_a_warning_that_reaches_the_task_too_leaves_it_pending(sheaf, number):
     ("ssh,hosts=@empty", "empty: it names no host"),
     ("ssh,hosts=@missing", "missing"),
     ("ssh,hosts=a,lease=1s", "must be from 3 to 50 seconds"),
+    ("ssh,hosts=a,lease=51s", "must be from 3 to 50 seconds"),
     ("pbs,extra=-N mine", "cannot hold -N, which sheaf relies on"),
     ("gridengine,extra=-l a=$b", "must be plain words"),
 ])

@@ -3,12 +3,14 @@
 import contextlib
 import gzip
 import itertools
+import json
 import resource
 import struct
 import subprocess
+import time
 
 import pytest
-from support import SANITIZED
+from support import SANITIZED, wait_for
 
 MIB = 1 << 20
 DAX = '<adag xmlns="http://pegasus.isi.edu/schema/DAX" version="3.6" name="w">'
@@ -55,6 +57,9 @@ LONG = "limit of 1 MiB"
 DEEP = "limit of 100 levels"
 ENDLESS = {
     "a line": (plan("lines"), "", "x", LONG),
+    "a command's lines": (plan("lines"), "", "x" * 100 + " \\\n", LONG),
+    "an item": ([*plan("lines"), "-0", "--command", "f {}"], "", "x", LONG),
+    "a step's value": (plan("steps"), "[a]\ncommand = x\n", "  x\n", LONG),
     "a table's line": (plan("table"), "id,command\n", "x", LONG),
     "a table's row": (plan("table"), 'id,command\na,"', "x\n", LONG),
     "a table's cells": (plan("table"), "id,command\n", "," * 30000 + "\n", "20,000 cells"),
@@ -153,3 +158,100 @@ def test_input_just_within_the_limits_is_read(sheaf):
     names = ",".join(f"c{n}" for n in range(19999))
     table = f"command,{names}\n{'x,' * 19999}x\n"
     assert sheaf.jobs("-", "--from", "table", input=table) == [["1"]]
+
+
+def write_steps(sheaf, each, keys):
+    return sheaf.write("p.steps", f"each = {each}\n[a]\n{keys}\n")
+
+
+@pytest.mark.parametrize("each, keys, limit", [
+    ("n=1:50000001", "command = f {n}", "50,000,000 values"),
+    ("a.csv\n b.csv", "command = f {a} {b}", "50,000,000 rows"),
+    ("a=1:400\n b=1:400\n c=1:400", "inputs = {a*}{b*}{c*}\ncommand = f", "gather more than"),
+], ids=["source", "join", "gather"])
+def test_a_pipeline_that_multiplies(sheaf, each, keys, limit):
+    for name in "ab":
+        sheaf.write(f"{name}.csv", f"key,{name}\n" + "".join(f"k,{n}\n" for n in range(7072)))
+    assert limit in refusal(sheaf, ["plan", write_steps(sheaf, each, keys)], [])
+
+
+def test_only_so_many_here_documents_are_unindented(sheaf):
+    steps = write_steps(sheaf, "n=1", "command = true\n" + "  cat <<E\n  x\n  E\n" * 101)
+    shown = sheaf("run", steps, "--dry-run").stdout
+    assert (shown.count(r"\x0aE"), shown.count(r"\x0a  E")) == (100, 1)
+
+
+@pytest.mark.parametrize("depth, tasks", [(99, 1), (101, 2)])
+def test_a_command_that_is_nested_too_deep_ends_with_its_line(sheaf, depth, tasks):
+    assert len(sheaf.jobs("-", input="echo " + "$(a " * depth + "\n" + ")" * depth + "\n")) == tasks
+
+
+def test_the_digits_of_a_range(sheaf):
+    least = "0." + "0" * 11 + "1"
+    assert sheaf.jobs(f"{least}:{least}", "--from", "range") == [[least]]
+    assert "is not a range" in sheaf.error("plan", f"{least}0:1", "--from", "range")
+    assert sheaf.jobs("0" * 18 + "1:1") == [["0" * 17 + "1"]]
+
+
+def test_a_column_is_judged_by_the_start_of_its_table(sheaf):
+    def table(mebibytes):
+        return "memory,note\n" + f"1G,{'x' * (MIB // 2)}\n" * 2 * mebibytes + "poor,x\n"
+
+    args = ["plan", "-", "--from", "table", "--command", "f {memory}"]
+    sheaf(*args, input=table(63))
+    assert "poor" in sheaf.error(*args, input=table(66))
+
+
+def test_too_many_tasks_at_once(sheaf):
+    assert "limit of 16384" in sheaf.error("run", "1:16385", "--command", "true {}", "-j", 16385)
+
+
+@pytest.mark.parametrize("rest, words", [
+    ("x" * (2 * MIB), LONG), ("echo '" + "x\n" * 1001 + "'\n", "quote"),
+], ids=["bytes", "lines"])
+def test_a_stream_ends_at_a_command_that_is_too_long(sheaf, adding, rest, words):
+    # The bad last line makes sheaf go through the others one by one.
+    path = sheaf.write("list", f"echo first\n{rest}echo '\n")
+    with path.open() as stream:
+        done = sheaf("run", "-", "--stream", "-d", "q", stdin=stream, status=2)
+    assert done.stdout == "first\n" and words in done.stderr and "from its line 2" in done.stderr
+
+
+def test_a_stream_does_not_wait_long_for_the_rest_of_a_command(sheaf, adding):
+    stream = sheaf.start("run", "-", "--stream", "-d", "q", stdin=subprocess.PIPE)
+    print("echo 'unclosed", file=stream.stdin, flush=True)
+    assert stream.wait(30) == 2
+
+
+def test_a_stream_is_not_read_far_ahead_of_its_tasks(sheaf, adding):
+    def total():
+        done = sheaf("status", "-d", "q", "--json", status=None)
+        return json.loads(done.stdout)["tasks"]["total"] if done.stdout else 0
+
+    with sheaf.write("list", "sleep 60\n" * 200000).open() as stream:
+        sheaf.start("run", "-", "--stream", "-d", "q", "-j", 1, stdin=stream)
+    wait_for(lambda: total() >= 65536)
+    time.sleep(0.5)
+    assert total() < 75000
+
+
+def test_a_very_long_line_is_printed_before_it_ends(sheaf):
+    sheaf.write("list", f"head -c {2 * MIB} /dev/zero; sleep 600\n")
+    assert len(sheaf.start("run", "list", "--line-buffer").stdout.read(MIB)) == MIB
+
+
+def test_a_dry_run_explains_only_the_first_tasks(sheaf):
+    sheaf("run", "true", ":::", 0)
+    done = sheaf("run", "--dry-run", "true", ":::", *range(30))
+    assert done.stdout.count("\n") == 29 and done.stderr.count(": new") == 20
+
+
+def test_only_the_latest_runs_are_searched_for_a_hint(sheaf):
+    def has_hint():
+        return " -d " in sheaf("run", "1:2", "--command", "true {}", "--dry-run").stderr
+
+    sheaf("run", "1:1", "--command", "true {}")
+    for other in range(10, 26):
+        assert has_hint()
+        sheaf("run", f"{other}:{other}", "--command", "true {}")
+    assert not has_hint()
