@@ -158,7 +158,7 @@ static void warn(struct sheaf_ctx *ctx, const struct sheaf_workflow *flow)
     if (self->unlimited.count > 0)
         sheaf_warn(ctx,
                    "runtime has neither max_runtime nor num for task \"%s\", so such tasks make "
-                   "one job for each level, kind and site",
+                   "one bundle for each level, kind and site",
                    sheaf_task_id(flow, self->unlimited.first));
 }
 
@@ -191,9 +191,9 @@ static void close_runtime(struct sheaf_ctx *ctx)
 
 static const struct sheaf_option options[] = {
     {"max_runtime", SHEAF_DURATION, NULL,
-     "Most work in one job; beats num, and a clusters.maxruntime profile beats it"},
+     "Most work in one bundle; beats num, and a clusters.maxruntime profile beats it"},
     {"num", SHEAF_COUNT, NULL,
-     "Jobs for each level, kind and site; a clusters.num profile beats it"},
+     "Bundles for each level, kind and site; a clusters.num profile beats it"},
     {"default_runtime", SHEAF_DURATION, NULL, "What a task without a runtime weighs"},
     {0},
 };
