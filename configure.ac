@@ -1,5 +1,5 @@
 AC_PREREQ([2.69])
-AC_INIT([sheaf], [1.0.0])
+AC_INIT([sheaf], [1.1.0])
 
 dnl After each test autoconf removes any dump named core, and in the source tree that is a folder.
 rm () {

@@ -6,8 +6,7 @@
 /* Words after -- are a program and its arguments, whatever they hold. */
 static bool is_program(const struct call *call)
 {
-    return call->operand_count > 0 && call->literal_operands == call->operand_count &&
-           !has_separator(call);
+    return call->operand_count > 0 && call->literal_operands == call->operand_count;
 }
 
 static struct sheaf_workflow *program_task(struct sheaf_ctx *ctx, const struct call *call)
@@ -17,6 +16,8 @@ static struct sheaf_workflow *program_task(struct sheaf_ctx *ctx, const struct c
         return NULL;
     }
     SHEAF_AUTOTEXT struct sheaf_text line = {0};
+    /* The program, and not the shell's keyword. */
+    sheaf_text_add(&line, strcmp(*call->operands, "time") == 0 ? "\\" : "");
     for (int i = 0; i < call->operand_count; i++) {
         sheaf_text_add(&line, i ? " " : "");
         sheaf_text_add_word(&line, call->operands[i]);
@@ -59,26 +60,6 @@ static const char **split_ids(struct sheaf_ctx *ctx, const struct call *call,
          ids && words->length > 0 && (ids[i] = strtok_r(i ? NULL : words->data, " \t\n", &rest));)
         i++;
     return ids;
-}
-
-/* The others go into each task. */
-static void warn_of_idle_flags(struct sheaf_ctx *ctx, const struct call *call,
-                               const struct sheaf_adder *adder)
-{
-    static const char *const keys[][3] = {
-        {"slots", "run", "slots"},          {"job-time", "run", "job_time"},
-        {"job-cores", "run", "job_cores"},  {"linger", "run", "linger"},
-        {"shell", "run", "shell"},          {"pipefail", "run", "pipefail"},
-        {"overhead", "run", "overhead"},    {"delay", "run", "delay"},
-        {"executor", "plugins", "executor"}};
-    for (size_t i = 0; i < SHEAF_COUNT_OF(keys); i++) {
-        const char *own = sheaf_host_get(ctx, keys[i][1], keys[i][2]),
-                   *runs = sheaf_adder_setting(adder, keys[i][1], keys[i][2]);
-        if (flag_value(call, keys[i][0]) && own && (!runs || strcmp(own, runs) != 0))
-            say("warning: --%s has no effect, since the run has its settings; sheaf open changes "
-                "them",
-                keys[i][0]);
-    }
 }
 
 static int print_ids(struct sheaf_ctx *ctx, struct sheaf_adder *adder, uint32_t count)
@@ -137,5 +118,6 @@ const struct command add_command = {
     .most_operands = -1,
     .takes = TAKES_INPUT | TAKES_SETTINGS | TAKES_DIRECTORY,
     .flags = flags,
+    .refused = flags_of_plans,
     .run = run,
 };

@@ -26,18 +26,38 @@ struct sheaf_workflow *lone_task(struct sheaf_ctx *ctx, const char *id, const ch
     return NULL;
 }
 
+const char *const flags_of_plans[] = {"on-finish", "fail-fast", "max-failures", "sample",
+                                      "history",   "budget",    "dispatch",     "clusterer",
+                                      "packer",    "locality",  "line-buffer",  "rerun",
+                                      "only",      "skip",      "dry-run",      NULL};
+
 int refuse_flags_of_plans(struct sheaf_ctx *ctx, const struct call *call)
 {
-    static const char *const names[] = {"on-finish", "fail-fast", "max-failures", "sample",
-                                        "history",   "budget",    "dispatch",     "clusterer",
-                                        "packer",    "locality",  "line-buffer",  "rerun",
-                                        "only",      "skip",      "dry-run"};
-    for (size_t i = 0; i < SHEAF_COUNT_OF(names); i++)
-        if (flag_value(call, names[i]))
+    for (const char *const *name = flags_of_plans; *name; name++)
+        if (flag_value(call, *name))
             return sheaf_fail(
                 ctx, "--%s is for an input that is run whole, and does not apply to added tasks",
-                names[i]);
+                *name);
     return 0;
+}
+
+void warn_of_idle_flags(struct sheaf_ctx *ctx, const struct call *call,
+                        const struct sheaf_adder *adder)
+{
+    static const char *const keys[][3] = {
+        {"slots", "run", "slots"},          {"job-time", "run", "job_time"},
+        {"job-cores", "run", "job_cores"},  {"linger", "run", "linger"},
+        {"shell", "run", "shell"},          {"pipefail", "run", "pipefail"},
+        {"overhead", "run", "overhead"},    {"delay", "run", "delay"},
+        {"executor", "plugins", "executor"}};
+    for (size_t i = 0; i < SHEAF_COUNT_OF(keys); i++) {
+        const char *own = sheaf_host_get(ctx, keys[i][1], keys[i][2]),
+                   *runs = sheaf_adder_setting(adder, keys[i][1], keys[i][2]);
+        if (flag_value(call, keys[i][0]) && own && (!runs || strcmp(own, runs) != 0))
+            say("warning: --%s has no effect, since the run has its settings; sheaf open changes "
+                "them",
+                keys[i][0]);
+    }
 }
 
 static void stop(void)

@@ -6,8 +6,12 @@
 
 /* A finished workflow of one command. `id` may be NULL. */
 struct sheaf_workflow *lone_task(struct sheaf_ctx *ctx, const char *id, const char *command);
-/* Refuses flags that only a plan can heed. */
+/* The flags that only a plan can heed, and then NULL. */
+extern const char *const flags_of_plans[];
 int refuse_flags_of_plans(struct sheaf_ctx *ctx, const struct call *call);
+/* Warns of flags that only whoever makes a run can set. The others go into each task. */
+void warn_of_idle_flags(struct sheaf_ctx *ctx, const struct call *call,
+                        const struct sheaf_adder *adder);
 
 /* From now on a signal stops this adder, until close_adder(), which accepts NULL. */
 void stop_adder_on_signals(struct sheaf_adder *adder);

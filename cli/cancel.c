@@ -28,7 +28,9 @@ static int run(struct sheaf_ctx *ctx, const struct call *call)
     int stopped = path ? sheaf_run_cancel_at(ctx, path) : -1;
     if (stopped < 0)
         return -1;
-    say(stopped ? "%s is stopped; the same sheaf run resumes it" : "%s was not running", path);
+    say(stopped ? "%s is stopped; the same sheaf run resumes it, or sheaf open if it has no input"
+                : "%s was not running",
+        path);
     return EXIT_SUCCESS;
 }
 

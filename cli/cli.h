@@ -39,6 +39,7 @@ struct command {
     unsigned takes;
     enum heeds heeds;
     const struct flag *flags;
+    const char *const *refused; /* optional: flags that --help leaves out, and then NULL */
     /* Optional. Names the program in installation.helpers that takes this call over, or NULL. */
     const char *(*helper)(const struct call *call);
     /* Returns the exit status, or -1 to print the failure in `ctx` and exit with its fault. */

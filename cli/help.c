@@ -81,6 +81,14 @@ static void write_flag(struct sheaf_output *out, const struct flag *flag)
     write_wrapped(out, flag->help);
 }
 
+static bool is_refused(const struct command *command, const char *flag)
+{
+    for (const char *const *name = command->refused; name && *name; name++)
+        if (strcmp(*name, flag) == 0)
+            return true;
+    return false;
+}
+
 static void write_help(struct sheaf_output *out, const struct command *command,
                        const struct flag_set *set)
 {
@@ -91,7 +99,8 @@ static void write_help(struct sheaf_output *out, const struct command *command,
         sheaf_output_printf(out, "%s.\n\n", command->summary);
     sheaf_output_text(out, "Flags:\n");
     for (size_t i = 0; i < set->count; i++)
-        write_flag(out, &set->at[i].flag);
+        if (!is_refused(command, set->at[i].name))
+            write_flag(out, &set->at[i].flag);
     if (!command->examples)
         return;
     sheaf_output_text(out, "\nExamples:\n");

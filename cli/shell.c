@@ -1,6 +1,7 @@
 /* sheaf-sh: a shell whose -c is a task of the run in $SHEAF_RUN, as make's SHELL. */
 #include "cli/answer.h"
 #include <string.h>
+#include <unistd.h>
 
 /* make's job server is a pair of descriptors, which a task does not have. Without that word, an
  * inner make keeps the -j and says nothing. */
@@ -37,16 +38,30 @@ static int compose_line(struct sheaf_ctx *ctx, const struct call *call, struct s
     return sheaf_text_get(ctx, line) ? 0 : -1;
 }
 
+/* make -C enters a directory, but leaves $PWD as it was where SHEAF_RUN was typed. */
+static char *find_run(struct sheaf_ctx *ctx, const char *given)
+{
+    const char *typed_in = getenv("PWD");
+    bool is_relative = *given != '/' && typed_in && *typed_in == '/';
+    char *there = is_relative ? sheaf_asprintf(ctx, "%s/%s", typed_in, given) : NULL;
+    if (there && access(given, F_OK) < 0 && access(there, F_OK) == 0)
+        return there;
+    free(there);
+    return sheaf_strdup(ctx, given);
+}
+
 static int run(struct sheaf_ctx *ctx, const struct call *call)
 {
     const char *directory = getenv("SHEAF_RUN");
     SHEAF_AUTOTEXT struct sheaf_text line = {0};
     if (!directory || !*directory)
-        return sheaf_fail(ctx, "sheaf-sh needs a run's directory in SHEAF_RUN");
+        return sheaf_fail(ctx, "sheaf-sh needs a run's directory in SHEAF_RUN, as in: SHEAF_RUN=q "
+                               "make -j 200 SHELL=sheaf-sh");
     if (compose_line(ctx, call, &line) < 0 || leave_job_server(ctx) < 0)
         return -1;
     struct sheaf_workflow *flow = lone_task(ctx, NULL, line.data);
-    struct sheaf_adder *adder = flow ? sheaf_adder_open(ctx, directory) : NULL;
+    SHEAF_AUTOFREE char *path = find_run(ctx, directory);
+    struct sheaf_adder *adder = flow && path ? sheaf_adder_open(ctx, path) : NULL;
     struct sheaf_add_options options = {.size = sizeof options, .answered = true};
     int status = adder ? add_and_answer(ctx, adder, flow, &options) : -1;
     close_adder(adder);

@@ -172,7 +172,35 @@ static int sum_up(struct stream *self, const char *directory, int status)
     say("%s%s; the run is in %s", text.data, status ? "; stopped" : "", directory);
     if (self->is_refused && !status)
         return SHEAF_FAULT_INPUT;
-    return status ? status : counts->failed + counts->blocked > 0;
+    return status ? status : counts->failed + counts->blocked > counts->excused;
+}
+
+/* Returns 0, or the status for a signal. */
+static int attend(struct sheaf_ctx *ctx, struct sheaf_run *run)
+{
+    if (sheaf_run_attend(run) < 0)
+        return -1;
+    while (!stop_signal()) {
+        const struct sheaf_event *event = sheaf_run_next(run, PAUSE_MS / 1000.0);
+        if (!event || event->type == SHEAF_EVENT_END)
+            return event ? 0 : -1;
+    }
+    return sheaf_run_cancel_at(ctx, sheaf_run_directory(run)) < 0
+               ? -1
+               : EXIT_SIGNAL_BASE + stop_signal();
+}
+
+/* A run that is the stream's own has ended only when what its tasks added has. */
+static int await_rest(struct stream *self, const char *directory)
+{
+    struct sheaf_run *run = sheaf_run_open(self->ctx, directory);
+    int status = run ? 0 : -1;
+    if (run && sheaf_run_counts(run)->total > self->answers.counts.total) {
+        status = attend(self->ctx, run);
+        self->answers.counts = *sheaf_run_counts(run);
+    }
+    sheaf_run_close(run);
+    return status;
 }
 
 static int follow(struct stream *self, const char *directory)
@@ -185,9 +213,12 @@ static int follow(struct stream *self, const char *directory)
                                      .quiet = flag_value(self->call, "quiet") ||
                                               flag_value(self->call, "detach"),
                                      .names_failures = true};
+    warn_of_idle_flags(self->ctx, self->call, adder);
     stop_adder_on_signals(adder);
     int status = answers_finish(&self->answers, feed(self));
     close_adder(adder);
+    if (status == 0 && !flag_value(self->call, "directory") && !flag_value(self->call, "detach"))
+        status = await_rest(self, directory);
     return status < 0 ? -1 : sum_up(self, directory, status);
 }
 

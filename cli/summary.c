@@ -15,9 +15,8 @@ void describe_counts(const struct sheaf_counts *counts, struct sheaf_text *text)
                       counts->total == 1 ? "" : "s", sheaf_show_count(counts->done).text);
     add_count(text, counts->failed, SHEAF_FAILED);
     add_count(text, counts->blocked, SHEAF_BLOCKED);
-    if (counts->answered > 0)
-        sheaf_text_printf(text, " (%s passed on by add --wait)",
-                          sheaf_show_count(counts->answered).text);
+    if (counts->excused > 0)
+        sheaf_text_printf(text, " (%s added and excused)", sheaf_show_count(counts->excused).text);
     add_count(text, counts->running, SHEAF_RUNNING);
     add_count(text, counts->pending - counts->left_out, SHEAF_PENDING);
     if (counts->left_out > 0)

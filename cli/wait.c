@@ -3,6 +3,7 @@
 #include "cli/summary.h"
 #include <signal.h>
 #include <stdio.h>
+#include <string.h>
 
 static int wait_for_run(struct sheaf_ctx *ctx, struct sheaf_run *run)
 {
@@ -66,6 +67,17 @@ static int wait_for_tasks(struct sheaf_run *run, const bool *chosen, uint32_t co
     return sum_up(run, chosen, count);
 }
 
+static int refuse_own_task(struct sheaf_ctx *ctx, const struct sheaf_run *run, const bool *chosen)
+{
+    const char *enclosing = getenv("SHEAF_RUN"), *id = getenv("SHEAF_TASK_ID");
+    SHEAF_AUTOFREE char *path = realpath(sheaf_run_directory(run), NULL);
+    bool is_within = enclosing && id && path && strcmp(enclosing, path) == 0;
+    uint32_t task = is_within ? sheaf_task_find(sheaf_run_workflow(run), id) : SHEAF_NONE;
+    return task != SHEAF_NONE && chosen[task]
+               ? sheaf_fail(ctx, "task \"%s\" would wait for itself", id)
+               : 0;
+}
+
 static int wait_for(struct sheaf_ctx *ctx, struct sheaf_run *run, char *const *patterns)
 {
     const struct sheaf_workflow *flow = sheaf_run_workflow(run);
@@ -82,16 +94,25 @@ static int wait_for(struct sheaf_ctx *ctx, struct sheaf_run *run, char *const *p
                              : sheaf_fail(ctx, "%s has no task \"%s\"", sheaf_run_directory(run),
                                           *patterns);
     }
-    return wait_for_tasks(run, chosen, count);
+    return refuse_own_task(ctx, run, chosen) < 0 ? -1 : wait_for_tasks(run, chosen, count);
 }
 
-/* Where nothing else names the run, the first operand does. */
+/* Unless -d names the run, the first operand does if there is a run of such an input. */
+static char *find_run(struct sheaf_ctx *ctx, const struct call *call, bool *has_input)
+{
+    *has_input = call->operand_count > 0 && !flag_value(call, "directory");
+    char *directory = *has_input ? chosen_run(ctx, call) : NULL;
+    if (directory)
+        return directory;
+    sheaf_recover(ctx);
+    *has_input = false;
+    return run_at_hand(ctx, call);
+}
+
 static int run(struct sheaf_ctx *ctx, const struct call *call)
 {
-    const char *enclosing = getenv("SHEAF_RUN");
-    bool has_input =
-        call->operand_count > 0 && !flag_value(call, "directory") && !(enclosing && *enclosing);
-    SHEAF_AUTOFREE char *directory = has_input ? chosen_run(ctx, call) : run_at_hand(ctx, call);
+    bool has_input;
+    SHEAF_AUTOFREE char *directory = find_run(ctx, call, &has_input);
     struct sheaf_run *opened = directory ? sheaf_run_open(ctx, directory) : NULL;
     int status = opened ? wait_for(ctx, opened, call->operands + has_input) : -1;
     sheaf_run_close(opened);

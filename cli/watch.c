@@ -248,7 +248,7 @@ static int print_summary(const struct watch *self, bool stopped)
     if (self->done_before)
         sheaf_text_printf(&text, " (%s done earlier)", sheaf_show_count(self->done_before).text);
     sheaf_text_printf(&text, ", in %s", sheaf_show_duration(seconds_now() - self->began).text);
-    if (counts->done + counts->left_out + counts->answered < counts->total)
+    if (counts->done + counts->left_out + counts->excused < counts->total)
         sheaf_text_printf(&text, "; %sthe same command %s", stopped ? "stopped, and " : "",
                           counts->pending + counts->running > counts->left_out
                               ? "resumes"
@@ -292,7 +292,7 @@ static int finish(struct watch *self, enum sheaf_outcome outcome)
     if (all_printed && !jobs_go_on)
         sheaf_run_mark_printed(self->run, SHEAF_NONE);
     const struct sheaf_counts *counts = sheaf_run_counts(self->run);
-    if (counts->done + counts->left_out + counts->answered == self->total && all_printed)
+    if (counts->done + counts->left_out + counts->excused == self->total && all_printed)
         return EXIT_SUCCESS;
     return cause ? EXIT_SIGNAL_BASE + cause : EXIT_TASK_FAILED;
 }

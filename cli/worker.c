@@ -103,7 +103,7 @@ static int be_runner(struct sheaf_ctx *ctx, const char *run_path)
     if (pid != 0)
         return pid < 0 ? sheaf_fail_system(ctx, errno, "cannot detach") : EXIT_SUCCESS;
     setsid();
-    SHEAF_AUTOFREE char *log = sheaf_asprintf(ctx, "%s/" ADDED "/runner.log", run_path);
+    SHEAF_AUTOFREE char *log = sheaf_asprintf(ctx, "%s/" ADDED "/" RUNNER_LOG, run_path);
     if (!log || catch_signals(ctx) < 0)
         return -1;
     struct pool_worker *worker;

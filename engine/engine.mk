@@ -73,6 +73,7 @@ engine_sources += engine/resources/demand.c engine/resources/demand.h \
 engine_sources += engine/run/added/added.h engine/run/added/adder.c engine/run/added/adder.h \
 	engine/run/added/awaiting.c engine/run/added/charter.c engine/run/added/charter.h \
 	engine/run/added/draft.c engine/run/added/gates.c engine/run/added/growth.c \
+	engine/run/added/lineage.c \
 	engine/run/added/loan.c engine/run/added/members.c engine/run/added/opening.c \
 	engine/run/added/pool.c engine/run/added/pool_worker.c engine/run/added/pool_worker.h \
 	engine/run/added/resuming.c engine/run/added/staffing.c engine/run/added/view.c \

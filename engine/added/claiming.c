@@ -153,6 +153,7 @@ static int describe(struct server *self, uint32_t task, struct bundle *bundle)
         bundle->id = sheaf_strdup(self->ctx, docket_id(self->docket, task, &buffer));
         bundle->origin = origin_of_added(task);
     }
+    bundle->umask = addition->umask;
     bundle->depth = addition->caller.depth;
     bundle->journal = server_journal(self);
     bundle->follows_others = true;

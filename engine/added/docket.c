@@ -94,6 +94,14 @@ int docket_check_user(const struct docket *docket)
                              docket->run_path);
 }
 
+int docket_check_presence(const struct docket *docket)
+{
+    struct stat status;
+    if (fstat(docket->pages.fd, &status) == 0 ? status.st_nlink > 0 : errno != ESTALE)
+        return 0;
+    return sheaf_fail_system(docket->ctx, 0, "%s has been removed", docket->run_path);
+}
+
 bool docket_is_copy(const struct docket *docket)
 {
     struct stat status;

@@ -28,7 +28,7 @@ struct tally {
 
 struct added_task {
     uint32_t addition;
-    uint32_t id; /* 1 + its code among the docket's; 0 if only the input names it */
+    uint32_t id; /* 1 + its code among the docket's; 0 if it has none there */
     uint32_t losses, gate_basis, claimed_at;
     bool is_gated, is_withdrawn, is_handed_back;
     uint64_t member; /* that holds it, or that ran it */
@@ -77,6 +77,10 @@ struct docket {
     struct entry *loans;
     size_t loan_count, loan_capacity;
 
+    /* Of this process. */
+    bool has_told_of_hindrance; /* why a worker does not start */
+    size_t log_seen;            /* 1 + the size of the runners' log when it last started one */
+
     /* Optional. Hears each entry once it has taken effect. */
     int (*hear)(void *listener, const struct entry *entry);
     void *listener;
@@ -97,6 +101,8 @@ int docket_erase(struct sheaf_ctx *ctx, const char *run_path);
 void docket_close(struct docket *docket);
 /* Fails unless it is this user's. */
 int docket_check_user(const struct docket *docket);
+/* Fails if it has been removed since it was opened. */
+int docket_check_presence(const struct docket *docket);
 /* Whether the run is a copy, whose members belong to the original. */
 bool docket_is_copy(const struct docket *docket);
 

@@ -97,6 +97,7 @@ static void code_addition(struct coder *coder, struct addition *addition)
     code_bytes(coder, &addition->gates);
     code_bytes(coder, &addition->directory);
     code_bytes(coder, &addition->variables);
+    CODE(coder, addition->umask);
     code_text(coder, addition->serializer, sizeof addition->serializer);
     code_bytes(coder, &addition->flow);
 }

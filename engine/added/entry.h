@@ -58,6 +58,7 @@ struct addition {
     struct bytes after; /* coded numbers of the added tasks that all of them wait for */
     struct bytes gates; /* coded tasks of the input that they wait for */
     struct bytes directory, variables; /* the latter as changes to the docket's environment */
+    uint32_t umask;                    /* 1 + its adder's; 0 for its runner's */
     char serializer[64];
     struct bytes flow;
 };

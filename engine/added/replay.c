@@ -69,7 +69,10 @@ static int name_task(struct docket *docket, uint32_t number, const char *id)
         id = (made = sheaf_show_integer((int64_t)++tally->last_id)).text;
     else if (sheaf_parse_integer(id, &value) && value > 0 && value < INT64_MAX / 2)
         tally->last_id = MAX(tally->last_id, (uint64_t)value);
-    uint32_t code = sheaf_names_add(docket->ids, id, strlen(id));
+    uint32_t code = sheaf_names_find(docket->ids, id, strlen(id));
+    if (code != SHEAF_NONE) /* a task's retry has given the id to another */
+        docket_task(docket, docket->task_of_id[code])->id = 0;
+    code = sheaf_names_add(docket->ids, id, strlen(id));
     if (code == SHEAF_NONE ||
         SHEAF_RESERVE(docket->ctx, docket->task_of_id, docket->id_capacity, (size_t)code + 1) < 0)
         return -1;

@@ -107,7 +107,10 @@ int attempt_start(struct runner *self, struct slot *slot)
         return -1;
     double own = sheaf_task_number(slot->bundle->flow, task->task, SHEAF_TASK_TIMEOUT, -1);
     int64_t timeout = own < 0 ? self->setup->settings.timeout : sheaf_microseconds(own);
-    return shepherd_start_task(&slot->shepherd, &self->strings, self->files, timeout, input);
+    return shepherd_start_task(
+        &slot->shepherd, &self->strings,
+        (struct order){.timeout = timeout, .files = self->files, .umask = slot->bundle->umask},
+        input);
 }
 
 /* A reader finds chunks that closely follow the one recorded. Ever rarer records in between keep

@@ -42,6 +42,7 @@ struct bundle {
     struct sheaf_text variables;
     uint64_t origin; /* if it is not also the input's */
     uint32_t depth;  /* its adder's */
+    uint32_t umask;  /* 1 + its adder's */
     char *id;
 
     /* For the runner that holds it. */

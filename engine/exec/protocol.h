@@ -33,6 +33,7 @@ struct order {
     uint64_t size;
     int64_t timeout; /* microseconds; 0 for none */
     struct file_order files;
+    uint64_t umask; /* 1 + the task's; 0 for the runner's */
 };
 
 /* Sent when a task's process group is empty. Its inputs' stamps follow. */

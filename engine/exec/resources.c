@@ -17,7 +17,7 @@ static int allow_descriptors(struct sheaf_ctx *ctx, uint32_t slots)
     if (setrlimit(RLIMIT_NOFILE, &limit) == 0)
         return 0;
     return sheaf_fail(ctx,
-                      "%u tasks at once need %ju open files, but the limit is %ju; lower -j, or "
+                      "running %u at once takes %ju open files, but the limit is %ju; lower -j, or "
                       "raise ulimit -n",
                       slots, (uintmax_t)needed, (uintmax_t)limit.rlim_max);
 }

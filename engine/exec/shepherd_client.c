@@ -185,12 +185,13 @@ static int send_order(const struct shepherd *self, const struct order *order, co
     return sent >= 0 || errno == EPIPE || errno == ECONNRESET ? 0 : -1;
 }
 
-int shepherd_start_task(struct shepherd *self, const struct sheaf_text *strings,
-                        struct file_order files, int64_t timeout, int input)
+int shepherd_start_task(struct shepherd *self, const struct sheaf_text *strings, struct order order,
+                        int input)
 {
     if (!self->pid && start_shepherd(self) < 0)
         return -1;
-    struct order order = {ORDER_START, 0, strings->length, timeout, files};
+    order.type = ORDER_START;
+    order.size = strings->length;
     AUTOCLOSE_FD int out = -1;
     AUTOCLOSE_FD int err = -1;
     int fds[3];

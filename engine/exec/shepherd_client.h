@@ -33,9 +33,10 @@ struct shepherd {
     int fds[CHANNELS]; /* -1 while closed */
 };
 
-/* Sends a START of these strings, with `input` unless it is -1. */
-int shepherd_start_task(struct shepherd *self, const struct sheaf_text *strings,
-                        struct file_order files, int64_t timeout, int input);
+/* Sends a START of these strings, with `input` unless it is -1. It fills in the first three fields
+ * of the order. */
+int shepherd_start_task(struct shepherd *self, const struct sheaf_text *strings, struct order order,
+                        int input);
 void shepherd_stop_task(const struct shepherd *self);
 /* Returns whether it got that many bytes, as it does unless the shepherd has died. */
 bool shepherd_receive(const struct shepherd *self, void *bytes, size_t length);

@@ -52,14 +52,6 @@ static bool continues(const struct run *now, const struct run *old)
            (old->count == 0 || memcmp(now->keys, old->keys, old->count * sizeof *old->keys) == 0);
 }
 
-/* A start tells only of what it has been there for, and not of what its adder has had. */
-static bool is_old_news(const struct sheaf_run *handle, const struct run *run, uint32_t task)
-{
-    const struct adding *adding = handle->input && run->addings ? &run->addings[task] : NULL;
-    return adding && (adding->is_answered || (adding->number < handle->added_before &&
-                                              handle->ended_before[adding->number]));
-}
-
 /* Logs point at the run, so the new one takes the old one's place in memory. Returns 1, or 0 if the
  * directory now holds other tasks. */
 static int load_anew(struct sheaf_run *handle, bool inspects)
@@ -233,7 +225,7 @@ int sheaf_run_exit_status(struct sheaf_run *run)
         enum sheaf_task_state state = records->results[task].state;
         bool is_added = records->addings && records->addings[task].number != SHEAF_NONE;
         any_failed |= (state == SHEAF_FAILED || (is_added && state == SHEAF_BLOCKED)) &&
-                      !is_answered_failure(records, task);
+                      !is_excused(run, task);
         any_left |=
             state <= SHEAF_RUNNING &&
             (is_added || (records->plan && sheaf_job_of(records->plan, task) != SHEAF_NONE));

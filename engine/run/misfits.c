@@ -58,7 +58,7 @@ static int add_misfit(struct misfits *misfits, const struct planner *planner, ui
     explain(&reason, offer, need);
     if (!sheaf_text_get(ctx, &reason))
         return -1;
-    if (exec_settings(ctx).max_failures.count == 1)
+    if (!misfits || exec_settings(ctx).max_failures.count == 1)
         return sheaf_task_fail(ctx, planner->flow, task, "cannot run: %s", reason.data);
     if ((!misfits->reasons && !(misfits->reasons = sheaf_names_new(ctx))) ||
         SHEAF_RESERVE(ctx, misfits->at, misfits->capacity, misfits->count + 1) < 0)
@@ -88,13 +88,14 @@ static int unmark_from(const struct misfits *misfits, const struct sheaf_workflo
     return 0;
 }
 
-int misfits_find(struct misfits *misfits, const struct planner *planner, bool *wanted)
+/* Without `misfits` the first is a failure, and without `wanted` all tasks are wanted. */
+static int look_for(struct misfits *misfits, const struct planner *planner, const bool *wanted)
 {
     const struct sheaf_workflow *flow = planner->flow;
     struct need_settings settings = need_settings(planner->ctx);
     for (uint32_t task = 0; task < flow->count; task++) {
         const struct offer *offer = &planner->offers.at[site_of(&planner->sites, flow, task)];
-        if (!wanted[task] || offer->node_count == 0)
+        if ((wanted && !wanted[task]) || offer->node_count == 0)
             continue;
         struct need need = need_for(&settings, offer, flow, task, (struct evidence){0});
         if (sheaf_task_number(flow, task, SHEAF_TASK_MEMORY, 0) == 0)
@@ -102,7 +103,19 @@ int misfits_find(struct misfits *misfits, const struct planner *planner, bool *w
         if (!can_be_held(offer, &need) && add_misfit(misfits, planner, task, offer, &need) < 0)
             return -1;
     }
-    return misfits->count > 0 ? unmark_from(misfits, flow, wanted) : 0;
+    return 0;
+}
+
+int misfits_find(struct misfits *misfits, const struct planner *planner, bool *wanted)
+{
+    if (look_for(misfits, planner, wanted) < 0)
+        return -1;
+    return misfits->count > 0 ? unmark_from(misfits, planner->flow, wanted) : 0;
+}
+
+int misfits_forbid(const struct planner *planner)
+{
+    return look_for(NULL, planner, NULL);
 }
 
 void misfits_warn(struct sheaf_ctx *ctx, const struct misfits *misfits,

@@ -16,6 +16,8 @@ struct misfits {
 
 /* Finds them among the `wanted` tasks, and unmarks them and all below them. */
 int misfits_find(struct misfits *misfits, const struct planner *planner, bool *wanted);
+/* Fails at the first. */
+int misfits_forbid(const struct planner *planner);
 /* Names the first few. */
 void misfits_warn(struct sheaf_ctx *ctx, const struct misfits *misfits,
                   const struct sheaf_workflow *flow);

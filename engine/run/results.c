@@ -48,9 +48,21 @@ bool is_left_out(const struct sheaf_run *self, uint32_t task)
            self->run->results[task].state == SHEAF_PENDING;
 }
 
-bool is_answered_failure(const struct run *run, uint32_t task)
+bool is_old_news(const struct sheaf_run *self, const struct run *run, uint32_t task)
 {
-    return run->addings && run->addings[task].is_answered && run->results[task].state > SHEAF_DONE;
+    const struct adding *adding = self->input && run->addings ? &run->addings[task] : NULL;
+    return adding && (adding->is_answered ||
+                      (adding->number < self->added_before && self->ended_before[adding->number]));
+}
+
+bool is_excused(const struct sheaf_run *self, uint32_t task)
+{
+    const struct run *run = self->run;
+    const struct adding *adding = run->addings ? &run->addings[task] : NULL;
+    if (!adding || adding->has_key || run->results[task].state <= SHEAF_DONE)
+        return false;
+    return adding->is_answered || adding->is_superseded ||
+           (run->results[task].ending == SHEAF_ENDING_CANCELLED && is_old_news(self, run, task));
 }
 
 const struct sheaf_result *sheaf_run_result(struct sheaf_run *run, uint32_t task)
@@ -71,7 +83,7 @@ const struct sheaf_counts *sheaf_run_counts(struct sheaf_run *run)
     for (uint32_t task = 0; run->left_out && task < run->run->count; task++)
         run->counts.left_out += is_left_out(run, task);
     for (uint32_t task = 0; run->run->addings && task < run->run->count; task++)
-        run->counts.answered += is_answered_failure(run->run, task);
+        run->counts.excused += is_excused(run, task);
     return &run->counts;
 }
 

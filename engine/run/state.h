@@ -77,8 +77,10 @@ const struct result *result_of(const struct run *run, uint32_t task);
 /* Whether a task is pending, and is to stay so. */
 bool is_left_out(const struct sheaf_run *self, uint32_t task);
 
-/* Whether it failed or is blocked, and whoever added it has been told. */
-bool is_answered_failure(const struct run *run, uint32_t task);
+/* Whether it counts in `excused`. */
+bool is_excused(const struct sheaf_run *self, uint32_t task);
+/* A start tells only of what it has been there for, and not of what its adder has had. */
+bool is_old_news(const struct sheaf_run *self, const struct run *run, uint32_t task);
 
 /* naming.c */
 /* The directory under .sheaf/ that goes with a workflow. The caller frees it. */

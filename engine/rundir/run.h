@@ -90,6 +90,9 @@ struct adding {
     bool is_answered;      /* its adder waited for it */
     bool has_key;          /* it is also the input's */
     uint64_t origin, mark; /* of its adder, if that is a task */
+    /* These two are known only once some such task has failed. */
+    uint32_t adder;     /* 1 + that task; 0 for none */
+    bool is_superseded; /* that has been started again, and has not added this again */
 };
 
 enum { MOST_STARVED = 20 };

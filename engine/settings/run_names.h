@@ -26,6 +26,7 @@
 #define CHARTER "charter"
 #define ADDED "added"
 #define DOCKET "docket"
+#define RUNNER_LOG "runner.log"
 #define PRINTED "printed"
 /* Followed by a hash of its content: an input that came from a pipe, and had to be a file. */
 #define PIPED_PREFIX "piped."

@@ -26,7 +26,7 @@ def scheduler(sheaf):
 
 @pytest.fixture
 def adding(sheaf):
-    """For tests that add tasks to the run in `q`. Whatever still works on it is ended afterwards."""
+    """For tests that add tasks to the run in `q`. What still works on it is ended afterwards."""
     added.prepare(sheaf)
     yield
     sheaf.stop_all()

@@ -2,6 +2,7 @@
 
 import os
 import random
+import resource
 import shutil
 import signal
 import subprocess
@@ -35,10 +36,12 @@ def test_an_open_run_takes_tasks_and_then_costs_nothing(sheaf):
 
 
 def test_waiting_gives_output_and_status(sheaf):
-    done = sheaf("add", "-d", "q", "--wait", "--command", "echo out; echo err >&2; exit 7", status=7)
+    done = sheaf("add", "-d", "q", "--wait", "--command", "echo out; echo err >&2; exit 7",
+                 status=7)
     assert (done.stdout, done.stderr) == ("out\n", "err\n")
     add(sheaf, "kill -SEGV $$", "--wait", status=128 + signal.SIGSEGV)
-    assert "blocked" in sheaf("add", "-d", "q", "--wait", "--after", 1, "--", "true", status=1).stderr
+    done = sheaf("add", "-d", "q", "--wait", "--after", 1, "--", "true", status=1)
+    assert "blocked" in done.stderr
     late = sheaf("add", "-d", "q", "--wait", "--timeout", 0.1, "--", "sleep", 60, status=1)
     assert "timed out" in late.stderr
     assert add(sheaf, "echo >> tries; [ $(wc -l < tries) = 2 ] && echo ok", "--wait",
@@ -51,7 +54,8 @@ def test_a_task_has_its_adders_directory_and_environment(sheaf):
     sheaf("open", "-d", "q", "--linger", 60, env={"ONLY_FIRST": "1", "BOTH": "first"})
     other = sheaf.write("other dir/in", "here\n").parent
     done = sheaf("add", "-d", "../q", "--wait", "--command",
-                 'cat in; echo "${ONLY_FIRST-unset} $BOTH $SHEAF_RUN"', cwd=other, env={"BOTH": "a\nb"})
+                 'cat in; echo "${ONLY_FIRST-unset} $BOTH $SHEAF_RUN"',
+                 cwd=other, env={"BOTH": "a\nb"})
     assert done.stdout == f"here\nunset a\nb {sheaf.dir}/q\n"
     for path in (sheaf.dir / "q").rglob("*"):
         if path.is_file() and b"ONLY_FIRST" in path.read_bytes():
@@ -222,3 +226,34 @@ def test_a_runner_that_cannot_start_is_heard_of_and_leaves_no_task(sheaf):
     sheaf("open", "-d", "q", "--shell", "no-such-shell")
     assert "no-such-shell" in sheaf.error("add", "-d", "q", "--", "true", status=3)
     assert state(sheaf, 1) == "failed"
+
+
+def test_a_runner_that_gives_up_is_heard_of(sheaf):
+    def limit():
+        resource.setrlimit(resource.RLIMIT_NOFILE, (64, 64))
+
+    said = sheaf.error("add", "-d", "q", "--wait", "--", "true", status=3, preexec_fn=limit)
+    assert "the runner has given up" in said and "ulimit -n" in said
+
+
+def test_a_wait_fails_if_its_run_is_removed(sheaf):
+    waiting = sheaf.start("add", "-d", "q", "--wait", "--command", f"echo x >> ran; {HOLD}")
+    wait_for(lambda: ran(sheaf))
+    shutil.rmtree(sheaf.dir / "q")
+    assert "has been removed" in waiting.communicate(timeout=30)[1] and waiting.returncode == 3
+
+
+def test_a_task_has_its_adders_umask(sheaf):
+    sheaf("open", "-d", "q", "-j", 1, "--linger", 60)
+    for mask in 0, 0o77, 0o22:
+        assert add(sheaf, "umask", "--wait", umask=mask) == f"{mask:04o}"
+
+
+def test_words_after_the_dashes_are_a_programs_own(sheaf):
+    assert sheaf("add", "-d", "q", "--wait", "--", "echo", "a", ":::", "b").stdout == "a ::: b\n"
+    assert sheaf("add", "-d", "q", "--wait", "--", "time", "-f", "x", "true").stderr == "x\n"
+
+
+def test_help_leaves_out_the_flags_that_are_refused(sheaf):
+    assert "--fail-fast" in sheaf("run", "--help").stdout
+    assert "--fail-fast" not in sheaf("add", "--help").stdout

@@ -77,7 +77,8 @@ def test_a_resume_tries_added_failures_again_unless_they_were_answered(sheaf):
 
 
 def test_a_stopped_run_starts_only_what_an_added_task_needs(sheaf):
-    write_table(sheaf, ("a", "", f"echo a >> ran; {HOLD}"), ("b", "a", "echo b >> ran; echo from b"),
+    write_table(sheaf, ("a", "", f"echo a >> ran; {HOLD}"),
+                ("b", "a", "echo b >> ran; echo from b"),
                 ("c", "", "echo c >> ran"))
     run = sheaf.start("run", "t.csv", "-d", "q", "-j", 1, "--clusterer", "none")
     wait_for(lambda: ran(sheaf))
@@ -101,7 +102,8 @@ def test_an_input_that_has_grown_joins_its_live_run(sheaf):
     assert "in use" in sheaf.error("run", "t.csv", "-d", "q", status=3)
     write_table(sheaf, ("z", "", "true"))
     assert "in use" in sheaf.error("run", "t.csv", "-d", "q", status=3)
-    write_table(sheaf, first, ("b", "", "echo b >> ran; echo b"), ("c", "a b", "echo c >> ran; echo c"))
+    write_table(sheaf, first, ("b", "", "echo b >> ran; echo b"),
+                ("c", "a b", "echo c >> ran; echo c"))
     second = sheaf.start("run", "t.csv", "-d", "q")
     wait_for(lambda: "b" in ran(sheaf))
     assert state(sheaf, "c") == "pending"
@@ -138,7 +140,8 @@ def test_a_run_that_was_cancelled_takes_no_tasks(sheaf):
 
 def test_make_runs_each_line_as_a_task_even_within_itself(sheaf):
     sheaf.write("Makefile", "all: inner a b\n\tcat a b c\ninner:\n\t$(MAKE) -s c\n"
-                            "a b c:\n\techo $@ $(shell echo made) > $@\nbad:\n\tfalse; echo went on\n")
+                            "a b c:\n\techo $@ $(shell echo made) > $@\n"
+                            "bad:\n\tfalse; echo went on\n")
     sheaf("open", "-d", "q", "-j", 1)
 
     def make(*args):
@@ -183,3 +186,36 @@ def test_interrupting_a_stream_ends_its_tasks(sheaf):
     stream.send_signal(signal.SIGTERM)
     assert stream.wait() == 143
     wait_for(lambda: state(sheaf, 1) == "failed")
+
+
+def test_a_stream_waits_for_what_its_tasks_add(sheaf):
+    done = sheaf("run", "-", "--stream", input="sheaf add --command 'sleep 0.3; false'\n", status=1)
+    assert "2 tasks: 1 done, 1 failed" in done.stderr
+
+
+def test_a_stream_into_a_run_is_told_that_the_run_has_its_slots(sheaf):
+    sheaf("open", "-d", "q", "-j", 1)
+    done = sheaf("run", "-", "--stream", "-d", "q", "-j", 7, input="true\n")
+    assert "--slots has no effect" in done.stderr
+
+
+def test_make_finds_a_relative_run_from_the_directory_that_it_enters(sheaf):
+    sheaf.write("sub/Makefile", "made:\n\ttouch $@\n")
+    sheaf("open", "-d", "q")
+    subprocess.run("SHEAF_RUN=q make -C sub SHELL=sheaf-sh", shell=True, check=True,
+                   cwd=sheaf.dir, env=sheaf.env)
+    assert counts(sheaf, "-d", "q") == {"total": 1, "done": 1}
+    assert not (sheaf.dir / "sub/q").exists()
+
+
+@pytest.mark.parametrize("command", ["sheaf wait me", "sheaf add --after me --wait -- true"])
+def test_a_task_cannot_wait_for_itself(sheaf, command):
+    done = sheaf("add", "-d", "q", "--id", "me", "--wait", "--command", command, status=2)
+    assert 'task "me" would wait for itself' in done.stderr
+
+
+def test_a_task_can_wait_for_another_run_by_its_input(sheaf):
+    sheaf.write("inner.txt", "false\n")
+    add(sheaf, "sheaf run inner.txt; sheaf wait inner.txt", "--wait", status=1)
+    sheaf("run", sheaf.write("named.csv", "id,command\nb,true\n"))
+    sheaf("wait", "b")

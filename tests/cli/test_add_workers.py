@@ -3,7 +3,7 @@
 import pytest
 from support import SHEAF, wait_for
 from support.added import add, prepare, state
-from support.runs import HOLD, counts, is_alive, pids_in, ran, write_table
+from support.runs import HOLD, counts, is_alive, pids_in, ran, start_until, write_table
 
 
 @pytest.fixture(autouse=True)
@@ -80,7 +80,8 @@ def test_workers_that_never_start_are_not_submitted_for_ever(sheaf, scheduler):
     scheduler.open()
     sheaf("open", "-d", "q", "--executor", "slurm,setup=false", "-s", "dispatch.attempts=1",
           "-s", "dispatch.poll=0.2")
-    assert "without taking any work" in sheaf.error("add", "-d", "q", "--wait", "--", "true", status=3)
+    said = sheaf.error("add", "-d", "q", "--wait", "--", "true", status=3)
+    assert "without taking any work" in said
 
 
 def test_cancelling_removes_the_workers(sheaf, scheduler):
@@ -125,3 +126,24 @@ def test_a_finished_run_takes_tasks_under_its_own_settings(sheaf, scheduler):
     prepare(sheaf)
     assert add(sheaf, "echo $SLURM_JOB_ID", "--wait") == str(scheduler.jobs[-1].number)
     assert scheduler.jobs[-1].options["cpus-per-task"] == "2"
+
+
+def test_a_task_does_not_wait_for_a_larger_worker_that_is_queued(sheaf, scheduler):
+    sheaf("open", "-d", "q", "-j", 3)
+    add(sheaf, "true", "--cores", 8)
+    add(sheaf, "true")
+    assert [job.options["cpus-per-task"] for job in scheduler.jobs] == ["8", "1"]
+
+
+def test_a_task_that_no_node_holds_is_refused(sheaf, scheduler):
+    assert "which no node offers" in sheaf.error("add", "-d", "q", "--cores", 65, "--", "true")
+    assert not scheduler.jobs and counts(sheaf, "-d", "q") == {}
+
+
+def test_whoever_waits_is_told_why_a_worker_does_not_start(sheaf, scheduler):
+    add(sheaf, "true")
+    scheduler.jobs[0].reason = "JobHeldAdmin"
+    waiting = start_until(sheaf, "is held: JobHeldAdmin", "wait", "-d", "q")
+    scheduler.jobs[0].reason = "None"
+    scheduler.open()
+    assert waiting.wait(60) == 0

@@ -104,8 +104,8 @@ def test_added_tasks_keep_their_results_directory_and_environment(sheaf):
 @pytest.mark.parametrize("name", CAMPAIGNS)
 def test_queued_workers_finish_their_campaign(sheaf, scheduler, name):
     restore_campaign(sheaf, scheduler, name)
-    workers = sheaf.json("status")["workers"]
-    assert workers["queued"] + workers["standbys"] == len(scheduler.queue()) > 0
+    standbys = 3 if name.startswith("2/") else 0
+    assert sheaf.json("status")["workers"]["queued"] == len(scheduler.queue()) - standbys > 0
     sheaf.write("go", "")
     scheduler.drain()
     check_finished(sheaf, CAMPAIGNS[name][1])

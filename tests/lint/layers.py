@@ -37,7 +37,7 @@ MAY_USE: dict[str, set[str]] = {
     "include": set(),
 }
 # These, and whatever of cli/ they use, may use only what the public headers declare.
-PUBLIC_CLIENTS = [f"cli/{name}.c" for name in 
+PUBLIC_CLIENTS = [f"cli/{name}.c" for name in
                   "run open add shell status logs results wait cancel report".split()]
 
 INCLUDE = re.compile(r'^#\s*include\s+[<"]([^>"]+)[>"]', re.M)

@@ -15,6 +15,7 @@
 #include <sys/resource.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -256,7 +257,10 @@ static void serve(struct shepherd *self)
         fcntl(STDERR_FILENO, F_SETFL, 0);
         memset(&self->outcome, 0, sizeof self->outcome);
         self->leader_ended = false;
+        mode_t own_umask = order.umask ? umask((mode_t)order.umask - 1) : 0;
         (order.files.size > 0 ? run_with_files : run_task)(self, &order, &input);
+        if (order.umask)
+            umask(own_umask);
         send(self->socket, &self->outcome, sizeof self->outcome, MSG_NOSIGNAL);
         if (self->outcome.stamps > 0)
             send(self->socket, self->files.stamps,

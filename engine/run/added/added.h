@@ -8,6 +8,8 @@
 /* opening.c */
 /* The run's docket, for writing to. It is made if need be, and so is the run. */
 struct docket *docket_ensure(struct sheaf_ctx *ctx, const char *run_path, enum docket_depth depth);
+/* From this process's settings, for a run that has an input. */
+int charter_for_added(struct sheaf_ctx *ctx, struct stored_charter *stored);
 int fail_as_cancelled(struct sheaf_ctx *ctx, const char *path);
 /* Puts a charter in force, and lifts a cancelling. Returns 1; or 0 if workers are busy under
  * another, which then stays. With NULL that stays anyway. */
@@ -56,6 +58,8 @@ int added_keep_going(struct docket *docket, int64_t patience);
 /* pool.c */
 /* While nothing is known of how long tasks take, no more than these are asked for. */
 enum { FIRST_WORKERS = 4 };
+/* Whether a task can count on a member. A larger one may be in the queue for far longer. */
+bool member_serves(const struct charter *charter, const struct member *member, struct shape task);
 /* Submits the workers that are missing, and withdraws those that nothing is left for. */
 int pool_adjust(struct docket *docket, struct campaign *pool, const struct census *census,
                 enum vantage vantage);
@@ -76,6 +80,15 @@ struct run *view_of_docket(struct docket *docket);
 /* Calls `visit` with each task that is also the input's, and has not been handed back. */
 typedef int keyed_fn(void *data, uint32_t task, struct key key);
 int docket_visit_keyed(const struct docket *docket, keyed_fn *visit, void *data);
+
+/* lineage.c */
+/* Completes the `addings` of a run that has its added tasks' results. */
+int lineage_trace(struct run *view);
+/* Has failures run again, unless they were withdrawn, answered, or are their adding task's affair.
+ */
+int lineage_retry(struct docket *docket);
+/* Whether it is a failure that was neither withdrawn nor answered. */
+bool may_be_retried(const struct docket *docket, uint32_t task);
 
 /* draft.c */
 /* An addition on its way into the docket. Start from zeroes. */

@@ -100,6 +100,13 @@ static int find_in_input(struct adding_call *call, const char *id, uint32_t *tas
     return 0;
 }
 
+static int refuse_own_task(const struct adding_call *call, const char *id, uint64_t origin)
+{
+    if (!call->draft.addition.is_answered || origin != call->adder->caller.origin)
+        return 0;
+    return sheaf_fail(call->adder->ctx, "--after: task \"%s\" would wait for itself", id);
+}
+
 static int add_parent(struct adding_call *call, const char *id)
 {
     struct docket *docket = call->adder->docket;
@@ -110,14 +117,30 @@ static int add_parent(struct adding_call *call, const char *id)
     if (task != SHEAF_NONE) {
         code_gate(&(struct coder){.out = &call->draft.gates},
                   &(struct gate){SHEAF_NONE, call->view->keys[task]});
-        return 0;
+        return refuse_own_task(call, id, origin_of_id(id));
     }
     if (docket_find(docket, id, &task) < 0)
         return -1;
     if (task == SHEAF_NONE)
         return sheaf_fail(docket->ctx, "--after: %s has no task \"%s\"", docket->run_path, id);
     CODE(&(struct coder){.out = &call->draft.after}, task);
-    return 0;
+    return refuse_own_task(call, id, origin_of_added(task));
+}
+
+/* Returns 1 if an earlier attempt at the caller added it, and so this one may have its id. */
+static int is_from_earlier_attempt(const struct sheaf_adder *adder, uint32_t task)
+{
+    const struct caller *now = &adder->caller;
+    struct docket *whole = NULL, *docket = adder->docket;
+    if (!now->origin)
+        return 0;
+    if (!docket_task(docket, task) &&
+        docket_open(adder->ctx, docket->run_path, DOCKET_WORK, &whole) <= 0)
+        return sheaf_fault(adder->ctx) ? -1 : 0;
+    const struct caller *then = &docket_addition(whole ? whole : docket, task)->addition.caller;
+    int is_earlier = then->origin == now->origin && then->mark != now->mark;
+    docket_close(whole);
+    return is_earlier;
 }
 
 static int refuse_taken_ids(struct adding_call *call)
@@ -128,7 +151,10 @@ static int refuse_taken_ids(struct adding_call *call)
         uint32_t added, planned;
         if (docket_find(docket, id, &added) < 0 || find_in_input(call, id, &planned) < 0)
             return -1;
-        if (added != SHEAF_NONE || planned != SHEAF_NONE)
+        int is_free = added == SHEAF_NONE ? 1 : is_from_earlier_attempt(call->adder, added);
+        if (is_free < 0)
+            return -1;
+        if (!is_free || planned != SHEAF_NONE)
             return sheaf_fail(docket->ctx, "%s already has a task \"%s\"", docket->run_path, id);
         if (strncmp(id, ADDED_ID_PREFIX, strlen(ADDED_ID_PREFIX)) == 0)
             return sheaf_fail(docket->ctx,
@@ -207,6 +233,8 @@ static int make_draft(struct adding_call *call, const struct sheaf_add_options *
     struct sheaf_adder *adder = call->adder;
     struct draft *draft = &call->draft;
     struct file_index files;
+    draft->addition.is_answered = options->answered;
+    draft->addition.caller = adder->caller;
     struct sheaf_workflow *prepared = workflow_prepare(adder->ctx, call->flow, &files);
     int result = prepared ? draft_tasks(draft, adder->docket, adder->pool, prepared) : -1;
     sheaf_workflow_free(prepared);
@@ -217,8 +245,6 @@ static int make_draft(struct adding_call *call, const struct sheaf_add_options *
         const char *id = sheaf_task_id(call->flow, task);
         sheaf_text_add_bytes(&draft->ids, id, strlen(id) + 1);
     }
-    draft->addition.is_answered = options->answered;
-    draft->addition.caller = adder->caller;
     return result < 0 ? -1 : draft_seal(draft, adder->ctx);
 }
 

@@ -74,7 +74,9 @@ int charter_load(struct sheaf_ctx *ctx, const char *run_path, struct stored_char
         coder.in = (struct bytes){text->data + strlen(MAGIC), text->length - strlen(MAGIC)};
     code_stored(&coder, stored);
     return coder.failed
-               ? sheaf_fail_system(ctx, 0, "%s is damaged; sheaf open writes it anew", path)
+               ? sheaf_fail_system(
+                     ctx, 0, "%s is damaged; sheaf open with the run's settings writes it anew",
+                     path)
                : 1;
 }
 

@@ -4,10 +4,12 @@
 #include "engine/plan/derive.h"
 #include "engine/plan/kinds.h"
 #include "engine/run/added/added.h"
+#include "engine/run/misfits.h"
 #include "engine/rundir/store/stored.h"
 #include <envz.h>
 #include <errno.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #include <xxhash.h>
 
@@ -92,6 +94,14 @@ static void add_environment(struct draft *draft, const struct docket *docket,
     variables_add_changes(&draft->variables, base, &own);
 }
 
+/* For a moment it is stricter, which does another thread no harm. */
+static mode_t own_umask(void)
+{
+    mode_t mask = umask(S_IRWXG | S_IRWXO);
+    umask(mask);
+    return mask;
+}
+
 int draft_place(struct draft *draft, struct docket *docket, const struct campaign *pool,
                 const struct sheaf_workflow *flow)
 {
@@ -103,20 +113,52 @@ int draft_place(struct draft *draft, struct docket *docket, const struct campaig
             "tasks that read splits can be added only from %s, where the run was begun",
             pool->directory);
     add_environment(draft, docket, pool);
+    draft->addition.umask = own_umask() + 1;
     return 0;
 }
 
+static bool has_worker_for(const struct tally *tally, struct shape task)
+{
+    bool is_plain = task.cores == 1 && task.gpus == 0 && task.memory == 0;
+    for (size_t i = 0; !is_plain && i < tally->member_count; i++)
+        if (member_takes(&tally->members[i], task))
+            return true;
+    return is_plain;
+}
+
+/* A worker that no node could hold would wait for ever. Only a new size costs a look at the site.
+ */
+static int refuse_misfits(const struct docket *docket, struct campaign *pool,
+                          const struct sheaf_workflow *flow)
+{
+    uint32_t task = 0;
+    while (task < flow->count && has_worker_for(&docket->tally, shape_of(&pool->sites, flow, task)))
+        task++;
+    if (task == flow->count || !docket->tally.charter.has_workers)
+        return 0;
+    struct planner planner;
+    int result = planner_open(pool->ctx, &planner, flow, (struct experience){0});
+    if (result == 0)
+        result = misfits_forbid(&planner);
+    planner_close(&planner);
+    return result;
+}
+
+/* The run's time limit and retries stay out of the tasks, so that a resume can change them. */
 int draft_tasks(struct draft *draft, struct docket *docket, struct campaign *pool,
                 const struct sheaf_workflow *flow)
 {
+    struct plan_settings defaults = plan_settings(pool->ctx);
     struct sheaf_workflow *own = with_settings(docket->ctx, flow);
     struct sheaf_workflow *with_kinds = own ? workflow_with_kinds(pool->ctx, own) : NULL;
-    struct sheaf_workflow *whole = with_kinds ? with_settings(pool->ctx, with_kinds) : NULL;
-    int result = whole ? encode(draft, pool, docket->ctx, whole) : -1;
+    struct sheaf_workflow *whole = with_kinds ? workflow_overlay(with_kinds) : NULL;
+    bool is_drafted = whole && apply_defaults(&defaults, whole) == 0 &&
+                      refuse_misfits(docket, pool, whole) == 0 &&
+                      encode(draft, pool, docket->ctx, whole) == 0;
     sheaf_workflow_free(whole);
     sheaf_workflow_free(with_kinds);
     sheaf_workflow_free(own);
-    return result < 0 ? -1 : draft_place(draft, docket, pool, flow);
+    return is_drafted ? draft_place(draft, docket, pool, flow) : -1;
 }
 
 static int choose_tasks(struct draft *draft, struct sheaf_workflow *part,

@@ -56,13 +56,18 @@ static int draw_up(struct sheaf_ctx *ctx, const char *path, int found,
                    struct stored_charter *stored)
 {
     struct planner planner = {0};
-    struct sheaf_workflow *flow = empty_workflow(ctx, "added tasks");
+    struct sheaf_workflow *flow = empty_workflow(ctx, "the open run");
     bool is_drawn = flow && planner_open(ctx, &planner, flow, (struct experience){0}) == 0 &&
                     charter_draw_up(stored, &planner, found == WITH_INPUT) == 0 &&
                     (found != NO_RUN || store_empty_run(&planner, path) == 0);
     planner_close(&planner);
     sheaf_workflow_free(flow);
     return is_drawn ? 0 : -1;
+}
+
+int charter_for_added(struct sheaf_ctx *ctx, struct stored_charter *stored)
+{
+    return draw_up(ctx, NULL, WITH_INPUT, stored);
 }
 
 /* Its environment is this process's, less what describes a job or a task that it is in. */
@@ -190,14 +195,17 @@ int docket_set_charter(struct docket *docket, const struct charter *charter, boo
 
 /* sheaf open. */
 
-static int open_docket(struct sheaf_ctx *ctx, const char *path, const struct charter *charter)
+static int open_docket(struct sheaf_ctx *ctx, const char *path, const struct charter *charter,
+                       bool retries)
 {
     struct docket *docket;
-    int found = docket_open(ctx, path, DOCKET_RECENT, &docket);
+    int found = docket_open(ctx, path, retries ? DOCKET_WORK : DOCKET_RECENT, &docket);
     if (found <= 0)
         return found < 0 ? -1 : create(ctx, path, *charter);
     int is_set =
         members_disown(docket) < 0 ? -1 : docket_set_charter(docket, charter, charter->has_input);
+    if (is_set > 0 && retries && lineage_retry(docket) < 0)
+        is_set = -1;
     docket_close(docket);
     if (is_set == 0)
         return sheaf_fail_system(ctx, 0,
@@ -221,9 +229,14 @@ static int open_as_owner(struct sheaf_ctx *ctx, const char *path,
         return -1;
     struct stored_charter stored = {0};
     int found = options->fresh ? NO_RUN : find_run(ctx, path);
-    bool is_open = found >= 0 && draw_up(ctx, path, found, &stored) == 0 &&
+    int is_kept = options->keep_settings && found >= 0 && found != NO_RUN
+                      ? charter_load(ctx, path, &stored)
+                      : 0;
+    stored.is_cancelled = false;
+    bool is_open = found >= 0 && is_kept >= 0 &&
+                   (is_kept || draw_up(ctx, path, found, &stored) == 0) &&
                    (!options->fresh || docket_erase(ctx, path) == 0) &&
-                   open_docket(ctx, path, &stored.charter) == 0 &&
+                   open_docket(ctx, path, &stored.charter, options->retry_failed) == 0 &&
                    charter_store(ctx, path, &stored) == 0;
     sheaf_text_free(&stored.storage);
     return is_open ? 0 : -1;

@@ -54,6 +54,14 @@ static struct shape worker_for(const struct charter *charter, struct shape task)
                           .memory = (int64_t)fmin((double)task.memory * abreast, MOST_BYTES)};
 }
 
+bool member_serves(const struct charter *charter, const struct member *member, struct shape task)
+{
+    struct shape wanted = worker_for(charter, task);
+    bool is_larger = member->shape.cores > wanted.cores || member->shape.gpus > wanted.gpus;
+    return member_takes(member, task) && !member->has_notice &&
+           (member->has_arrived || member->takes_any || !is_larger);
+}
+
 /* Tasks share a shape of worker unless they differ in more than a factor of two in memory. */
 static struct demand *demand_for(struct adjustment *self, struct shape worker)
 {
@@ -119,7 +127,7 @@ static struct supply supply_for(const struct adjustment *self, const struct tall
     shape.memory /= MAX(tally->charter.job_cores, 1);
     for (const struct member *member = tally->members;
          member < tally->members + tally->member_count; member++) {
-        bool fits = member_takes(member, shape) && !member->has_notice;
+        bool fits = member_serves(&tally->charter, member, shape);
         supply.fitting += fits;
         supply.coming += fits && !member->has_arrived;
         supply.all += !member->is_guest;

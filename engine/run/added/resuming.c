@@ -159,23 +159,6 @@ int added_import(struct sheaf_run *handle)
 
 /* Trying failures again. */
 
-static bool is_retried(const struct docket *docket, uint32_t task)
-{
-    const struct addition *addition = &docket_addition(docket, task)->addition;
-    return docket_task(docket, task)->result.state > SHEAF_DONE && !addition->is_answered &&
-           addition->keys.length == 0;
-}
-
-static int compose_resets(struct docket *docket, void *redone, struct sheaf_text *record)
-{
-    for (uint32_t task = 0; task < docket->tally.tasks; task++)
-        if (is_retried(docket, task))
-            record_add(record, (struct entry){.type = ENTRY_RESET, .task = task});
-    if (bytes_of(redone).length > 0)
-        record_add(record, (struct entry){.type = ENTRY_FORGET, .bytes = bytes_of(redone)});
-    return 0;
-}
-
 int note_ended_before(struct sheaf_run *handle, const struct docket *docket)
 {
     if (!(handle->ended_before = sheaf_alloc(handle->ctx, docket->tally.tasks, sizeof(bool))))
@@ -187,17 +170,39 @@ int note_ended_before(struct sheaf_run *handle, const struct docket *docket)
     return 0;
 }
 
-static int resume(struct sheaf_run *handle, struct docket *docket, const struct sheaf_text *redone)
+/* A start with nothing of its own to do has made no plan, and so no charter. */
+static int ensure_charter(struct sheaf_run *handle)
 {
+    return handle->charter.storage.length > 0 ||
+                   (charter_for_added(handle->ctx, &handle->charter) == 0 &&
+                    charter_store(handle->ctx, handle->path, &handle->charter) == 0)
+               ? 0
+               : -1;
+}
+
+/* Before anything is tried again, or an idle runner would take it under the old one. */
+static int take_charter(struct sheaf_run *handle, struct docket *docket)
+{
+    bool has_work = docket->tally.unfinished > 0;
+    for (uint32_t task = 0; !has_work && task < docket->tally.tasks; task++)
+        has_work = may_be_retried(docket, task);
+    if (has_work && ensure_charter(handle) < 0)
+        return -1;
     const struct charter *charter =
         handle->charter.storage.length > 0 ? &handle->charter.charter : NULL;
     int is_set = docket_set_charter(docket, charter, true);
     if (is_set == 0)
         sheaf_note(handle->ctx,
                    "the added tasks that are at work keep the settings that they were given");
-    if (is_set < 0 || docket_write(docket, compose_resets, (void *)redone) < 0)
+    return is_set < 0 ? -1 : 0;
+}
+
+static int resume(struct sheaf_run *handle, struct docket *docket, const struct sheaf_text *redone)
+{
+    struct entry forget = {.type = ENTRY_FORGET, .bytes = bytes_of(redone)};
+    if ((redone->length > 0 && docket_note(docket, forget) < 0) || take_charter(handle, docket) < 0)
         return -1;
-    return note_ended_before(handle, docket);
+    return lineage_retry(docket) < 0 ? -1 : note_ended_before(handle, docket);
 }
 
 /* The tasks can run without a charter, so a full disk is no reason to stop here. */

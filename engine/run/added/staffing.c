@@ -6,6 +6,7 @@
 #include "engine/added/tender.h"
 #include "engine/exec/spawn.h"
 #include "engine/run/added/added.h"
+#include "engine/run/queue_text.h"
 #include "engine/rundir/layout.h"
 #include <errno.h>
 #include <signal.h>
@@ -14,6 +15,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#define PREFIX "sheaf: " /* of what a runner says */
 enum { GATE_WATCHERS_PATIENCE = 5 * SHEAF_SECOND };
 
 /* A local runner. */
@@ -57,8 +59,27 @@ static int start_runner(struct docket *docket, const struct campaign *pool)
     if (text.length == 0 || has_local_member(&docket->tally))
         return 0;
     const char *reason = sheaf_trim(text.data);
-    return sheaf_fail_system(ctx, 0, "cannot start a runner: %s",
-                             reason + (strncmp(reason, "sheaf: ", 7) == 0 ? 7 : 0));
+    return sheaf_fail_system(
+        ctx, 0, "cannot start a runner: %s",
+        reason + (strncmp(reason, PREFIX, strlen(PREFIX)) == 0 ? strlen(PREFIX) : 0));
+}
+
+/* A runner that was killed has said nothing, and another may fare better. One that gave up since
+ * this process last started one would give up again. */
+static int heed_last_runner(struct docket *docket)
+{
+    SHEAF_AUTOFREE char *path = sheaf_asprintf(docket->ctx, "%s/" RUNNER_LOG, docket->path);
+    SHEAF_AUTOTEXT struct sheaf_text log = {0};
+    if (!path)
+        return -1;
+    read_file(path, &log);
+    bool has_grown = docket->log_seen > 0 && log.length >= docket->log_seen;
+    docket->log_seen = log.length + 1;
+    const char *said = has_grown ? sheaf_trim(log.data) : "", *newline = strrchr(said, '\n');
+    const char *last = newline ? newline + 1 : said;
+    if (strncmp(last, PREFIX, strlen(PREFIX)) != 0 || strstr(last, "warning: "))
+        return 0;
+    return sheaf_fail_system(docket->ctx, 0, "the runner has given up: %s", last + strlen(PREFIX));
 }
 
 static int start_runner_if_lacking(struct docket *docket, const struct campaign *pool,
@@ -67,7 +88,7 @@ static int start_runner_if_lacking(struct docket *docket, const struct campaign 
     const struct tally *tally = &docket->tally;
     if (tally->unfinished == 0 || census->has_owner || has_local_member(tally))
         return 0;
-    return start_runner(docket, pool);
+    return heed_last_runner(docket) < 0 ? -1 : start_runner(docket, pool);
 }
 
 /* Tending. */
@@ -171,11 +192,21 @@ static bool pool_will_do(const struct tally *tally, const struct shape *shape)
 {
     bool fits = false, is_known = tally->pace > 0;
     for (size_t i = 0; i < tally->member_count; i++) {
-        fits |= member_takes(&tally->members[i], *shape) && !tally->members[i].has_notice;
+        fits |= member_serves(&tally->charter, &tally->members[i], *shape);
         is_known |= tally->members[i].has_arrived;
     }
     return fits && (is_known || tally->member_count >= MIN(MIN(tally->charter.slots, FIRST_WORKERS),
                                                            tally->unfinished));
+}
+
+static void tell_of_hindrance(struct docket *docket, const struct worker_list *listed)
+{
+    for (size_t i = 0; !docket->has_told_of_hindrance && i < listed->count; i++) {
+        const struct sheaf_worker *job = &listed->at[i];
+        if ((docket->has_told_of_hindrance = unusual_wait(job)))
+            sheaf_warn(docket->ctx, "job %s %s: %s", id_to_show(job), unusual_wait(job),
+                       job->reason);
+    }
 }
 
 static int check_workers(struct docket *docket)
@@ -185,6 +216,7 @@ static int check_workers(struct docket *docket)
         docket_note(docket, (struct entry){.type = ENTRY_LOOK, .key = (uint64_t)wall_clock()});
     if (gone == 0)
         gone = members_check(docket, &census);
+    tell_of_hindrance(docket, &census.listed);
     census_free(&census);
     return gone;
 }
@@ -197,9 +229,9 @@ int added_see_to(struct docket *docket, const struct shape *shape, int64_t patie
     if (!tally->charter.has_workers)
         return see_to_runner(docket);
     bool is_stale = !was_checked_within(tally, patience);
-    int must_tend = shape ? !pool_will_do(tally, shape) : is_stale;
-    if (!must_tend && is_stale)
-        must_tend = check_workers(docket);
+    int must_tend = shape && !pool_will_do(tally, shape);
+    if (!must_tend && is_stale && (must_tend = check_workers(docket)) == 0)
+        must_tend = !shape;
     if (must_tend > 0 && added_tend(docket->ctx, docket->run_path, FROM_OUTSIDE) < 0)
         return -1;
     return must_tend < 0 || docket_read(docket) < 0 ? -1 : 0;
@@ -207,6 +239,8 @@ int added_see_to(struct docket *docket, const struct shape *shape, int64_t patie
 
 int added_keep_going(struct docket *docket, int64_t patience)
 {
+    if (docket_check_presence(docket) < 0)
+        return -1;
     if (added_see_to(docket, NULL, patience) == 0)
         return 0;
     struct isolated cause;

@@ -115,9 +115,11 @@ static int place_tasks(struct extension *self)
             self->keys[self->count] = self->keys[self->own_count + task];
             self->place[task] = self->count++;
         }
-        self->addings[self->place[task]] =
-            (struct adding){task, addition->is_answered, addition->keys.length > 0,
-                            addition->caller.origin, addition->caller.mark};
+        self->addings[self->place[task]] = (struct adding){.number = task,
+                                                           .is_answered = addition->is_answered,
+                                                           .has_key = addition->keys.length > 0,
+                                                           .origin = addition->caller.origin,
+                                                           .mark = addition->caller.mark};
     }
     free(self->index.slots);
     return key_index_build(docket->ctx, &self->index, self->keys, self->count);
@@ -318,7 +320,8 @@ int view_extend(struct run *run, struct docket *docket)
                              .addings = sheaf_alloc(ctx, most, sizeof *self.addings)};
     struct run *added = self.place && self.keys && self.addings ? view_of_docket(docket) : NULL;
     bool is_extended = added && place_tasks(&self) == 0 && build_flow(&self) == 0 &&
-                       grow(&self) == 0 && take_results(&self, added) == 0;
+                       grow(&self) == 0 && take_results(&self, added) == 0 &&
+                       lineage_trace(run) == 0;
     if (is_extended)
         show_withdrawn(run, docket);
     run_free(added);

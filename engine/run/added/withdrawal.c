@@ -29,6 +29,13 @@ static int compose_withdrawals(struct docket *docket, void *data, struct sheaf_t
     self->count = 0;
     for (uint32_t task = 0; task < view->count; task++) {
         uint32_t number = view->addings ? view->addings[task].number : SHEAF_NONE;
+        /* So that no resume tries it again. */
+        if (self->chosen[task] && number < docket->tally.tasks && may_be_retried(docket, number)) {
+            record_add(record, (struct entry){.type = ENTRY_RESET, .task = number});
+            record_end_unrun(record, docket, number, SHEAF_FAILED, SHEAF_ENDING_CANCELLED);
+            self->count++;
+            continue;
+        }
         if (!self->chosen[task] || view->results[task].state > SHEAF_RUNNING)
             continue;
         self->count++;
