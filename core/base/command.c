@@ -162,7 +162,7 @@ pid_t sheaf_command_detach(struct sheaf_ctx *ctx, const struct sheaf_command *co
 int sheaf_command_start(struct sheaf_ctx *ctx, struct sheaf_command *command)
 {
     end_process(command);
-    command->status = 0;
+    command->status = command->signal = 0;
     command->timed_out = false;
     struct sheaf_process *process = command->process = sheaf_alloc(ctx, 1, sizeof *process);
     if (!process)
@@ -197,7 +197,8 @@ static int reap(struct sheaf_ctx *ctx, struct sheaf_command *command)
     process->pid = 0;
     if (ended < 0)
         return sheaf_fail_system(ctx, errno, "cannot wait for %s", command->words.data);
-    command->status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+    command->signal = WIFEXITED(status) ? 0 : WTERMSIG(status);
+    command->status = command->signal ? 128 + command->signal : WEXITSTATUS(status);
     return 0;
 }
 
@@ -227,7 +228,8 @@ int sheaf_command_wait(struct sheaf_ctx *ctx, struct sheaf_command *command)
                   read_back(ctx, streams[2], &command->errors) < 0;
     end_process(command);
     if (failed)
-        command->status = 0; /* the failure is ours, and its output may be missing */
+        command->status = command->signal =
+            0; /* the failure is ours, and its output may be missing */
     return failed ? -1 : 0;
 }
 
@@ -249,6 +251,8 @@ void sheaf_command_explain(const struct sheaf_command *command, struct sheaf_tex
     if (command->timed_out)
         sheaf_text_printf(text, "%s gave no answer in %s", command->words.data,
                           sheaf_show_duration(command->time_limit).text);
+    else if (command->signal)
+        sheaf_text_printf(text, "%s was ended by signal %d", command->words.data, command->signal);
     for (const char *at = command->errors.data; *(at += strspn(at, "\r\n "));) {
         size_t length = strcspn(at, "\r\n");
         sheaf_text_printf(text, "%s%.*s", text->length > start ? "; " : "", (int)length, at);
@@ -266,7 +270,7 @@ int sheaf_command_fail(struct sheaf_ctx *ctx, const struct sheaf_command *comman
     if (!sheaf_text_get(ctx, &line))
         return -1;
     if (fault == SHEAF_FAULT_INPUT && command->status != SHEAF_COMMAND_MISSING &&
-        !command->timed_out)
+        !command->signal && !command->timed_out)
         return sheaf_fail(ctx, "%s", line.data);
     return sheaf_fail_system(ctx, 0, "%s", line.data);
 }

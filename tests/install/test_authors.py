@@ -56,6 +56,17 @@ def test_a_plugin_may_be_written_in_cpp(installed):
               "nextfit.cpp -o nextfit.so; sheaf plugins check nextfit.so")
 
 
+def test_a_command_may_be_run_from_cpp(installed):
+    put(installed, "ask.cpp", """#include <sheaf/command.h>
+        int ask(sheaf_ctx *ctx, int job)
+        {
+            SHEAF_AUTOCOMMAND sheaf_command qstat = {};
+            SHEAF_COMMAND_ADD(&qstat, "qstat", sheaf_show_integer(job).text);
+            return sheaf_command_run(ctx, &qstat);
+        }""")
+    installed("c++ -std=c++11 -Wall -Werror $(pkg-config --cflags sheaf) -fsyntax-only ask.cpp")
+
+
 def test_the_guide_builds_the_example(installed):
     guide = (ROOT / "doc/plugins.md").read_text().split("\n## ")[1]
     output = ""

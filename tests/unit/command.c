@@ -36,6 +36,20 @@ START_TEST(a_missing_program_is_the_systems_fault)
     ck_failure("cannot run ./missing: No such file");
 }
 
+START_TEST(a_signal_is_told_from_a_high_status)
+{
+    SHEAF_AUTOCOMMAND struct sheaf_command sh = {.input = "kill -KILL $$"};
+    SHEAF_COMMAND_ADD(&sh, "sh");
+    ck_ok(sheaf_command_run(ctx, &sh));
+    ck_assert(sh.status == 137 && sh.signal == 9);
+    sheaf_command_fail(ctx, &sh, SHEAF_FAULT_INPUT);
+    ck_assert_int_eq(sheaf_fault(ctx), SHEAF_FAULT_SYSTEM);
+    ck_failure("sh was ended by signal 9");
+    sh.input = "exit 137";
+    ck_ok(sheaf_command_run(ctx, &sh));
+    ck_assert(sh.status == 137 && sh.signal == 0);
+}
+
 START_TEST(a_time_limit_ends_its_children_too)
 {
     SHEAF_AUTOCOMMAND struct sheaf_command sh = {.time_limit = 0.3};
@@ -63,5 +77,5 @@ START_TEST(several_run_at_once_and_freeing_ends_one)
 }
 
 SUITE("command", words_input_and_environment_arrive_as_they_are,
-      a_missing_program_is_the_systems_fault, a_time_limit_ends_its_children_too,
-      several_run_at_once_and_freeing_ends_one);
+      a_missing_program_is_the_systems_fault, a_signal_is_told_from_a_high_status,
+      a_time_limit_ends_its_children_too, several_run_at_once_and_freeing_ends_one);

@@ -2,7 +2,6 @@
 #include "state.h"
 #include <errno.h>
 #include <pwd.h>
-#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -28,9 +27,11 @@ bool scheduler_complained(const struct sheaf_command *command, const char *const
             holds_any(command->output.data, command->output.length, parts));
 }
 
+/* One that a signal cut short may have done, or said, only part of what it had to. */
 bool scheduler_was_unreachable(const struct sheaf_command *command)
 {
-    return command->timed_out || scheduler_complained(command, sheaf_scheduler_table->unreachable);
+    return command->timed_out || command->signal ||
+           scheduler_complained(command, sheaf_scheduler_table->unreachable);
 }
 
 bool scheduler_await(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign,
@@ -43,12 +44,10 @@ bool scheduler_await(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaig
     return true;
 }
 
-/* One that a signal cut short may have said only part of what it had to. */
 static bool only_missed_jobs(const struct sheaf_command *command)
 {
     const char *const *gone = sheaf_scheduler_table->gone;
-    if (command->status == 128 + SIGKILL || command->status == 128 + SIGTERM ||
-        scheduler_was_unreachable(command) || !scheduler_complained(command, gone))
+    if (scheduler_was_unreachable(command) || !scheduler_complained(command, gone))
         return false;
     for (const char *line = command->errors.data; *(line += strspn(line, "\n"));) {
         size_t length = strcspn(line, "\n");
