@@ -404,7 +404,8 @@ struct sheaf_campaign campaign_view(const struct campaign *campaign, enum patien
     return (struct sheaf_campaign){.name = strrchr(campaign->path, '/') + 1,
                                    .directory = campaign->executor_path,
                                    .allocation = campaign->allocation,
-                                   .hurried = patience == HURRIED};
+                                   .hurried = patience == HURRIED,
+                                   .working_directory = campaign->directory};
 }
 
 int campaign_identify(struct campaign *campaign, struct sheaf_self *self)

@@ -96,6 +96,14 @@ int demand_measure(struct demand *demand, struct sheaf_span tasks, const struct 
         whole_node_for(offer, size->cores, (uint32_t)demand->gpus.most, demand->memory.most);
     if (whole)
         size->cores = whole->cores;
+    /* To ask for more would only keep the smaller nodes idle. */
+    if (whole && offer->fills_nodes) {
+        struct sheaf_node common =
+            common_to_nodes(offer, size->cores, (uint32_t)demand->gpus.most, demand->memory.most);
+        size->gpus = demand->gpus.most ? common.gpus : 0;
+        size->memory = demand->any_stated ? common.memory : 0;
+        return 0;
+    }
     uint32_t width = whole ? whole->cores : MIN(size->cores, demand->plan->goal.job_cores);
     int64_t gpus =
         at_once(&demand->gpus, width, most_gpus(offer, size->cores, demand->memory.most));

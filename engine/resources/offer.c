@@ -44,7 +44,8 @@ int offer_take(struct sheaf_ctx *ctx, struct offer *offer, const struct sheaf_si
     *offer = (struct offer){.job_memory = site->job_memory,
                             .core_memory = site->core_memory,
                             .gpu_memory = site->gpu_memory,
-                            .time_limit = site->time_limit};
+                            .time_limit = site->time_limit,
+                            .fills_nodes = site->fills_nodes};
     return copy_nodes(ctx, offer, site->nodes, site->node_count);
 }
 
@@ -93,6 +94,21 @@ uint32_t most_gpus(const struct offer *offer, uint32_t cores, int64_t memory)
 uint32_t most_cores(const struct offer *offer, uint32_t gpus, int64_t memory)
 {
     return greatest(offer, 0, gpus, memory).cores;
+}
+
+struct sheaf_node common_to_nodes(const struct offer *offer, uint32_t cores, uint32_t gpus,
+                                  int64_t memory)
+{
+    struct sheaf_node least = greatest(offer, cores, gpus, memory);
+    for (size_t i = 0; i < offer->node_count; i++) {
+        const struct sheaf_node *node = &offer->nodes[i];
+        if (!node->chosen || !node_holds(node, cores, gpus, memory))
+            continue;
+        least.cores = MIN(least.cores, node->cores);
+        least.gpus = MIN(least.gpus, node->gpus);
+        least.memory = MIN(least.memory, node->memory);
+    }
+    return least;
 }
 
 const struct sheaf_node *whole_node_for(const struct offer *offer, uint32_t cores, uint32_t gpus,

@@ -12,6 +12,7 @@ struct offer {
     double time_limit;
     struct sheaf_node *nodes;
     size_t node_count;
+    bool fills_nodes; /* only jobs' sizes follow from it, so it is not stored */
 };
 
 /* One for each site, in their order. Start from zeroes. */
@@ -32,6 +33,9 @@ bool node_holds(const struct sheaf_node *node, uint32_t cores, uint32_t gpus, in
 int64_t largest_memory(const struct offer *offer, uint32_t cores, uint32_t gpus);
 uint32_t most_gpus(const struct offer *offer, uint32_t cores, int64_t memory);
 uint32_t most_cores(const struct offer *offer, uint32_t gpus, int64_t memory);
+/* The least of each thing on any that holds this. */
+struct sheaf_node common_to_nodes(const struct offer *offer, uint32_t cores, uint32_t gpus,
+                                  int64_t memory);
 /* The smallest that holds this, if every one that does is given whole. */
 const struct sheaf_node *whole_node_for(const struct offer *offer, uint32_t cores, uint32_t gpus,
                                         int64_t memory);

@@ -66,9 +66,21 @@ void job_add_wait(struct sheaf_text *script)
                    "done\n");
 }
 
+/* Those that the scheduler or the user has made visible; or else the first `count`. */
+static const char *name_gpus(struct job_identity *room, uint32_t count)
+{
+    const char *visible = getenv("CUDA_VISIBLE_DEVICES");
+    if (visible || count == 0)
+        return visible;
+    char *at = room->gpus;
+    for (uint32_t i = 0; i < count && at + sizeof ",999" <= room->gpus + sizeof room->gpus; i++)
+        at += sprintf(at, "%s%u", i ? "," : "", i);
+    return room->gpus;
+}
+
 int job_identify(struct sheaf_ctx *ctx, struct job_identity *room, struct sheaf_self *self)
 {
-    enum { ID, ATTEMPT, HOST, CORES, MEMORY, TIME_LEFT, FIELDS };
+    enum { ID, ATTEMPT, HOST, CORES, GPUS, MEMORY, TIME_LEFT, FIELDS };
     const char *job = getenv(JOB_VARIABLE), *field[FIELDS];
     SHEAF_AUTOFREE char *copy = sheaf_strdup(ctx, job ? job : "");
     char *rest = copy;
@@ -82,6 +94,7 @@ int job_identify(struct sheaf_ctx *ctx, struct job_identity *room, struct sheaf_
     self->attempt = leading_number(field[ATTEMPT]);
     self->host = room->host;
     self->cores = leading_number(field[CORES]);
+    self->gpus = name_gpus(room, leading_number(field[GPUS]));
     self->memory = strtoll(field[MEMORY], NULL, 10);
     self->time_left = leading_number(field[TIME_LEFT]);
     return 0;

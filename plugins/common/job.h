@@ -14,7 +14,8 @@ int job_store_environment(struct sheaf_ctx *ctx, const struct sheaf_campaign *ca
 void job_add_arrival(struct sheaf_text *script, const struct sheaf_campaign *campaign,
                      const struct sheaf_batch *batch, const char *number);
 /* Starts the worker as process $sheaf_pid. `identity` is text for bash, between double quotes, that
- * gives its id, attempt, host, cores, bytes of memory and seconds left, as in sheaf_self. */
+ * gives its id, attempt, host, cores, count of GPUs, bytes of memory and seconds left. Each of the
+ * last four may be 0, as in sheaf_self. */
 void job_add_start(struct sheaf_ctx *ctx, struct sheaf_text *script,
                    const struct sheaf_campaign *campaign, const struct sheaf_batch *batch,
                    const char *identity);
@@ -23,7 +24,7 @@ void job_add_wait(struct sheaf_text *script);
 
 /* Room for the texts of a sheaf_self. */
 struct job_identity {
-    char id[48], host[64];
+    char id[48], host[64], gpus[256];
 };
 /* Called in the worker, to read that identity back. */
 int job_identify(struct sheaf_ctx *ctx, struct job_identity *room, struct sheaf_self *self);

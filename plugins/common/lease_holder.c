@@ -86,8 +86,8 @@ void lease_add_script(struct sheaf_ctx *ctx, struct sheaf_text *script,
                       uint32_t number, const struct berth *berth)
 {
     char identity[256];
-    snprintf(identity, sizeof identity, "%u 0 %s %u %" PRId64 " %.0f", number, berth->host,
-             berth->cores, berth->memory, berth->time_left);
+    snprintf(identity, sizeof identity, "%u 0 %s %u %u %" PRId64 " %.0f", number, berth->host,
+             berth->cores, berth->gpus, berth->memory, berth->time_left);
     job_add_arrival(script, campaign, batch, sheaf_show_integer(number).text);
     sheaf_text_printf(script,
                       "cd /\n"

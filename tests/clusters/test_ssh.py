@@ -53,11 +53,34 @@ def test_a_file_of_hosts_gives_cores_and_the_others_are_found(ssh):
     assert hosts_in(lines) == ["node1"] * (found + 1) + ["node2"] * found
 
 
+def test_the_file_of_hosts_is_found_from_any_directory(ssh):
+    ssh.write("hosts.txt", "node2\n")
+    ssh.write("below/hosts.txt", "node3\n")
+    ssh("open", "-d", "q", "-c", ROOT / "conf/ssh.ini", "--linger", "0s")
+    done = ssh("add", "-d", "../q", "--wait", "--", "hostname", cwd=ssh.dir / "below")
+    assert done.stdout == "node2\n"
+
+
 def test_a_wide_task_goes_to_the_host_that_holds_it(ssh):
     ssh.write("hosts", "node1 1\nnode2 3\nnode3 1\n")
     tasks = ssh.tasks("cores,command", "1,true", "3,hostname", "4,true", name="tasks.csv")
     done = ssh("run", tasks, "-s", "executor.ssh.hosts=@hosts", status=1)
     assert done.stdout == "node2\n" and "needs 4 cores, which no node offers" in done.stderr
+
+
+@pytest.mark.parametrize("sizes, need, expected", [
+    (("2 0 64000000", "3 0 32000000"), ["--memory", "1G"], ["node1"] * 2 + ["node2"] * 3),
+    (("3 0 5000000", "3 0 32000000"), ["--memory", "4G"], ["node1"] + ["node2"] * 3),
+    (("3 1 8000000", "3 3 8000000"), ["--gpus", 1], ["node1:0", "node2:0", "node2:1", "node2:2"]),
+], ids=["more cores with less memory", "little memory", "GPUs"])
+def test_unlike_hosts_are_each_filled(ssh, sizes, need, expected):
+    """A host's reply gives its cores, GPUs and KiB."""
+    ssh.stand_in("ssh", '[[ $* == *" node1 "* ]] && size="{}" || size="{}"\n'.format(*sizes) +
+                        '"$real" "$@" | sed "s/^sheaf-host .*/sheaf-host $size/"')
+    note = "echo x $(hostname)${CUDA_VISIBLE_DEVICES:+:$CUDA_VISIBLE_DEVICES} >> ran"
+    ssh("run", ssh.tasks(*[f"{note}; {UNTIL_GO}"] * 24), *need, "--detach",
+        "--executor", "ssh,hosts=node1:node2,cores=3")
+    assert hosts_in(ssh.await_lines("ran", len(expected))) == expected
 
 
 def test_sites_have_hosts_of_their_own(ssh):

@@ -131,11 +131,15 @@ static int with_a_campaign(const struct subject *subject, const struct sheaf_sit
     char name[32];
     snprintf(name, sizeof name, "sheaf-check-%08" PRIx32, (uint32_t)unique_number());
     SHEAF_AUTOFREE char *directory = scratch_file(subject, name, NULL, 0);
-    if (!directory || mkdir(directory, 0777) < 0)
+    SHEAF_AUTOFREE char *here = getcwd(NULL, 0);
+    if (!directory || !here || mkdir(directory, 0777) < 0)
         return sheaf_fail_system(subject->ctx, errno, "cannot make a temporary directory");
     struct trial trial = {
         .subject = subject,
-        .campaign = {.name = name, .directory = directory, .allocation = site->allocation},
+        .campaign = {.name = name,
+                     .directory = directory,
+                     .allocation = site->allocation,
+                     .working_directory = here},
     };
     int result = use(&trial);
     free(trial.workers.at);

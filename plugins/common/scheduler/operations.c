@@ -36,6 +36,7 @@ void sheaf_scheduler_close(struct sheaf_ctx *ctx)
     sheaf_text_free(&state->extra);
     free(state->name);
     free(state->directory);
+    free(state->working_directory);
     free(state);
 }
 
@@ -80,9 +81,9 @@ static int identify(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign
     struct scheduler_state *state = scheduler_state(ctx);
     if (!campaign->allocation && !state->directory &&
         (!(state->name = sheaf_strdup(ctx, campaign->name)) ||
+         !(state->working_directory = sheaf_strdup(ctx, campaign->working_directory)) ||
          !(state->directory = sheaf_strdup(ctx, campaign->directory))))
         return -1;
-    self->gpus = getenv("CUDA_VISIBLE_DEVICES");
     self->core_variables = sheaf_scheduler_table->core_variables;
     return job_identify(ctx, &state->identity, self);
 }
@@ -91,7 +92,8 @@ static int identify(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign
 static bool needs_successor(struct sheaf_ctx *ctx)
 {
     const struct scheduler_state *state = scheduler_state(ctx);
-    struct sheaf_campaign campaign = {state->name, state->directory, .hurried = true};
+    struct sheaf_campaign campaign = {state->name, state->directory, .hurried = true,
+                                      .working_directory = state->working_directory};
     AUTOROLL struct roll roll = roll_new(ctx);
     if (!state->directory || sheaf_scheduler_table->list(ctx, &campaign, &roll.listing) < 0) {
         sheaf_recover(ctx);

@@ -21,7 +21,7 @@ struct scheduler_state {
 
     /* In a worker. */
     struct job_identity identity;
-    char *name, *directory; /* of its campaign */
+    char *name, *directory, *working_directory; /* of its campaign */
 };
 
 static inline struct scheduler_state *scheduler_state(const struct sheaf_ctx *ctx)

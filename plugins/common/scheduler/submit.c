@@ -20,7 +20,7 @@ static void write_script(struct sheaf_ctx *ctx, const struct sheaf_campaign *cam
                       table->id);
     for (const char *const *name = table->core_variables; name && *name; name++)
         sheaf_text_printf(script, "unset %s\n", *name);
-    job_add_start(ctx, script, campaign, batch, "$sheaf_id $sheaf_attempt $HOSTNAME 0 0 0");
+    job_add_start(ctx, script, campaign, batch, "$sheaf_id $sheaf_attempt $HOSTNAME 0 0 0 0");
     job_add_wait(script);
     sheaf_text_add(script, "echo \"$sheaf_attempt $sheaf_status $HOSTNAME\" >\"$sheaf_record\"\n");
     if (table->restart_status)

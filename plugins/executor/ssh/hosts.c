@@ -54,11 +54,14 @@ static int read_line(struct sheaf_ctx *ctx, const struct sheaf_input *in, char *
     return add_host(ctx, name, (uint32_t)cores);
 }
 
-static int read_file(struct sheaf_ctx *ctx, const char *path)
+static int read_file(struct sheaf_ctx *ctx, const char *directory, const char *name)
 {
-    if (!*path || strcmp(path, "-") == 0)
+    if (!*name || strcmp(name, "-") == 0)
         return sheaf_option_fail(ctx, "hosts", "needs a file after the @, which workers can read");
-    struct sheaf_input *in = sheaf_input_open(ctx, path);
+    SHEAF_AUTOFREE char *path = directory && *name != '/'
+                                    ? sheaf_asprintf(ctx, "%s/%s", directory, name)
+                                    : sheaf_strdup(ctx, name);
+    struct sheaf_input *in = path ? sheaf_input_open(ctx, path) : NULL;
     char *line;
     int result = in ? 1 : -1;
     while (result > 0 && (result = sheaf_input_line(in, &line)) > 0)
@@ -82,7 +85,7 @@ static int read_list(struct sheaf_ctx *ctx, const char *list)
     return copy ? 0 : -1;
 }
 
-int read_hosts(struct sheaf_ctx *ctx)
+int read_hosts(struct sheaf_ctx *ctx, const char *directory)
 {
     struct ssh *ssh = sheaf_state(ctx);
     const char *hosts = sheaf_option_text(ctx, "hosts");
@@ -91,7 +94,7 @@ int read_hosts(struct sheaf_ctx *ctx)
     if (!hosts)
         return sheaf_fail(ctx, "executor \"ssh\" needs hosts: --executor ssh,hosts=a:b:c, or "
                                "ssh,hosts=@FILE");
-    int result = *hosts == '@' ? read_file(ctx, hosts + 1) : read_list(ctx, hosts);
+    int result = *hosts == '@' ? read_file(ctx, directory, hosts + 1) : read_list(ctx, hosts);
     if (result < 0)
         ssh->count = 0;
     return result;

@@ -9,7 +9,7 @@ enum { OVERHEAD = 2 }; /* seconds */
 static int describe(struct sheaf_ctx *ctx, struct sheaf_site *site)
 {
     struct ssh *ssh = sheaf_state(ctx);
-    if (read_hosts(ctx) < 0)
+    if (read_hosts(ctx, NULL) < 0)
         return -1;
     for (size_t i = 0; i < ssh->count; i++)
         ssh->hosts[i].is_called = true;
@@ -33,7 +33,7 @@ static int describe(struct sheaf_ctx *ctx, struct sheaf_site *site)
     site->nodes = ssh->nodes;
     site->slots = site->most_slots = (uint32_t)site->node_count;
     site->overhead = OVERHEAD;
-    site->pull_only = true;
+    site->pull_only = site->fills_nodes = true;
     return report_hosts(ctx, site->slots == 0);
 }
 
@@ -47,7 +47,7 @@ static int identify(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign
 static int add_hosts(struct sheaf_ctx *ctx, struct sheaf_names *names)
 {
     const struct ssh *ssh = sheaf_state(ctx);
-    if (read_hosts(ctx) < 0)
+    if (read_hosts(ctx, NULL) < 0)
         return -1;
     for (const struct host *host = ssh->hosts; host < ssh->hosts + ssh->count; host++)
         if (sheaf_names_add(names, host->berth.host, strlen(host->berth.host)) == SHEAF_NONE)

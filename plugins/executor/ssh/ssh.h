@@ -30,8 +30,9 @@ struct ssh {
 
 /* hosts.c */
 
-/* Reads the `hosts` option, unless this instance already has. Listing and cancelling need none. */
-int read_hosts(struct sheaf_ctx *ctx);
+/* Reads the `hosts` option, unless this instance already has. Listing and cancelling need none. A
+ * file is looked for in `directory`, or here if that is NULL. */
+int read_hosts(struct sheaf_ctx *ctx, const char *directory);
 /* NULL if it is not one of them. */
 struct host *find_host(const struct ssh *ssh, const char *name);
 

@@ -181,7 +181,7 @@ int64_t ssh_submit(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign,
                    const struct sheaf_batch *batch)
 {
     struct ssh *ssh = sheaf_state(ctx);
-    if (read_hosts(ctx) < 0)
+    if (read_hosts(ctx, campaign->working_directory) < 0)
         return -1;
     SHEAF_AUTOFREE enum standing *standing = sheaf_alloc(ctx, ssh->count, sizeof *standing);
     SHEAF_AUTOFREE uint32_t *number = sheaf_alloc(ctx, ssh->count, sizeof *number);
