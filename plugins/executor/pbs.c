@@ -107,23 +107,39 @@ static void json_string(const char *text, const char *key, char value[static 256
     snprintf(value, 256, "%.*s", (int)strcspn(at, "\""), at);
 }
 
-/* A plan can do without the queue's limit, and qsub will say what is wrong. */
+/* In the JSON of a queue or a server; 0 for none. */
+static double longest_walltime(const char *json)
+{
+    const char *limits = after(json, "\"resources_max\":");
+    const char *entry = strstr(limits, "\"walltime\":");
+    char value[256];
+    double seconds;
+    if (!entry || entry > limits + strcspn(limits, "}"))
+        return 0;
+    json_string(entry, ":", value);
+    return sheaf_parse_duration(value, &seconds) ? seconds : 0;
+}
+
+/* The server's limit holds for a queue that has none. A plan can do without either, and qsub will
+ * say what is wrong. */
 static int describe(struct sheaf_ctx *ctx, struct sheaf_site *site)
 {
     SHEAF_AUTOCOMMAND struct sheaf_command server = {0};
     SHEAF_AUTOCOMMAND struct sheaf_command queue = {0};
     const char *name = sheaf_option_text(ctx, "queue");
-    char value[256] = "";
+    /* Its jobs would be submitted, but never listed. */
+    if (name && strchr(name, '@'))
+        return sheaf_option_fail(ctx, "queue", "cannot name a server; set PBS_SERVER instead");
+    char usual[256] = "";
     SHEAF_COMMAND_ADD(&server, "qstat", "-B", "-f", "-F", "json");
-    if (!name && sheaf_scheduler_ask(ctx, NULL, &server) == 0)
-        json_string(server.output.data, "\"default_queue\":", value);
-    SHEAF_COMMAND_ADD(&queue, "qstat", "-Q", "-f", "-F", "json", name ? name : value);
-    if ((name || *value) && sheaf_scheduler_ask(ctx, NULL, &queue) == 0) {
-        char *limits = strstr(queue.output.data, "\"resources_max\":");
-        json_string(limits ? strsep(&limits, "}") : "", "\"walltime\":", value);
-        if (!sheaf_parse_duration(value, &site->time_limit))
-            site->time_limit = 0;
+    if (sheaf_scheduler_ask(ctx, NULL, &server) == 0) {
+        json_string(server.output.data, "\"default_queue\":", usual);
+        site->time_limit = longest_walltime(server.output.data);
     }
+    SHEAF_COMMAND_ADD(&queue, "qstat", "-Q", "-f", "-F", "json", name ? name : usual);
+    if ((name || *usual) && sheaf_scheduler_ask(ctx, NULL, &queue) == 0 &&
+        longest_walltime(queue.output.data) > 0)
+        site->time_limit = longest_walltime(queue.output.data);
     sheaf_recover(ctx);
     return 0;
 }
@@ -135,10 +151,11 @@ static const struct sheaf_scheduler pbs = {
     .list = list,
     /* One at a time: a list that ends in an unknown id can crash the server. */
     .cancel = (const char *const[]){"qdel", NULL},
-    .unreachable = (const char *const[]){"cannot connect to server", "Couldn't connect", NULL},
+    .unreachable = (const char *const[]){"cannot connect to server", "Couldn't connect",
+                                         "Premature end of message", "Invalid credential", NULL},
     .full = (const char *const[]){"would exceed", "Maximum number of jobs already in", NULL},
     .gone = (const char *const[]){"Unknown Job Id", "Job has finished", "invalid for state", NULL},
-    .reserved = (const char *const[]){"-I", "-J", "-N", "-S", "-v", "--", NULL},
+    .reserved = (const char *const[]){"-[IJNSv]*", "--", NULL},
     .core_variables = (const char *const[]){"NCPUS", "OMP_NUM_THREADS", NULL},
     .describe = describe,
 };

@@ -66,6 +66,9 @@ def test_a_warning_that_reaches_the_task_too_leaves_it_pending(sheaf, number):
     ("ssh,hosts=@missing", "missing"),
     ("ssh,hosts=a,lease=1s", "must be from 3 to 50 seconds"),
     ("pbs,extra=-N mine", "cannot hold -N, which sheaf relies on"),
+    ("pbs,extra=-Nmine", "cannot hold -Nmine"),
+    ("pbs,queue=workq@other", "cannot name a server; set PBS_SERVER"),
+    ("gridengine,extra=-clear", "cannot hold -clear"),
     ("gridengine,extra=-l a=$b", "must be plain words"),
 ])
 def test_bad_options_are_refused(sheaf, choice, words):

@@ -64,6 +64,14 @@ def test_the_real_record_of_the_queues_gives_the_time_limit(pbs):
     assert pbs.lines("asked")[:2] == ["-B -f -F json", "-Q -f -F json workq"]
 
 
+@pytest.mark.parametrize("queue, seconds", [("workq", 7200), ("short", 3600)])
+def test_the_servers_time_limit_holds_where_the_queue_has_none(pbs, queue, seconds):
+    limit = '"resources_max": {"walltime": "02:00:00"},'
+    pbs.stand_in("qstat", f"""exec "$real" "$@" | sed '/server_state/a {limit}'""")
+    done = pbs("run", pbs.tasks("true"), "--executor", f"pbs,queue={queue}", "--dry-run")
+    assert f"walltime={seconds}" in done.stdout
+
+
 def test_a_task_gets_its_own_cores_and_the_submitters_path_and_umask(pbs):
     tasks = pbs.tasks('echo $NCPUS $OMP_NUM_THREADS $(umask) "$PATH"', "echo $TMPDIR")
     done = pbs("run", tasks, "-c", ROOT / "conf/pbs.ini", "-k", "-j", 1, "--job-cores", 2,
@@ -98,8 +106,10 @@ def test_a_full_queue_takes_the_rest_later(pbs):
     assert waiting.wait(PATIENCE) == 0 and len(pbs.lines("ran")) == 5
 
 
-def test_a_job_whose_submission_gave_no_answer_is_found_by_name(pbs):
-    pbs.stand_in("qsub", '"$real" "$@" >/dev/null; sleep 100')
+@pytest.mark.parametrize("end", ["sleep 100", "kill -KILL $$",
+                                 "echo 'qsub: Premature end of message' >&2; exit 183"])
+def test_a_job_whose_submission_gave_no_answer_is_found_by_name(pbs, end):
+    pbs.stand_in("qsub", f'"$real" "$@" >/dev/null; {end}')
     pbs("run", pbs.tasks("true"), "--executor", "pbs,timeout=5s", "--detach", *HELD)
     assert pbs.queue() == ["1"]
 

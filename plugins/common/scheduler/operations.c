@@ -1,6 +1,7 @@
 /* A scheduler's table, as an executor. */
 #include "../enclosing.h"
 #include "state.h"
+#include <fnmatch.h>
 #include <string.h>
 
 enum { USUAL_CORES = 64, USUAL_OVERHEAD = 30, USUAL_JOB_TIME = 4 * 3600 };
@@ -22,9 +23,9 @@ int sheaf_scheduler_open(struct sheaf_ctx *ctx)
     const struct sheaf_text *extra = &state->extra;
     for (size_t at = 0; at < extra->length; at += strlen(extra->data + at) + 1)
         for (const char *const *word = sheaf_scheduler_table->reserved; word && *word; word++)
-            if (strcmp(extra->data + at, *word) == 0)
+            if (fnmatch(*word, extra->data + at, 0) == 0)
                 return sheaf_option_fail(ctx, "extra", "cannot hold %s, which sheaf relies on",
-                                         *word);
+                                         extra->data + at);
     return 0;
 }
 

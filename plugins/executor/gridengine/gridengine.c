@@ -146,7 +146,7 @@ static const struct sheaf_scheduler gridengine = {
                                          "failed receiving gdi request", NULL},
     .full = (const char *const[]){"jobs are allowed per", "a job with more than", NULL},
     .gone = (const char *const[]){"does not exist", "already in deletion", NULL},
-    .reserved = (const char *const[]){"-N", "-S", "-b", "-pe", "-sync", "-t", NULL},
+    .reserved = (const char *const[]){"-N", "-S", "-b", "-clear", "-pe", "-sync", "-t", NULL},
     .core_variables = (const char *const[]){"NSLOTS", NULL},
     .restart_status = 99,
     .describe = describe,
