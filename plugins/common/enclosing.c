@@ -112,13 +112,18 @@ static bool describes_job(const char *variable, const char *id, const char *cons
     return starts_with_any(variable, set_by_scheduler) || starts_with_any(variable, devices);
 }
 
-static bool describes_pbs_job(const char *variable)
+bool counts_threads_of_pbs_job(const char *variable)
 {
     static const char threads[] = "OMP_NUM_THREADS=";
-    const char *id = getenv("PBS_JOBID"), *cores = getenv("NCPUS");
-    if (id && cores && strncmp(variable, threads, strlen(threads)) == 0)
-        return strcmp(variable + strlen(threads), cores) == 0;
-    return id && describes_job(variable, id, set_by_pbs);
+    const char *cores = getenv("NCPUS");
+    return getenv("PBS_JOBID") && cores && strncmp(variable, threads, strlen(threads)) == 0 &&
+           strcmp(variable + strlen(threads), cores) == 0;
+}
+
+static bool describes_pbs_job(const char *variable)
+{
+    const char *id = getenv("PBS_JOBID");
+    return id && (counts_threads_of_pbs_job(variable) || describes_job(variable, id, set_by_pbs));
 }
 
 static bool describes_gridengine_job(const char *variable)

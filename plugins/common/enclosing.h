@@ -13,6 +13,8 @@ bool describes_enclosing_job(struct sheaf_ctx *ctx, const char *variable);
 /* Whether a worker's node, if it sets this variable, knows better than whoever submitted. */
 bool belongs_to_node(const char *variable);
 bool in_gridengine_job(void);
+/* Whether NAME=VALUE is OMP_NUM_THREADS as PBS sets it, to all of the job's cores. */
+bool counts_threads_of_pbs_job(const char *variable);
 /* Whether NAME=VALUE is one that HTCondor sets to a slot's cores, unless the job has its own. */
 bool counts_threads(const char *variable);
 /* Their names, then NULL. */

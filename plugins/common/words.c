@@ -1,6 +1,7 @@
 #include "words.h"
 #include <sheaf/plugin.h>
 #include <string.h>
+#include <unistd.h>
 
 char **split_at_nuls(struct sheaf_ctx *ctx, const struct sheaf_text *words)
 {
@@ -25,6 +26,18 @@ int read_extra(struct sheaf_ctx *ctx, struct sheaf_text *words)
         return sheaf_option_fail(ctx, "extra", "must be plain words; quote $, ; and the like");
     sheaf_text_add_bytes(words, all.data + sizeof "x", all.length - sizeof "x");
     return sheaf_text_get(ctx, words) ? 0 : -1;
+}
+
+char **environment_without(struct sheaf_ctx *ctx, bool (*drops)(const char *variable))
+{
+    size_t count = 0;
+    while (environ[count])
+        count++;
+    char **vector = sheaf_alloc(ctx, count + 1, sizeof *vector);
+    for (size_t i = 0, kept = 0; vector && i < count; i++)
+        if (!drops(environ[i]))
+            vector[kept++] = environ[i];
+    return vector;
 }
 
 bool starts_with_any(const char *text, const char *const *prefixes)

@@ -8,6 +8,8 @@
 char **split_at_nuls(struct sheaf_ctx *ctx, const struct sheaf_text *words);
 /* Adds each word of the plugin's `extra` option, and a NUL. */
 int read_extra(struct sheaf_ctx *ctx, struct sheaf_text *words);
+/* Points at this process's variables but for those that `drops`, and ends with NULL. Free it. */
+char **environment_without(struct sheaf_ctx *ctx, bool (*drops)(const char *variable));
 /* `prefixes` ends with NULL. */
 bool starts_with_any(const char *text, const char *const *prefixes);
 /* The number that `text` starts with; 0 for NULL or anything else. */

@@ -1,5 +1,6 @@
 /* This machine. It submits nothing, so the host runs the tasks itself, within what is found here.
  */
+#include "../common/enclosing.h"
 #include "../common/setup.h"
 #include "../common/share.h"
 #include "../common/words.h"
@@ -18,7 +19,7 @@ enum { MOST_CPUS = 8192, MOST_GPUS = 1024, PATH_SIZE = 4096 };
 struct local {
     struct sheaf_text gpus;
     struct sheaf_text variables; /* as `setup` left them, each followed by a NUL */
-    char **environment;          /* into those */
+    char **environment;          /* into those, or without `setup` into this process's */
 };
 
 /* Reads up to two numbers from a cgroup's file. "max", -1 and a missing file all give infinity. */
@@ -142,15 +143,20 @@ static int run_setup(struct sheaf_ctx *ctx, struct sheaf_command *bash)
                                                : "the setup line ended its shell");
 }
 
+/* Under PBS, each task would otherwise start as many threads as the whole job has cores. */
 static char *const *prepare(struct sheaf_ctx *ctx)
 {
     struct local *local = sheaf_state(ctx);
-    if (!sheaf_option_text(ctx, "setup"))
-        return environ;
+    if (!sheaf_option_text(ctx, "setup")) {
+        free(local->environment);
+        return local->environment = environment_without(ctx, counts_threads_of_pbs_job);
+    }
     if (local->environment)
         return local->environment;
-    SHEAF_AUTOCOMMAND struct sheaf_command bash = {0};
-    if (run_setup(ctx, &bash) < 0 || !(local->environment = split_at_nuls(ctx, &bash.output)))
+    SHEAF_AUTOFREE char **before = environment_without(ctx, counts_threads_of_pbs_job);
+    SHEAF_AUTOCOMMAND struct sheaf_command bash = {.environment = before};
+    if (!before || run_setup(ctx, &bash) < 0 ||
+        !(local->environment = split_at_nuls(ctx, &bash.output)))
         return NULL;
     local->variables = bash.output;
     bash.output = (struct sheaf_text){0};

@@ -38,6 +38,16 @@ def test_but_not_to_a_stray_variable_nor_to_more_than_there_are(sheaf):
     assert slots(sheaf, {"PBS_JOBID": "7.pbs", "NCPUS": "9999"}) == usual
 
 
+@pytest.mark.parametrize("given, flags, expected", [
+    ("8", [], "1"), ("8", ["-s", "executor.local.setup=true"], "1"), ("3", [], "3"),
+    ("8", ["-s", "executor.local.setup=export OMP_NUM_THREADS=8"], "8"),
+], ids=["PBS's", "with a setup line", "the user's", "the setup line's"])
+def test_in_a_pbs_job_a_task_has_threads_for_its_own_cores(sheaf, given, flags, expected):
+    sheaf.write("tasks.txt", "echo $OMP_NUM_THREADS\n")
+    job = {"PBS_JOBID": "7.pbs", "NCPUS": "8", "OMP_NUM_THREADS": given}
+    assert sheaf("run", "tasks.txt", *flags, env=job).stdout == f"{expected}\n"
+
+
 @pytest.mark.parametrize("number", [signal.SIGUSR1, signal.SIGUSR2])
 def test_a_warning_that_reaches_the_task_too_leaves_it_pending(sheaf, number):
     sheaf.write("tasks.txt", "echo $$ > new; mv new pid; exec sleep 100\n")

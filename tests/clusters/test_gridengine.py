@@ -135,14 +135,14 @@ def test_part_of_a_list_is_no_list(gridengine, script):
 
 
 def test_in_a_parallel_job_each_host_gets_a_worker_with_its_slots(gridengine):
-    tasks = gridengine.tasks(*[f"echo $JOB_ID $(hostname) >> ran; {UNTIL_GO}"] * 8)
+    tasks = gridengine.tasks(*[f"echo $JOB_ID $NSLOTS $(hostname) >> ran; {UNTIL_GO}"] * 8)
     job = submit_sheaf(gridengine, "-pe mpi 4", "run", tasks, "--clusterer", "none")
     first = gridengine.await_lines("ran", 4)
     assert sorted(map(first.count, set(first))) == [1, 1, 2] and gridengine.queue() == [job]
     assert "3 running" in gridengine.afresh("status").stdout
     gridengine.write("go", "")
     assert gridengine.await_lines("status") == ["0"]
-    assert {line.split()[0] for line in gridengine.lines("ran")} == {job}
+    assert {tuple(line.split()[:2]) for line in gridengine.lines("ran")} == {(job, "1")}
     assert gridengine.counts() == {"done": 8}
 
 

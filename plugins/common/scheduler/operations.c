@@ -3,6 +3,7 @@
 #include "state.h"
 #include <fnmatch.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { USUAL_CORES = 64, USUAL_OVERHEAD = 30, USUAL_JOB_TIME = 4 * 3600 };
 
@@ -38,6 +39,7 @@ void sheaf_scheduler_close(struct sheaf_ctx *ctx)
     free(state->name);
     free(state->directory);
     free(state->working_directory);
+    free(state->task_environment);
     free(state);
 }
 
@@ -85,8 +87,28 @@ static int identify(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign
          !(state->working_directory = sheaf_strdup(ctx, campaign->working_directory)) ||
          !(state->directory = sheaf_strdup(ctx, campaign->directory))))
         return -1;
+    state->in_allocation = campaign->allocation;
     self->core_variables = sheaf_scheduler_table->core_variables;
     return job_identify(ctx, &state->identity, self);
+}
+
+static bool counts_cores(const char *variable)
+{
+    for (const char *const *name = sheaf_scheduler_table->core_variables; name && *name; name++)
+        if (strncmp(variable, *name, strlen(*name)) == 0 && variable[strlen(*name)] == '=')
+            return true;
+    return false;
+}
+
+/* A job's script has unset those before `setup`. In an allocation they came with the submitter's
+ * environment, and count the cores of all hosts. */
+static char *const *prepare(struct sheaf_ctx *ctx)
+{
+    struct scheduler_state *state = scheduler_state(ctx);
+    if (!state->in_allocation)
+        return environ;
+    free(state->task_environment);
+    return state->task_environment = environment_without(ctx, counts_cores);
 }
 
 /* The signal does not say who sent it, but the scheduler may. */
@@ -114,4 +136,5 @@ const struct sheaf_executor sheaf_scheduler_operations = {
     .identify = identify,
     .needs_successor = needs_successor,
     .withholds = describes_enclosing_job,
+    .prepare = prepare,
 };

@@ -22,6 +22,8 @@ struct scheduler_state {
     /* In a worker. */
     struct job_identity identity;
     char *name, *directory, *working_directory; /* of its campaign */
+    bool in_allocation;
+    char **task_environment;
 };
 
 static inline struct scheduler_state *scheduler_state(const struct sheaf_ctx *ctx)
