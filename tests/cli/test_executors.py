@@ -72,6 +72,8 @@ def test_a_warning_that_reaches_the_task_too_leaves_it_pending(sheaf, number):
     ("ssh,hosts=a:b:a", '"a" is named twice'),
     ("ssh,hosts=" + "a" * 64, "is too long"),
     ("ssh,hosts=@bad", 'bad:2: "many" is not a number of cores'),
+    ("ssh,hosts=@port", 'port:3: "b:22" is not the name of a host; an @FILE has lines of HOST'),
+    ("ssh,hosts=4/a", '"4/a" is not the name of a host; an @FILE has lines of HOST [CORES]'),
     ("ssh,hosts=@empty", "empty: it names no host"),
     ("ssh,hosts=@missing", "missing"),
     ("ssh,hosts=a,lease=1s", "must be from 3 to 50 seconds"),
@@ -84,6 +86,7 @@ def test_a_warning_that_reaches_the_task_too_leaves_it_pending(sheaf, number):
 def test_bad_options_are_refused(sheaf, choice, words):
     sheaf.write("tasks.txt", "true\n")
     sheaf.write("bad", "a 2\nb many\n")
+    sheaf.write("port", "ssh://me@a:22 2\nfe80::1\nb:22\n")
     sheaf.write("empty", "# none\n")
     assert words in sheaf.error("run", "tasks.txt", "--executor", choice, env=NO_SCHEDULER)
 

@@ -100,6 +100,12 @@ def test_a_host_that_does_not_answer_is_left_out(ssh):
     assert done.stdout == "node3\n" and "leaving out node2: Permission denied" in done.stderr
 
 
+def test_a_file_that_is_given_as_a_host_is_recognized(ssh):
+    ssh.write("hosts.txt", "node1\n")
+    error = ssh.error("run", ssh.tasks("true"), "--executor", "ssh,hosts=hosts.txt", status=3)
+    assert "write @hosts.txt" in error
+
+
 def test_a_login_that_is_dropped_is_tried_again(ssh):
     ssh.stand_in("ssh", 'mkdir dropped 2>/dev/null || exec "$real" "$@"\n'
                         'echo "kex_exchange_identification: Connection closed" >&2; exit 255')

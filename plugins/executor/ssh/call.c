@@ -125,6 +125,8 @@ void explain_host(const struct host *host, struct sheaf_text *text)
         sheaf_text_add(text, "it did not give its cores and memory; it must run Linux");
     else
         sheaf_command_explain(&host->call, text);
+    if (host->call.status == 255 && access(host->berth.host, F_OK) == 0)
+        sheaf_text_printf(text, " (if it is a file of hosts, write @%s)", host->berth.host);
 }
 
 int report_hosts(struct sheaf_ctx *ctx, bool is_fatal)

@@ -21,6 +21,13 @@ static const char *flaw_of(const struct ssh *ssh, const char *name)
         return "is not the name of a host";
     if (!name[strspn(name, "0123456789")])
         return "is not the name of a host; give a port in ~/.ssh/config, and cores in a file";
+    /* Other tools' files have HOST:PORT, HOST:CORES and CORES/HOST. An IPv6 address has more
+     * colons. */
+    const char *colon = strchr(name, ':');
+    if (strncmp(name, "ssh://", strlen("ssh://")) != 0 &&
+        (strchr(name, '/') || (colon && colon == strrchr(name, ':'))))
+        return "is not the name of a host; an @FILE has lines of HOST [CORES] or ssh://HOST:PORT "
+               "[CORES]";
     if (strlen(name) >= sizeof ssh->hosts->berth.host)
         return "is too long; give it a short name in ~/.ssh/config";
     return find_host(ssh, name) ? "is named twice" : NULL;
