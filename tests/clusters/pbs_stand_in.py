@@ -4,8 +4,10 @@ It follows tests/fixtures/pbs/transcript.txt, the record of a real one, and refu
 not imitate. Jobs are real processes. The server's state is files in the directory above the
 commands; a test may make these there:
 
-    down      the server does not answer
-    history   job_history_enable is true
+    down        the server does not answer
+    history     job_history_enable is true
+    slow        jobs stay in the state E, as while their output is copied
+    restarted   the server gives running jobs as queued
 
 Usage: pbs_stand_in.py DIRECTORY COMMAND ARGUMENT..."""
 
@@ -44,7 +46,11 @@ def state_of(job):
     folder = HOME / f"jobs/{job['number']}"
     if (folder / "ended").exists():
         return "F"
-    return "R" if (folder / "started").exists() else "H" if (folder / "held").exists() else "Q"
+    if (folder / "exiting").exists():
+        return "E"
+    if (folder / "started").exists():
+        return "Q" if (HOME / "restarted").exists() else "R"
+    return "H" if (folder / "held").exists() else "Q"
 
 
 def live_jobs():
@@ -109,8 +115,21 @@ def qsub(arguments):
     print(f"{number}.{SERVER}")
 
 
+def signal_session(session, number):
+    """Gives whether any process was there to get it."""
+    found = False
+    for stat in Path("/proc").glob("[0-9]*/stat"):
+        with contextlib.suppress(OSError):
+            state, _, _, its_session = stat.read_bytes().rpartition(b")")[2].split()[:4]
+            if int(its_session) == session and state != b"Z":
+                os.kill(int(stat.parent.name), number)
+                found = True
+    return found
+
+
 def see_job_out(job, folder):
-    """A job starts in $HOME under umask 077, with none of the submitter's variables."""
+    """A job starts in $HOME under umask 077, with none of the submitter's variables. Its script is
+    the child of a shell, which SIGTERM ends at once."""
     name = f"{job['number']}.{SERVER}"
     (folder / "tmp").mkdir()
     environment = dict(item.split("=", 1) for item in job["variables"] if item) | {
@@ -118,18 +137,21 @@ def see_job_out(job, folder):
         "NCPUS": str(job["cores"]), "OMP_NUM_THREADS": str(job["cores"]),
         "TMPDIR": str(folder / "tmp")}
     (folder / "started").touch()
-    script = subprocess.Popen(["/bin/bash", folder / "script"], cwd=folder, env=environment,
-                              umask=0o077, start_new_session=True)
+    shell = subprocess.Popen(["/bin/bash", "-c", "/bin/bash script; exit"], cwd=folder,
+                             env=environment, umask=0o077, start_new_session=True)
     limit = time.monotonic() + (job["walltime"] + WALLTIME_LAG if job["walltime"] else 10 ** 9)
-    while script.poll() is None and time.monotonic() < limit and not (folder / "deleted").exists():
+    while shell.poll() is None and time.monotonic() < limit and not (folder / "deleted").exists():
         time.sleep(0.1)
-    with contextlib.suppress(ProcessLookupError, subprocess.TimeoutExpired):
-        os.killpg(script.pid, signal.SIGTERM)
-        script.wait(KILL_DELAY)
-    with contextlib.suppress(ProcessLookupError):
-        os.killpg(script.pid, signal.SIGKILL)
-    script.wait()
+    signal_session(shell.pid, signal.SIGTERM)
+    limit = time.monotonic() + KILL_DELAY
+    while signal_session(shell.pid, 0) and time.monotonic() < limit:
+        time.sleep(0.1)
+    signal_session(shell.pid, signal.SIGKILL)
+    shell.wait()
     shutil.rmtree(folder / "tmp")
+    (folder / "exiting").touch()
+    while (HOME / "slow").exists():
+        time.sleep(0.1)
 
 
 def mom(arguments):
@@ -152,7 +174,7 @@ def qselect(arguments):
 
 def show(job):
     state, comment = state_of(job), None
-    if state == "R":
+    if state in "RE":
         comment = f"Job run at Fri Dec 25 at 17:16 on (node1:ncpus={job['cores']})"
         if (HOME / f"jobs/{job['number']}/deleted").exists():
             comment += f" and terminated by {job['user']}@node1"
@@ -197,7 +219,10 @@ def qdel(names):
     status = 0
     for name in names:
         job, error = look_up(name)
-        if job:
+        if job and state_of(job) == "E":
+            status = 168
+            print(f"qdel: Request invalid for state of job {name}", file=sys.stderr)
+        elif job:
             (HOME / f"jobs/{job['number']}/deleted").touch()
         elif error == 153 and name == names[-1] and len(names) > 1 and not status:
             (HOME / "down").write_text("crashed")
