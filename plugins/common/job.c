@@ -10,17 +10,33 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+/* A line of bash that sets this process's, or "". umask() cannot read it without changing it for
+ * other threads. */
+static void write_umask(char line[static 16])
+{
+    FILE *status = fopen("/proc/self/status", "re");
+    char field[64], digits[8];
+    *line = '\0';
+    while (status && !*line && fgets(field, sizeof field, status))
+        if (sscanf(field, "Umask: %7[0-7]", digits) == 1)
+            snprintf(line, 16, "umask %s\n", digits);
+    if (status)
+        fclose(status);
+}
+
 int job_store_environment(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign,
                           const struct sheaf_batch *batch)
 {
+    char first[16];
+    write_umask(first);
     /* Under ssh, bash would read ~/.bashrc once more. */
-    static const struct entry_script entry = {"", belongs_to_node,
-                                              "/bin/bash --norc -c \"$1\" bash \"$2\""};
+    const struct entry_script entry = {first, belongs_to_node,
+                                       "/bin/bash --norc -c \"$1\" bash \"$2\""};
     return write_entry_script(ctx, campaign, &entry, batch->environment);
 }
 
-/* The directory's mode shows the umask of `sheaf run`, which a job does not inherit. The prologue
- * makes the node see the directory as it is now. */
+/* The script's own files are as private as their directory, whatever umask the job was given. The
+ * prologue makes the node see the directory as it is now. */
 void job_add_arrival(struct sheaf_text *script, const struct sheaf_campaign *campaign,
                      const struct sheaf_batch *batch, const char *number)
 {

@@ -80,6 +80,10 @@ def test_a_task_gets_its_own_cores_and_the_submitters_path_and_umask(pbs):
     assert "select=1:ncpus=2:mem=3072mb" in (pbs.sandbox.dir / "jobs/1/job").read_text()
 
 
+def test_an_added_task_gets_that_umask_too(pbs):
+    assert pbs("add", "-d", "q", "--wait", "--command", "umask", umask=0o002).stdout == "0002\n"
+
+
 @pytest.mark.parametrize("flags, words", [
     (["--gpus", 1], "Unknown resource: ngpus"),
     (["--executor", "pbs,queue=nosuch"], "Unknown queue"),
@@ -140,6 +144,28 @@ def test_jobs_that_end_while_they_are_listed_or_removed_do_no_harm(pbs, history)
     assert "3 held" in pbs("status").stdout
     pbs("cancel")
     assert pbs.queue() == [] and not (pbs.sandbox.dir / "down").exists()
+
+
+def test_a_run_ends_while_its_jobs_are_still_exiting(pbs):
+    (slow := pbs.sandbox.dir / "slow").touch()
+    done = pbs("run", pbs.tasks("echo ran"))
+    assert done.stdout == "ran\n" and "warning" not in done.stderr and pbs.queue() == ["1"]
+    slow.unlink()
+
+
+def test_a_running_job_that_is_given_as_queued_keeps_its_tasks(pbs):
+    (pbs.sandbox.dir / "restarted").touch()
+    assert pbs("run", pbs.tasks("echo x >> ran; sleep 3; echo $PBS_JOBID")).stdout.startswith("1.")
+    assert pbs.lines("ran") == ["x"]
+
+
+def test_past_its_walltime_a_successor_follows(pbs):
+    pbs.stand_in("qsub", 'mkdir first 2>/dev/null && set -- -l walltime=1 "$@"; exec "$real" "$@"')
+    pbs("run", pbs.tasks("echo ${PBS_JOBID%%.*} >> ran; mkdir tried || exit 0; sleep 100"),
+        "--detach")
+    assert pbs.await_lines("ran", 2) == ["1", "2"]
+    pbs.await_empty_queue()
+    assert pbs.counts() == {"done": 1}
 
 
 def test_part_of_a_list_is_no_list(pbs):
