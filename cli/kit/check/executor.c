@@ -95,7 +95,11 @@ static bool has_started(const struct trial *trial, int worker)
 /* Waits until every worker has left its mark, during which none may drop off the list. */
 static int see_running(struct trial *trial)
 {
+    int64_t give_up = steady_clock() + (int64_t)JOB_PATIENCE_SECONDS * SHEAF_SECOND;
     for (bool started = false; !started; usleep(POLL_MICROSECONDS)) {
+        if (steady_clock() > give_up)
+            return sheaf_fail(trial->subject->ctx, "its two workers did not start in %d seconds",
+                              JOB_PATIENCE_SECONDS);
         started = has_started(trial, 0) && has_started(trial, 1);
         int count = count_workers(trial, started ? SHEAF_WORKER_RUNNING : SHEAF_WORKER_QUEUED);
         if (count != WORKERS)

@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #define RUN "run"
-enum { PATIENCE_SECONDS = 100, PAUSE = 100000 };
+enum { PAUSE = 100000 };
 
 struct step {
     const char *command;
@@ -44,10 +44,9 @@ static struct sheaf_run *start(struct sheaf_ctx *ctx, const struct sheaf_workflo
     return sheaf_run_start(ctx, flow, &options);
 }
 
-/* Gives up before the check's own time is up, so that the jobs can still be removed. */
 static int await_outcome(struct sheaf_ctx *ctx, struct sheaf_run *run, enum sheaf_outcome expected)
 {
-    for (int idle = 0; run && idle < PATIENCE_SECONDS;) {
+    for (int idle = 0; run && idle < JOB_PATIENCE_SECONDS;) {
         const struct sheaf_event *event = sheaf_run_next(run, 1);
         if (!event)
             return -1;
@@ -55,7 +54,7 @@ static int await_outcome(struct sheaf_ctx *ctx, struct sheaf_run *run, enum shea
             return event->outcome == expected ? 0 : sheaf_fail(ctx, "the run ended too soon");
         idle += event->type == SHEAF_EVENT_IDLE;
     }
-    return sheaf_fail(ctx, "the run did not end in %d seconds", PATIENCE_SECONDS);
+    return sheaf_fail(ctx, "the run did not end in %d seconds", JOB_PATIENCE_SECONDS);
 }
 
 static int run_through(struct sheaf_ctx *ctx, const struct sheaf_workflow *flow, uint32_t done,
@@ -86,8 +85,8 @@ static int play_cancelling(struct sheaf_ctx *ctx, const struct sheaf_workflow *f
     int result = await_outcome(ctx, run, SHEAF_RUN_DETACHED);
     sheaf_run_close(run);
     for (int i = 0; result == 0 && access("ran", F_OK) < 0; i++, usleep(PAUSE))
-        if (i == PATIENCE_SECONDS * 10)
-            return sheaf_fail(ctx, "no task started in %d seconds", PATIENCE_SECONDS);
+        if (i == JOB_PATIENCE_SECONDS * 10)
+            return sheaf_fail(ctx, "no task started in %d seconds", JOB_PATIENCE_SECONDS);
     if (result < 0)
         return -1;
 
