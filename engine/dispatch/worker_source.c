@@ -12,6 +12,7 @@
 
 /* What all the workers together may read by listing the claims unprompted. */
 enum { NAMES_PER_SECOND = 100000 };
+enum { WATCH_MILLISECONDS = 500 };
 
 int worker_source_init(struct worker_source *source, const struct workplace *place,
                        const struct arrival *arrival)
@@ -32,6 +33,7 @@ int worker_source_init(struct worker_source *source, const struct workplace *pla
                                 .attempt = arrival->self.attempt,
                                 .memory = arrival->memory}},
         .deadline = arrival->deadline,
+        .keeps_watch = arrival->self.keeps_watch,
     };
     struct ticket *ticket = &source->claimant.ticket;
     snprintf(ticket->runner, sizeof ticket->runner, "%s", journal_name(place->journal));
@@ -128,18 +130,28 @@ static int claim_next(struct worker_source *source)
     return taken;
 }
 
+/* One that keeps watch still makes way for a worker that could take what it cannot. */
+static int leave_or_watch(const struct worker_source *source, int *wait_ms)
+{
+    if (!source->keeps_watch || source->reconciler.claims.held == 0 ||
+        source->candidates.lacks_size || source->candidates.lacks_time)
+        return BUNDLE_NEVER;
+    *wait_ms = (int)MAX(WATCH_MILLISECONDS, refresh_period(source) / 1000);
+    return BUNDLE_LATER;
+}
+
 static int wait_or_leave(struct worker_source *source, int *wait_ms)
 {
     struct idleness *idleness = &source->idleness;
     if (!source->candidates.any_open)
-        return source->held_count > 0 ? BUNDLE_LATER : BUNDLE_NEVER;
+        return source->held_count > 0 ? BUNDLE_LATER : leave_or_watch(source, wait_ms);
     if (source->held_count > 0 || idleness->since == 0)
         idleness->since = steady_clock();
     if (source->held_count == 0 && !background_is_busy(source->background)) {
         int is_over =
             idleness_is_over(idleness, &source->candidates, source->claimant.ticket.worker);
         if (is_over != 0)
-            return is_over < 0 ? -1 : BUNDLE_NEVER;
+            return is_over < 0 ? -1 : leave_or_watch(source, wait_ms);
     }
     *wait_ms =
         (int)(idleness_next_pause(idleness, &source->reconciler.requests, refresh_period(source)) /

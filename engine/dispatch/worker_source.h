@@ -15,6 +15,7 @@ struct worker_source {
     struct candidates candidates;
     struct claimant claimant;
     int64_t deadline; /* 0 for none */
+    bool keeps_watch; /* as in sheaf_self */
 
     struct held_job *held;
     size_t held_count, held_capacity;

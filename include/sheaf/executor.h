@@ -174,6 +174,9 @@ struct sheaf_self {
     /* Since ABI 2. The names of variables, then NULL; or NULL for none. Each that tasks would lack
      * is set to the task's cores. */
     const char *const *core_variables;
+    /* Since ABI 2. It costs nothing while it is idle, so it stays for as long as others have work
+     * in hand, to take that over if they are lost. */
+    bool keeps_watch;
 };
 
 struct sheaf_executor {

@@ -36,6 +36,10 @@ def start_one_on_each(ssh):
     return waiting, next(line.split()[0] for line in lines if line.endswith("node2"))
 
 
+def crash(ssh, host):
+    subprocess.run([sandbox.SCRIPTS / "ssh-sandbox", "crash", ssh.sandbox.dir, host], check=True)
+
+
 def is_locked(ssh, task):
     return subprocess.run(["flock", "-n", ssh.dir / f"lock.{task}", "true"]).returncode != 0
 
@@ -147,14 +151,25 @@ def test_tasks_do_not_outlive_a_worker_that_is_killed_with_its_shepherd(ssh):
 
 def test_a_crash_costs_only_the_tasks_on_that_host(own_ssh):
     waiting, lost = start_one_on_each(own_ssh)
-    subprocess.run([sandbox.SCRIPTS / "ssh-sandbox", "crash", own_ssh.sandbox.dir, "node2"],
-                   check=True)
+    crash(own_ssh, "node2")
     crashed = time.monotonic()
     own_ssh.write("go", "")
     assert waiting.wait(PATIENCE) == 0
     assert time.monotonic() - crashed > 2.5 * LEASE
     [again] = own_ssh.lines("ran")[3:]
     assert again in (f"{lost} node1", f"{lost} node3")
+
+
+def test_idle_hosts_finish_a_crashed_ones_work_with_nobody_waiting(own_ssh):
+    waiting, lost = start_one_on_each(own_ssh)
+    waiting.kill()
+    own_ssh.write("go.node1", "")
+    own_ssh.write("go.node3", "")
+    wait_for(lambda: own_ssh.counts() == {"done": 2, "running": 1}, PATIENCE)
+    crash(own_ssh, "node2")
+    assert own_ssh.await_lines("ran", 4)[3] in (f"{lost} node1", f"{lost} node3")
+    own_ssh.await_empty_queue()
+    assert own_ssh.counts() == {"done": 3}
 
 
 def test_a_host_whose_file_system_hangs_ends_its_tasks_before_they_run_again(own_ssh):

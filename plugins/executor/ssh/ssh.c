@@ -41,6 +41,7 @@ static int identify(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign
                     struct sheaf_self *self)
 {
     (void)campaign;
+    self->keeps_watch = true;
     return job_identify(ctx, &((struct ssh *)sheaf_state(ctx))->identity, self);
 }
 
