@@ -40,10 +40,7 @@ const char *const thread_variables[] = {"CUBACORES",
 
 bool counts_threads(const char *variable)
 {
-    for (const char *const *name = thread_variables; *name; name++)
-        if (strncmp(variable, *name, strlen(*name)) == 0 && variable[strlen(*name)] == '=')
-            return true;
-    return false;
+    return has_any_name(variable, thread_variables);
 }
 
 static bool describes_slurm_job(const char *variable)

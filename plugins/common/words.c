@@ -48,6 +48,14 @@ bool starts_with_any(const char *text, const char *const *prefixes)
     return false;
 }
 
+bool has_any_name(const char *variable, const char *const *names)
+{
+    for (; names && *names; names++)
+        if (strncmp(variable, *names, strlen(*names)) == 0 && variable[strlen(*names)] == '=')
+            return true;
+    return false;
+}
+
 uint32_t leading_number(const char *text)
 {
     unsigned long long value = text ? strtoull(text, NULL, 10) : 0;

@@ -12,6 +12,8 @@ int read_extra(struct sheaf_ctx *ctx, struct sheaf_text *words);
 char **environment_without(struct sheaf_ctx *ctx, bool (*drops)(const char *variable));
 /* `prefixes` ends with NULL. */
 bool starts_with_any(const char *text, const char *const *prefixes);
+/* Whether NAME=VALUE has one of `names`, which ends with NULL or is NULL. */
+bool has_any_name(const char *variable, const char *const *names);
 /* The number that `text` starts with; 0 for NULL or anything else. */
 uint32_t leading_number(const char *text);
 int64_t mebibytes(int64_t bytes);

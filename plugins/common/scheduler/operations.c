@@ -94,10 +94,7 @@ static int identify(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign
 
 static bool counts_cores(const char *variable)
 {
-    for (const char *const *name = sheaf_scheduler_table->core_variables; name && *name; name++)
-        if (strncmp(variable, *name, strlen(*name)) == 0 && variable[strlen(*name)] == '=')
-            return true;
-    return false;
+    return has_any_name(variable, sheaf_scheduler_table->core_variables);
 }
 
 /* A job's script has unset those before `setup`. In an allocation they came with the submitter's
