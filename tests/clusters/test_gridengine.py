@@ -59,6 +59,11 @@ def test_what_could_never_run_is_refused(gridengine, flags, words):
     assert gridengine.queue() == []
 
 
+def test_it_is_not_taken_for_pbs(gridengine):
+    done = gridengine("run", gridengine.tasks("true"), "--executor", "pbs", status=3)
+    assert "this qselect may be of another scheduler than pbs: SGE" in done.stderr
+
+
 def test_a_setup_line_holds_no_directives(gridengine):
     setup = "executor.gridengine.setup=: '\n#$ -l no_such_resource=1\n'"
     assert gridengine("run", gridengine.tasks("echo ran"), "-s", setup).stdout == "ran\n"

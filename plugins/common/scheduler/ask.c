@@ -69,7 +69,12 @@ int sheaf_scheduler_ask(struct sheaf_ctx *ctx, const struct sheaf_campaign *camp
              scheduler_await(ctx, campaign, command, &backoff));
     if (command->status == 0 || only_missed_jobs(command))
         return 0;
-    return sheaf_command_fail(ctx, command, SHEAF_FAULT_SYSTEM);
+    sheaf_command_fail(ctx, command, SHEAF_FAULT_SYSTEM);
+    /* Grid Engine, PBS and Torque all give their commands the same names. */
+    if (scheduler_complained(command, (const char *const[]){"usage:", NULL}))
+        return sheaf_fail_within(ctx, "this %s may be of another scheduler than %s",
+                                 command->words.data, sheaf_name(ctx));
+    return -1;
 }
 
 const char *sheaf_scheduler_user(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign)
