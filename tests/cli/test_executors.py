@@ -38,6 +38,16 @@ def test_but_not_to_a_stray_variable_nor_to_more_than_there_are(sheaf):
     assert slots(sheaf, {"PBS_JOBID": "7.pbs", "NCPUS": "9999"}) == usual
 
 
+@pytest.mark.parametrize("given, flags, expected", [
+    ("8", [], "1"), ("8", ["-s", "executor.local.setup=true"], "1"), ("3", [], "3"),
+    ("8", ["-s", "executor.local.setup=export OMP_NUM_THREADS=8"], "8"),
+], ids=["PBS's", "with a setup line", "the user's", "the setup line's"])
+def test_in_a_pbs_job_a_task_has_threads_for_its_own_cores(sheaf, given, flags, expected):
+    sheaf.write("tasks.txt", "echo $OMP_NUM_THREADS\n")
+    job = {"PBS_JOBID": "7.pbs", "NCPUS": "8", "OMP_NUM_THREADS": given}
+    assert sheaf("run", "tasks.txt", *flags, env=job).stdout == f"{expected}\n"
+
+
 @pytest.mark.parametrize("number", [signal.SIGUSR1, signal.SIGUSR2])
 def test_a_warning_that_reaches_the_task_too_leaves_it_pending(sheaf, number):
     sheaf.write("tasks.txt", "echo $$ > new; mv new pid; exec sleep 100\n")
@@ -62,16 +72,22 @@ def test_a_warning_that_reaches_the_task_too_leaves_it_pending(sheaf, number):
     ("ssh,hosts=a:b:a", '"a" is named twice'),
     ("ssh,hosts=" + "a" * 64, "is too long"),
     ("ssh,hosts=@bad", 'bad:2: "many" is not a number of cores'),
+    ("ssh,hosts=@port", 'port:3: "b:22" is not the name of a host; an @FILE has lines of HOST'),
+    ("ssh,hosts=4/a", '"4/a" is not the name of a host; an @FILE has lines of HOST [CORES]'),
     ("ssh,hosts=@empty", "empty: it names no host"),
     ("ssh,hosts=@missing", "missing"),
     ("ssh,hosts=a,lease=1s", "must be from 3 to 50 seconds"),
     ("ssh,hosts=a,lease=51s", "must be from 3 to 50 seconds"),
     ("pbs,extra=-N mine", "cannot hold -N, which sheaf relies on"),
+    ("pbs,extra=-Nmine", "cannot hold -Nmine"),
+    ("pbs,queue=workq@other", "cannot name a server; set PBS_SERVER"),
+    ("gridengine,extra=-clear", "cannot hold -clear"),
     ("gridengine,extra=-l a=$b", "must be plain words"),
 ])
 def test_bad_options_are_refused(sheaf, choice, words):
     sheaf.write("tasks.txt", "true\n")
     sheaf.write("bad", "a 2\nb many\n")
+    sheaf.write("port", "ssh://me@a:22 2\nfe80::1\nb:22\n")
     sheaf.write("empty", "# none\n")
     assert words in sheaf.error("run", "tasks.txt", "--executor", choice, env=NO_SCHEDULER)
 

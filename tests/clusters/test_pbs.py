@@ -64,12 +64,24 @@ def test_the_real_record_of_the_queues_gives_the_time_limit(pbs):
     assert pbs.lines("asked")[:2] == ["-B -f -F json", "-Q -f -F json workq"]
 
 
+@pytest.mark.parametrize("queue, seconds", [("workq", 7200), ("short", 3600)])
+def test_the_servers_time_limit_holds_where_the_queue_has_none(pbs, queue, seconds):
+    limit = '"resources_max": {"walltime": "02:00:00"},'
+    pbs.stand_in("qstat", f"""exec "$real" "$@" | sed '/server_state/a {limit}'""")
+    done = pbs("run", pbs.tasks("true"), "--executor", f"pbs,queue={queue}", "--dry-run")
+    assert f"walltime={seconds}" in done.stdout
+
+
 def test_a_task_gets_its_own_cores_and_the_submitters_path_and_umask(pbs):
     tasks = pbs.tasks('echo $NCPUS $OMP_NUM_THREADS $(umask) "$PATH"', "echo $TMPDIR")
     done = pbs("run", tasks, "-c", ROOT / "conf/pbs.ini", "-k", "-j", 1, "--job-cores", 2,
                "--memory", "1.5G", env={"TMPDIR": "/tmp"}, umask=0o027)
     assert done.stdout == f"1 1 0027 {pbs.env['PATH']}\n{pbs.sandbox.dir}/jobs/1/tmp\n"
     assert "select=1:ncpus=2:mem=3072mb" in (pbs.sandbox.dir / "jobs/1/job").read_text()
+
+
+def test_an_added_task_gets_that_umask_too(pbs):
+    assert pbs("add", "-d", "q", "--wait", "--command", "umask", umask=0o002).stdout == "0002\n"
 
 
 @pytest.mark.parametrize("flags, words", [
@@ -98,8 +110,10 @@ def test_a_full_queue_takes_the_rest_later(pbs):
     assert waiting.wait(PATIENCE) == 0 and len(pbs.lines("ran")) == 5
 
 
-def test_a_job_whose_submission_gave_no_answer_is_found_by_name(pbs):
-    pbs.stand_in("qsub", '"$real" "$@" >/dev/null; sleep 100')
+@pytest.mark.parametrize("end", ["sleep 100", "kill -KILL $$",
+                                 "echo 'qsub: Premature end of message' >&2; exit 183"])
+def test_a_job_whose_submission_gave_no_answer_is_found_by_name(pbs, end):
+    pbs.stand_in("qsub", f'"$real" "$@" >/dev/null; {end}')
     pbs("run", pbs.tasks("true"), "--executor", "pbs,timeout=5s", "--detach", *HELD)
     assert pbs.queue() == ["1"]
 
@@ -130,6 +144,28 @@ def test_jobs_that_end_while_they_are_listed_or_removed_do_no_harm(pbs, history)
     assert "3 held" in pbs("status").stdout
     pbs("cancel")
     assert pbs.queue() == [] and not (pbs.sandbox.dir / "down").exists()
+
+
+def test_a_run_ends_while_its_jobs_are_still_exiting(pbs):
+    (slow := pbs.sandbox.dir / "slow").touch()
+    done = pbs("run", pbs.tasks("echo ran"))
+    assert done.stdout == "ran\n" and "warning" not in done.stderr and pbs.queue() == ["1"]
+    slow.unlink()
+
+
+def test_a_running_job_that_is_given_as_queued_keeps_its_tasks(pbs):
+    (pbs.sandbox.dir / "restarted").touch()
+    assert pbs("run", pbs.tasks("echo x >> ran; sleep 3; echo $PBS_JOBID")).stdout.startswith("1.")
+    assert pbs.lines("ran") == ["x"]
+
+
+def test_past_its_walltime_a_successor_follows(pbs):
+    pbs.stand_in("qsub", 'mkdir first 2>/dev/null && set -- -l walltime=1 "$@"; exec "$real" "$@"')
+    pbs("run", pbs.tasks("echo ${PBS_JOBID%%.*} >> ran; mkdir tried || exit 0; sleep 100"),
+        "--detach")
+    assert pbs.await_lines("ran", 2) == ["1", "2"]
+    pbs.await_empty_queue()
+    assert pbs.counts() == {"done": 1}
 
 
 def test_part_of_a_list_is_no_list(pbs):

@@ -36,6 +36,10 @@ def start_one_on_each(ssh):
     return waiting, next(line.split()[0] for line in lines if line.endswith("node2"))
 
 
+def crash(ssh, host):
+    subprocess.run([sandbox.SCRIPTS / "ssh-sandbox", "crash", ssh.sandbox.dir, host], check=True)
+
+
 def is_locked(ssh, task):
     return subprocess.run(["flock", "-n", ssh.dir / f"lock.{task}", "true"]).returncode != 0
 
@@ -53,11 +57,34 @@ def test_a_file_of_hosts_gives_cores_and_the_others_are_found(ssh):
     assert hosts_in(lines) == ["node1"] * (found + 1) + ["node2"] * found
 
 
+def test_the_file_of_hosts_is_found_from_any_directory(ssh):
+    ssh.write("hosts.txt", "node2\n")
+    ssh.write("below/hosts.txt", "node3\n")
+    ssh("open", "-d", "q", "-c", ROOT / "conf/ssh.ini", "--linger", "0s")
+    done = ssh("add", "-d", "../q", "--wait", "--", "hostname", cwd=ssh.dir / "below")
+    assert done.stdout == "node2\n"
+
+
 def test_a_wide_task_goes_to_the_host_that_holds_it(ssh):
     ssh.write("hosts", "node1 1\nnode2 3\nnode3 1\n")
     tasks = ssh.tasks("cores,command", "1,true", "3,hostname", "4,true", name="tasks.csv")
     done = ssh("run", tasks, "-s", "executor.ssh.hosts=@hosts", status=1)
     assert done.stdout == "node2\n" and "needs 4 cores, which no node offers" in done.stderr
+
+
+@pytest.mark.parametrize("sizes, need, expected", [
+    (("2 0 64000000", "3 0 32000000"), ["--memory", "1G"], ["node1"] * 2 + ["node2"] * 3),
+    (("3 0 5000000", "3 0 32000000"), ["--memory", "4G"], ["node1"] + ["node2"] * 3),
+    (("3 1 8000000", "3 3 8000000"), ["--gpus", 1], ["node1:0", "node2:0", "node2:1", "node2:2"]),
+], ids=["more cores with less memory", "little memory", "GPUs"])
+def test_unlike_hosts_are_each_filled(ssh, sizes, need, expected):
+    """A host's reply gives its cores, GPUs and KiB."""
+    ssh.stand_in("ssh", '[[ $* == *" node1 "* ]] && size="{}" || size="{}"\n'.format(*sizes) +
+                        '"$real" "$@" | sed "s/^sheaf-host .*/sheaf-host $size/"')
+    note = "echo x $(hostname)${CUDA_VISIBLE_DEVICES:+:$CUDA_VISIBLE_DEVICES} >> ran"
+    ssh("run", ssh.tasks(*[f"{note}; {UNTIL_GO}"] * 24), *need, "--detach",
+        "--executor", "ssh,hosts=node1:node2,cores=3")
+    assert hosts_in(ssh.await_lines("ran", len(expected))) == expected
 
 
 def test_sites_have_hosts_of_their_own(ssh):
@@ -75,6 +102,12 @@ def test_a_host_that_does_not_answer_is_left_out(ssh):
     assert "node1: ssh gave no answer in 5 s; node2: Permission denied" in error
     done = ssh("run", tasks, "--executor", "ssh,hosts=node2:node3")
     assert done.stdout == "node3\n" and "leaving out node2: Permission denied" in done.stderr
+
+
+def test_a_file_that_is_given_as_a_host_is_recognized(ssh):
+    ssh.write("hosts.txt", "node1\n")
+    error = ssh.error("run", ssh.tasks("true"), "--executor", "ssh,hosts=hosts.txt", status=3)
+    assert "write @hosts.txt" in error
 
 
 def test_a_login_that_is_dropped_is_tried_again(ssh):
@@ -118,14 +151,25 @@ def test_tasks_do_not_outlive_a_worker_that_is_killed_with_its_shepherd(ssh):
 
 def test_a_crash_costs_only_the_tasks_on_that_host(own_ssh):
     waiting, lost = start_one_on_each(own_ssh)
-    subprocess.run([sandbox.SCRIPTS / "ssh-sandbox", "crash", own_ssh.sandbox.dir, "node2"],
-                   check=True)
+    crash(own_ssh, "node2")
     crashed = time.monotonic()
     own_ssh.write("go", "")
     assert waiting.wait(PATIENCE) == 0
     assert time.monotonic() - crashed > 2.5 * LEASE
     [again] = own_ssh.lines("ran")[3:]
     assert again in (f"{lost} node1", f"{lost} node3")
+
+
+def test_idle_hosts_finish_a_crashed_ones_work_with_nobody_waiting(own_ssh):
+    waiting, lost = start_one_on_each(own_ssh)
+    waiting.kill()
+    own_ssh.write("go.node1", "")
+    own_ssh.write("go.node3", "")
+    wait_for(lambda: own_ssh.counts() == {"done": 2, "running": 1}, PATIENCE)
+    crash(own_ssh, "node2")
+    assert own_ssh.await_lines("ran", 4)[3] in (f"{lost} node1", f"{lost} node3")
+    own_ssh.await_empty_queue()
+    assert own_ssh.counts() == {"done": 3}
 
 
 def test_a_host_whose_file_system_hangs_ends_its_tasks_before_they_run_again(own_ssh):

@@ -95,7 +95,11 @@ static bool has_started(const struct trial *trial, int worker)
 /* Waits until every worker has left its mark, during which none may drop off the list. */
 static int see_running(struct trial *trial)
 {
+    int64_t give_up = steady_clock() + (int64_t)JOB_PATIENCE_SECONDS * SHEAF_SECOND;
     for (bool started = false; !started; usleep(POLL_MICROSECONDS)) {
+        if (steady_clock() > give_up)
+            return sheaf_fail(trial->subject->ctx, "its two workers did not start in %d seconds",
+                              JOB_PATIENCE_SECONDS);
         started = has_started(trial, 0) && has_started(trial, 1);
         int count = count_workers(trial, started ? SHEAF_WORKER_RUNNING : SHEAF_WORKER_QUEUED);
         if (count != WORKERS)
@@ -131,11 +135,15 @@ static int with_a_campaign(const struct subject *subject, const struct sheaf_sit
     char name[32];
     snprintf(name, sizeof name, "sheaf-check-%08" PRIx32, (uint32_t)unique_number());
     SHEAF_AUTOFREE char *directory = scratch_file(subject, name, NULL, 0);
-    if (!directory || mkdir(directory, 0777) < 0)
+    SHEAF_AUTOFREE char *here = getcwd(NULL, 0);
+    if (!directory || !here || mkdir(directory, 0777) < 0)
         return sheaf_fail_system(subject->ctx, errno, "cannot make a temporary directory");
     struct trial trial = {
         .subject = subject,
-        .campaign = {.name = name, .directory = directory, .allocation = site->allocation},
+        .campaign = {.name = name,
+                     .directory = directory,
+                     .allocation = site->allocation,
+                     .working_directory = here},
     };
     int result = use(&trial);
     free(trial.workers.at);

@@ -1,7 +1,9 @@
 /* A scheduler's table, as an executor. */
 #include "../enclosing.h"
 #include "state.h"
+#include <fnmatch.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { USUAL_CORES = 64, USUAL_OVERHEAD = 30, USUAL_JOB_TIME = 4 * 3600 };
 
@@ -22,9 +24,9 @@ int sheaf_scheduler_open(struct sheaf_ctx *ctx)
     const struct sheaf_text *extra = &state->extra;
     for (size_t at = 0; at < extra->length; at += strlen(extra->data + at) + 1)
         for (const char *const *word = sheaf_scheduler_table->reserved; word && *word; word++)
-            if (strcmp(extra->data + at, *word) == 0)
+            if (fnmatch(*word, extra->data + at, 0) == 0)
                 return sheaf_option_fail(ctx, "extra", "cannot hold %s, which sheaf relies on",
-                                         *word);
+                                         extra->data + at);
     return 0;
 }
 
@@ -36,6 +38,8 @@ void sheaf_scheduler_close(struct sheaf_ctx *ctx)
     sheaf_text_free(&state->extra);
     free(state->name);
     free(state->directory);
+    free(state->working_directory);
+    free(state->task_environment);
     free(state);
 }
 
@@ -80,18 +84,36 @@ static int identify(struct sheaf_ctx *ctx, const struct sheaf_campaign *campaign
     struct scheduler_state *state = scheduler_state(ctx);
     if (!campaign->allocation && !state->directory &&
         (!(state->name = sheaf_strdup(ctx, campaign->name)) ||
+         !(state->working_directory = sheaf_strdup(ctx, campaign->working_directory)) ||
          !(state->directory = sheaf_strdup(ctx, campaign->directory))))
         return -1;
-    self->gpus = getenv("CUDA_VISIBLE_DEVICES");
+    state->in_allocation = campaign->allocation;
     self->core_variables = sheaf_scheduler_table->core_variables;
     return job_identify(ctx, &state->identity, self);
+}
+
+static bool counts_cores(const char *variable)
+{
+    return has_any_name(variable, sheaf_scheduler_table->core_variables);
+}
+
+/* A job's script has unset those before `setup`. In an allocation they came with the submitter's
+ * environment, and count the cores of all hosts. */
+static char *const *prepare(struct sheaf_ctx *ctx)
+{
+    struct scheduler_state *state = scheduler_state(ctx);
+    if (!state->in_allocation)
+        return environ;
+    free(state->task_environment);
+    return state->task_environment = environment_without(ctx, counts_cores);
 }
 
 /* The signal does not say who sent it, but the scheduler may. */
 static bool needs_successor(struct sheaf_ctx *ctx)
 {
     const struct scheduler_state *state = scheduler_state(ctx);
-    struct sheaf_campaign campaign = {state->name, state->directory, .hurried = true};
+    struct sheaf_campaign campaign = {state->name, state->directory, .hurried = true,
+                                      .working_directory = state->working_directory};
     AUTOROLL struct roll roll = roll_new(ctx);
     if (!state->directory || sheaf_scheduler_table->list(ctx, &campaign, &roll.listing) < 0) {
         sheaf_recover(ctx);
@@ -111,4 +133,5 @@ const struct sheaf_executor sheaf_scheduler_operations = {
     .identify = identify,
     .needs_successor = needs_successor,
     .withholds = describes_enclosing_job,
+    .prepare = prepare,
 };
