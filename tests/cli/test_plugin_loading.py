@@ -2,7 +2,7 @@
 
 import pytest
 from support import compile_plugin
-from support.plugins import build_starter
+from support.plugins import build_own_executor, build_starter
 
 PATH = {"SHEAF_PLUGIN_PATH": "site"}
 
@@ -121,12 +121,19 @@ def test_rows_of_options_may_be_longer_than_the_hosts(sheaf):
     ("serializer", ", .read = read_token", "read"),
     ("codec", ".bound = bound,", "bound"),
     ("split", ".release = free,", "release"),
-    ("executor", ".list = list,", "list"),
     ("trace", ", .write = write_timeline", "read or write"),
 ])
 def test_each_kind_names_its_missing_operation(sheaf, kind, operation, missing):
     plugin = build_starter(sheaf, kind, (operation, ""))
     assert sheaf.error("plugins", "check", plugin).endswith(f"plugin needs {missing}")
+
+
+def test_an_executor_and_a_schedulers_table_name_theirs(sheaf):
+    build_starter(sheaf, "executor", (".list = list,", ""))
+    said = sheaf.error("plan", "1:2", "--executor", "mine", env={"SHEAF_PLUGIN_PATH": "mine"})
+    assert said.endswith("needs submit, number, id, list and cancel")
+    plugin = build_own_executor(sheaf, ".list = list,", "")
+    assert sheaf.error("plugins", "check", plugin).endswith("plugin needs list")
 
 
 def test_a_broken_plugin_is_listed_and_hides_no_other(sheaf):

@@ -13,6 +13,9 @@
 
 #include <sheaf/text.h>
 #include <sys/types.h>
+#ifdef __cplusplus
+#include <initializer_list>
+#endif
 
 /* The status of a program that could not be started. Its `errors` say why. */
 #define SHEAF_COMMAND_MISSING 127
@@ -31,7 +34,8 @@ struct sheaf_command {
     double time_limit;
 
     /* From the last run. */
-    int status; /* 128 + N after signal N */
+    int status; /* 128 + N after signal N, though a program may also exit with that */
+    int signal; /* N, or 0 if it exited */
     bool timed_out;
     struct sheaf_text output, errors;
 
@@ -44,9 +48,14 @@ struct sheaf_command {
 /* Kills it, if it was started and not waited for. */
 void sheaf_command_free(struct sheaf_command *command);
 
-/* These add words. If memory runs out, running it fails. */
+/* These add words, up to the first that is NULL. If memory runs out, running it fails. */
+#ifdef __cplusplus
+#define SHEAF_COMMAND_ADD(command, ...)                                                            \
+    sheaf_command_add(command, std::initializer_list<const char *>{__VA_ARGS__, NULL}.begin())
+#else
 #define SHEAF_COMMAND_ADD(command, ...)                                                            \
     sheaf_command_add(command, (const char *const[]){__VA_ARGS__, NULL})
+#endif
 void sheaf_command_add(struct sheaf_command *command, const char *const *words); /* then NULL */
 void sheaf_command_addf(struct sheaf_command *command, const char *format, ...) SHEAF_PRINTF(2, 3);
 /* Adds it to `text` as a line for a shell. */
@@ -65,8 +74,8 @@ pid_t sheaf_command_detach(struct sheaf_ctx *ctx, const struct sheaf_command *co
 bool sheaf_command_said(const struct sheaf_command *command, const char *const *parts);
 /* Adds its errors on one line, or else how it ended. */
 void sheaf_command_explain(const struct sheaf_command *command, struct sheaf_text *text);
-/* Records that as a failure, and returns -1. One that is missing or timed out is always the
- * system's fault. */
+/* Records that as a failure, and returns -1. One that is missing, killed or timed out is always
+ * the system's fault. */
 int sheaf_command_fail(struct sheaf_ctx *ctx, const struct sheaf_command *command,
                        enum sheaf_fault fault);
 

@@ -66,6 +66,9 @@ struct sheaf_site {
     uint32_t most_slots;
     /* Since ABI 2. Tasks on this machine are in a scheduler's job, so may get its signals too. */
     bool shares_signals;
+    /* Since ABI 2. A worker gets all of one of the `nodes`, whatever it asked for, and `identify`
+     * says how much that is. So the host asks for no more than each node that could serve has. */
+    bool fills_nodes;
 };
 
 /* The workers of one plan. They are numbered from 0 in the order submitted. Any process may submit,
@@ -75,6 +78,8 @@ struct sheaf_campaign {
     const char *directory;  /* absolute; it exists, and nodes share it */
     const char *allocation; /* from sheaf_site, when the campaign began */
     bool hurried;           /* the caller would rather have a failure than wait for a retry */
+    /* Since ABI 2. Absolute; a relative path in an option starts here, wherever the caller is. */
+    const char *working_directory;
 };
 
 /* What one worker needs, all on one node. */
@@ -169,6 +174,9 @@ struct sheaf_self {
     /* Since ABI 2. The names of variables, then NULL; or NULL for none. Each that tasks would lack
      * is set to the task's cores. */
     const char *const *core_variables;
+    /* Since ABI 2. It costs nothing while it is idle, so it stays for as long as others have work
+     * in hand, to take that over if they are lost. */
+    bool keeps_watch;
 };
 
 struct sheaf_executor {

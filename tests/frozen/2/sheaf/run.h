@@ -30,6 +30,9 @@ struct sheaf_run_options {
     bool fresh;               /* forget earlier results */
     bool take_over;           /* from an owner on another host that is known to have gone */
     bool detach;              /* end as soon as workers are submitted */
+    /* These two are for sheaf_run_create(). */
+    bool retry_failed;  /* try added failures again, as a start does */
+    bool keep_settings; /* of a run that is there, rather than give it the host's */
 };
 
 /* Begins or resumes a run of a finished workflow under the host's settings, or attaches to one
@@ -50,9 +53,8 @@ char *sheaf_run_keep_input(struct sheaf_ctx *ctx, const char *input, const char 
 void sheaf_run_close(struct sheaf_run *run);
 
 /* Makes a run without tasks under the host's settings, for tasks to be added to; or gives one that
- * is idle those settings, and lifts a cancelling. Of the options only `directory`, `fresh` and
- * `take_over` count, and the default directory is a new one. The caller frees the directory's name.
- */
+ * is idle those settings, and lifts a cancelling. The patterns and `detach` do not count, and the
+ * default directory is a new one. The caller frees the directory's name. */
 char *sheaf_run_create(struct sheaf_ctx *ctx, const struct sheaf_run_options *options);
 
 /* Following. */
@@ -190,7 +192,9 @@ void sheaf_result_describe(const struct sheaf_result *result, struct sheaf_text 
 struct sheaf_counts {
     uint32_t total, done, failed, blocked, running, pending;
     uint32_t left_out; /* of those that are pending */
-    uint32_t answered; /* of the failed and blocked: their adders were told, so they fail no run */
+    /* Of the failed and blocked: added tasks that fail no run. Their adders were told; or the task
+     * that added them has run again without them; or they were withdrawn before this start. */
+    uint32_t excused;
 };
 /* It looks at every task. */
 const struct sheaf_counts *sheaf_run_counts(struct sheaf_run *run);

@@ -47,7 +47,7 @@ struct sheaf_scheduler {
     /* Parts of its commands' complaints: that it cannot be reached just now; that it has no room
      * for so many jobs; and that a job has ended already, or is ending. */
     const char *const *unreachable, *const *full, *const *gone;
-    const char *const *reserved;       /* words that `extra` may not hold */
+    const char *const *reserved;       /* words that `extra` may not hold, such as "-N*" */
     const char *const *core_variables; /* that it sets to a job's cores; tasks get their own */
     int restart_status;                /* a script that exits with it is queued again */
     /* Changes the defaults in `site`, and refuses bad options. */

@@ -16,7 +16,7 @@ static int cluster(struct sheaf_ctx *ctx, const struct sheaf_workflow *flow,
     return 0;
 }
 
-static const struct sheaf_option options[] = {{"size", SHEAF_COUNT, "10", "Tasks in each job"},
+static const struct sheaf_option options[] = {{"size", SHEAF_COUNT, "10", "Tasks in a bundle"},
                                               {0}};
 static const struct sheaf_clusterer ops = {.cluster = cluster};
-SHEAF_CLUSTERER(ops, .name = "mine", .summary = "Jobs of equal size", .options = options);
+SHEAF_CLUSTERER(ops, .name = "mine", .summary = "Equal bundles", .options = options);
