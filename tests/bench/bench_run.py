@@ -29,6 +29,17 @@ def real_lines(bench: Bench) -> None:
             bench.report(f"  under {rival}", theirs.seconds / plain.seconds, "x")
 
 
+def cost_of_cd(bench: Bench) -> None:
+    """Given one argument, true loads its locale. That is part of the line with a cd above."""
+    for name, prefix in ("bare.txt", ""), ("cd.txt", "cd out && "):
+        (bench.dir / name).write_text("".join(f"{prefix}/bin/true {n}\n" for n in range(TASKS)))
+    runs = [[SHEAF, "run", name, "-j", SLOTS, "--fresh"]
+            for name in ("tasks.txt", "bare.txt", "cd.txt")]
+    plain, bare, with_cd = bench.side_by_side(*runs, rounds=7)
+    bench.report("/bin/true N, over a plain line", bare.seconds / plain.seconds, "x")
+    bench.report("cd DIR && /bin/true N, over /bin/true N", with_cd.seconds / bare.seconds, "x")
+
+
 def run(bench: Bench) -> None:
     floor = bench.dir / "spawn_floor"
     source = ROOT / "tests/bench/spawn_floor.c"
@@ -45,3 +56,4 @@ def run(bench: Bench) -> None:
     bench.report("xargs over the floor", xargs.seconds / bare.seconds, "x")
     bench.report("GNU parallel over the floor", parallel.seconds / bare.seconds, "x")
     real_lines(bench)
+    cost_of_cd(bench)
