@@ -65,7 +65,7 @@ void advise_on_comment(struct advice *advice, const char *comment, uint64_t line
 
 static bool is_one_assignment(const char *command)
 {
-    size_t name = strspn(command, NAME_CHARACTERS);
+    size_t name = strchr(command, '=') ? strspn(command, NAME_CHARACTERS) : 0;
     if (name == 0 || command[name] != '=')
         return false;
     const char *value = command + name + 1, *end = value + strlen(value);
@@ -76,10 +76,11 @@ static bool is_one_assignment(const char *command)
 
 static bool defines_function(const char *command)
 {
+    if (command[strlen(command) - 1] != '}')
+        return false;
     size_t name = strspn(command, NAME_CHARACTERS);
-    bool begins_so = strncmp(command, "function ", strlen("function ")) == 0 ||
-                     (name > 0 && strncmp(command + name + (command[name] == ' '), "()", 2) == 0);
-    return begins_so && command[strlen(command) - 1] == '}';
+    return strncmp(command, "function ", strlen("function ")) == 0 ||
+           (name > 0 && strncmp(command + name + (command[name] == ' '), "()", 2) == 0);
 }
 
 /* A last semicolon joins it to nothing. */

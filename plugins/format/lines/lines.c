@@ -55,7 +55,9 @@ static void warn_of_quote(struct listing *self, const char *next, uint64_t line)
 static char *whole_command(struct listing *self, char *line)
 {
     uint64_t first = sheaf_input_line_number(self->in);
-    const char *open = self->is_for_sh ? syntax_add_line(&self->syntax, line) : NULL;
+    if (!self->is_for_sh || syntax_is_plain(line))
+        return line;
+    const char *open = syntax_add_line(&self->syntax, line);
     if (!open)
         return line;
     struct sheaf_text *joined = &self->joined;

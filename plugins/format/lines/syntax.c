@@ -3,6 +3,7 @@
 #include <string.h>
 
 #define WORD_ENDS " \t;&|()<>"
+#define BEFORE_COMMANDS " if then elif else fi while until do done esac { } ! time -p coproc "
 
 static enum nest innermost(const struct syntax *self)
 {
@@ -97,10 +98,15 @@ static const char *scan_nested(struct syntax *self, const char *at)
 
 static bool is_among(const char *word, size_t length, const char *list)
 {
-    for (const char *at = list; at[1]; at = strchr(at + 1, ' '))
-        if (at[1] == *word && strncmp(at + 1, word, length) == 0 && at[1 + length] == ' ')
+    for (const char *at = list; (at = strchr(at + 1, *word));)
+        if (at[-1] == ' ' && strncmp(at, word, length) == 0 && at[length] == ' ')
             return true;
     return false;
+}
+
+static bool is_keyword(const char *word, size_t length)
+{
+    return length > 0 && is_among(word, length, BEFORE_COMMANDS "for select function case [[ ");
 }
 
 /* Returns whether a command may follow it at once. */
@@ -114,6 +120,8 @@ static bool take_keyword(struct syntax *self, const char *word, size_t length)
                      {" { ", " } ", IN_GROUP},
                      {" [[ ", " ", IN_TEST},
                      {" case ", " esac ", IN_CASE}};
+    if (!is_keyword(word, length))
+        return false;
     for (size_t i = 0; i < SHEAF_COUNT_OF(compounds); i++) {
         if (is_among(word, length, compounds[i].openers))
             enter(self, compounds[i].nest == IN_CASE ? IN_PATTERNS : compounds[i].nest);
@@ -121,9 +129,7 @@ static bool take_keyword(struct syntax *self, const char *word, size_t length)
             leave(self, compounds[i].nest);
     }
     self->expects_name = is_among(word, length, " function for select ");
-    return self->expects_name ||
-           is_among(word, length,
-                    " if then elif else fi while until do done esac { } ! time -p coproc ");
+    return self->expects_name || is_among(word, length, BEFORE_COMMANDS);
 }
 
 static const char *scan_word(struct syntax *self, const char *at)
@@ -287,6 +293,11 @@ static const char *what_is_open(const struct syntax *self)
     if (self->is_spliced)
         return "it ends in a backslash";
     return self->dangles ? "nothing follows its last operator" : nests[innermost(self)];
+}
+
+bool syntax_is_plain(const char *line)
+{
+    return !strpbrk(line, ";&|(<\\$`\"'") && !is_keyword(line, strcspn(line, WORD_ENDS));
 }
 
 const char *syntax_add_line(struct syntax *syntax, const char *line)

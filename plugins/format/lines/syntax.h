@@ -43,5 +43,7 @@ struct syntax {
 /* Takes in a line. Returns NULL if that completes the command, or else what is still open. */
 const char *syntax_add_line(struct syntax *syntax, const char *line);
 bool syntax_is_in_quotes(const struct syntax *syntax);
+/* A quick test of a line that begins a command, with no blank before it. If true, it is whole. */
+bool syntax_is_plain(const char *line);
 
 #endif
