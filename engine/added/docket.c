@@ -251,7 +251,7 @@ static uint32_t find_known(const struct docket *docket, const char *id)
         sheaf_parse_integer(id + strlen(ADDED_ID_PREFIX), &number))
         return number > 0 && number <= docket->tally.tasks ? (uint32_t)number - 1 : SHEAF_NONE;
     uint32_t code = sheaf_names_find(docket->ids, id, strlen(id));
-    return code == SHEAF_NONE ? SHEAF_NONE : docket->task_of_id[code];
+    return docket->task_of_id && code != SHEAF_NONE ? docket->task_of_id[code] : SHEAF_NONE;
 }
 
 int docket_find(struct docket *docket, const char *id, uint32_t *task)

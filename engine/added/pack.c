@@ -25,28 +25,37 @@ static struct sheaf_shown pack_name(uint64_t first, uint64_t end)
     return name;
 }
 
-/* Returns as pack_find() does. */
-static int pack_open(const struct pages *pages, uint64_t first, uint64_t end, bool is_sure,
-                     struct pack *pack)
+/* Returns 1 with the file at its first record, or 0 if it has been removed on another host. */
+static int read_header(const struct pages *pages, int fd, struct pack *pack)
 {
-    AUTOCLOSE_FD int fd = pages_open_file(pages, pack_name(first, end).text, is_sure);
-    if (fd < 0)
-        return sheaf_fault(pages->ctx) ? -1 : 0;
     unsigned char header[HEADER_SIZE];
     const unsigned char *at = header;
     struct stat status;
     ssize_t got = fstat(fd, &status) < 0 ? -1 : read_at(fd, header, sizeof header, 0);
     if (got < HEADER_SIZE)
-        return got < 0 && errno == ESTALE ? 0 : pages_fail_damaged(pages, first);
-    *pack = (struct pack){.first = first, .end = end, .tally_size = take_field(&at, 8)};
+        return got < 0 && errno == ESTALE ? 0 : pages_fail_damaged(pages, pack->first);
+    pack->tally_size = take_field(&at, 8);
     pack->ids_size = take_field(&at, 8);
     if (MAX(pack->tally_size, pack->ids_size) > (uint64_t)status.st_size)
-        return pages_fail_damaged(pages, first);
+        return pages_fail_damaged(pages, pack->first);
     if (lseek(fd, (off_t)(HEADER_SIZE + pack->tally_size + pack->ids_size), SEEK_SET) < 0 ||
         !(pack->file = fdopen(fd, "r")))
         return sheaf_fail_system(pages->ctx, errno, "cannot read %s", pages->path);
-    fd = -1;
     return 1;
+}
+
+/* Returns as pack_find() does. */
+static int pack_open(const struct pages *pages, uint64_t first, uint64_t end, bool is_sure,
+                     struct pack *pack)
+{
+    *pack = (struct pack){.first = first, .end = end};
+    int fd = pages_open_file(pages, pack_name(first, end).text, is_sure);
+    if (fd < 0)
+        return sheaf_fault(pages->ctx) ? -1 : 0;
+    int found = read_header(pages, fd, pack);
+    if (!pack->file)
+        close(fd);
+    return found;
 }
 
 /* The smallest first, since it is removed only when a larger one is there. */

@@ -65,10 +65,12 @@ static int name_task(struct docket *docket, uint32_t number, const char *id)
     int64_t value;
     if (!id && tally->charter.has_input)
         return 0;
-    if (!id)
-        id = (made = sheaf_show_integer((int64_t)++tally->last_id)).text;
-    else if (sheaf_parse_integer(id, &value) && value > 0 && value < INT64_MAX / 2)
+    if (!id) {
+        made = sheaf_show_integer((int64_t)++tally->last_id);
+        id = made.text;
+    } else if (sheaf_parse_integer(id, &value) && value > 0 && value < INT64_MAX / 2) {
         tally->last_id = MAX(tally->last_id, (uint64_t)value);
+    }
     uint32_t code = sheaf_names_find(docket->ids, id, strlen(id));
     if (code != SHEAF_NONE) /* a task's retry has given the id to another */
         docket_task(docket, docket->task_of_id[code])->id = 0;

@@ -216,8 +216,9 @@ static int look_at_added(struct sheaf_run *self)
         return 0;
     }
     self->has_added_left = docket && docket->tally.unfinished > 0 && !docket->tally.is_cancelled;
-    if (result > 0)
-        result = view_extend(self->run, docket) < 0 ? -1 : look_at_members(self, docket);
+    if (!docket)
+        return result < 0 ? -1 : 0;
+    result = view_extend(self->run, docket) < 0 ? -1 : look_at_members(self, docket);
     if (result > 0)
         result = docket->tally.unfinished > 0;
     docket_close(docket);
