@@ -40,7 +40,8 @@ static int make_room(struct ledger *ledger)
     return 0;
 }
 
-/* An attempt's first record has no output, and one that never started has no runtime. */
+/* Only an attempt's first record has neither output nor age. One that never started has no runtime.
+ */
 static int count_in_flight(struct ledger *ledger, const struct result *result)
 {
     if (SHEAF_RESERVE(ledger->run->ctx, ledger->in_flight, ledger->runner_capacity,
@@ -50,7 +51,7 @@ static int count_in_flight(struct ledger *ledger, const struct result *result)
         ledger->in_flight[ledger->runner_count++] = 0;
     uint32_t *count = &ledger->in_flight[result->runner];
     if (result->state == SHEAF_RUNNING)
-        *count += result->output == 0;
+        *count += result->output == 0 && result->wall == 0;
     else if (result->wall > 0 && result->ending != SHEAF_ENDING_INTERRUPTED)
         *count -= *count > 0;
     return 0;

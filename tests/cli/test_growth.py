@@ -162,3 +162,10 @@ def test_a_task_that_nothing_can_hold_fails_alone_and_gets_no_job(sheaf, schedul
     run(sheaf, scheduler, status=1)
     assert counts(sheaf) == {"total": 3, "done": 1, "failed": 1, "blocked": 1}
     assert [job.options.get("mem") for job in scheduler.jobs] == [None]
+
+
+def test_a_silent_task_that_has_given_signs_of_life_is_still_the_only_suspect(sheaf, strict):
+    write_table(sheaf, ("hog", "", needing(512, "hog", kill=f"sleep 2.5; {KILL_JOB}")))
+    strict.open()
+    sheaf("run", "t.csv", "-s", "dispatch.poll=200ms", timeout=25)
+    assert tries(sheaf) == ["hog:256", "hog:512"]
