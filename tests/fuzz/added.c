@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* seeds.py leaves a run with an input there, and no added tasks. */
+/* seeds.py leaves a run with an input there. */
 #define DIRECTORY "added-run"
 #define RECORDS DIRECTORY "/" ADDED "/" DOCKET
 enum { MOST_TASKS = 1000 };

@@ -128,7 +128,7 @@ def stored():
 
 
 def added():
-    """It leaves the run without its added tasks in the current directory, for added.c."""
+    """It leaves its run in the current directory, for added.c to give other records."""
     run, scratch = Path("added-run").absolute(), tempfile.TemporaryDirectory()
     stub = compile_plugin("long XXH3_64bits_withSeed() { return 0; }", Path(scratch.name) / "s.so")
     options = {"env": {"PATH": os.defpath, "LD_PRELOAD": str(stub)}, "cwd": scratch.name}

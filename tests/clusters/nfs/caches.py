@@ -96,8 +96,10 @@ def test_a_local_run_notices_that_another_node_has_taken_over(nfs, notes):
 def test_a_worker_dies_on_another_host_while_it_submits(nfs, notes):
     nfs.stand_in("sbatch", f'test $(hostname) != login && mkdir {notes}/once 2>/dev/null && '
                            '{ kill -KILL $PPID; exit 1; }\nexec "$real" "$@"')
-    tasks = nfs.graph(("a", "", 4, "sleep 4"), *((name, "a", 3, "sleep 3") for name in "xyz"))
-    nfs("run", tasks, "-j", 3, "--dispatch", "pull", "--clusterer", "none", "--detach")
+    # Without runtimes, it falls to the first worker to ask for more when the graph widens.
+    tasks = nfs.graph(("a", "", "", "sleep 4"), *((name, "a", "", "sleep 3") for name in "xyz"))
+    nfs("run", tasks, "-j", 3, "--dispatch", "pull", "--clusterer", "none", "--overhead", 0.5,
+        "--detach")
     nfs.await_empty_queue()
     assert (notes / "once").exists()
     assert nfs.counts() == {"done": 4}
