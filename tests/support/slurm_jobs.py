@@ -10,6 +10,8 @@ from pathlib import Path
 
 # Every process of a job inherits this variable, which does the work of a control group.
 MARK = "STAND_IN_JOB"
+# Seconds from SIGTERM to SIGKILL, as Slurm's KillWait. LeakSanitizer can hang on a SIGCONT at exit.
+KILL_WAIT = 15
 
 
 @dataclass(eq=False)
@@ -30,6 +32,7 @@ class Job:
     fate: str | None = None  # the state that it gets once its processes have gone
     process: subprocess.Popen | None = field(default=None, repr=False)
     mark: str = field(default="", repr=False)
+    kill_at: float = field(default=0, repr=False)
 
     @property
     def id(self):
@@ -88,10 +91,13 @@ class Job:
             self.state = fate
         elif self.state == "RUNNING":
             self.state, self.fate, self.reason = "COMPLETING", fate, reason
+            self.kill_at = time.monotonic() + KILL_WAIT
             self.send(signal.SIGCONT, signal.SIGTERM)
 
     def reap(self):
         """Once the script has exited, kill what it left, and only then count as ended."""
+        if self.process and self.state == "COMPLETING" and 0 < self.kill_at < time.monotonic():
+            self.send(signal.SIGKILL)
         if not self.process or self.process.poll() is None:
             return
         while self.send(signal.SIGKILL):
