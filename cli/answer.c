@@ -81,12 +81,6 @@ void close_adder(struct sheaf_adder *adder)
 
 /* Printing. */
 
-static bool is_set(const struct sheaf_ctx *ctx, const char *key)
-{
-    bool value;
-    return sheaf_parse_bool(sheaf_host_get(ctx, "run", key), &value) && value;
-}
-
 static void write_tagged(FILE *file, const char *tag, const char *bytes, size_t length,
                          bool *in_line)
 {
@@ -102,7 +96,8 @@ static void write_tagged(FILE *file, const char *tag, const char *bytes, size_t 
 
 static int print_output(struct answers *self, uint32_t task)
 {
-    const char *tag = is_set(self->ctx, "tag") ? sheaf_adder_id(self->adder, task) : NULL, *bytes;
+    const char *tag = setting_is_on(self->ctx, "tag") ? sheaf_adder_id(self->adder, task) : NULL,
+               *bytes;
     bool in_line[STDERR_FILENO + 1] = {false};
     int stream;
     ssize_t length = sheaf_adder_seek(self->adder, task);
@@ -162,7 +157,7 @@ static int answer_in_order(struct answers *self, bool all)
 
 static int task_ended(struct answers *self, uint32_t task)
 {
-    if (!is_set(self->ctx, "keep_order"))
+    if (!setting_is_on(self->ctx, "keep_order"))
         return answer(self, task);
     return sheaf_heap_push(self->ctx, &self->held, task, task) < 0 ? -1
                                                                    : answer_in_order(self, false);

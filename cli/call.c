@@ -28,6 +28,12 @@ int64_t flag_count(struct sheaf_ctx *ctx, const struct call *call, const char *n
     return count;
 }
 
+bool setting_is_on(const struct sheaf_ctx *ctx, const char *key)
+{
+    bool value;
+    return sheaf_parse_bool(sheaf_host_get(ctx, "run", key), &value) && value;
+}
+
 char *chosen_run(struct sheaf_ctx *ctx, const struct call *call)
 {
     const char *given = flag_value(call, "directory");
@@ -72,8 +78,8 @@ struct sheaf_run *open_run_of_tasks(struct sheaf_ctx *ctx, const struct call *ca
     return directory ? sheaf_run_open(ctx, directory) : NULL;
 }
 
-int choose_tasks(struct sheaf_ctx *ctx, struct sheaf_run *run, const struct call *call,
-                 bool *chosen, uint32_t count)
+static int mark_tasks(struct sheaf_ctx *ctx, struct sheaf_run *run, const struct call *call,
+                      bool *chosen, uint32_t count)
 {
     const struct sheaf_workflow *flow = sheaf_run_workflow(run);
     SHEAF_AUTOFREE const char **ids = flag_values(ctx, call, "task");
@@ -93,4 +99,15 @@ int choose_tasks(struct sheaf_ctx *ctx, struct sheaf_run *run, const struct call
                               *id, is_former ? " any more; add --all" : "");
     }
     return 0;
+}
+
+bool *choose_tasks(struct sheaf_ctx *ctx, struct sheaf_run *run, const struct call *call,
+                   uint32_t count)
+{
+    size_t all = (size_t)sheaf_task_count(sheaf_run_workflow(run)) + sheaf_run_former_count(run);
+    bool *chosen = sheaf_alloc(ctx, all, sizeof *chosen);
+    if (chosen && mark_tasks(ctx, run, call, chosen, count) == 0)
+        return chosen;
+    free(chosen);
+    return NULL;
 }

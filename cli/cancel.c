@@ -4,11 +4,8 @@
 static int withdraw(struct sheaf_ctx *ctx, const struct call *call, struct sheaf_run *run)
 {
     uint32_t count = sheaf_task_count(sheaf_run_workflow(run));
-    SHEAF_AUTOFREE bool *chosen =
-        sheaf_alloc(ctx, (size_t)count + sheaf_run_former_count(run), sizeof *chosen);
-    int64_t ended = chosen && choose_tasks(ctx, run, call, chosen, count) == 0
-                        ? sheaf_run_withdraw(run, chosen)
-                        : -1;
+    SHEAF_AUTOFREE bool *chosen = choose_tasks(ctx, run, call, count);
+    int64_t ended = chosen ? sheaf_run_withdraw(run, chosen) : -1;
     if (ended > 0)
         say("cancelled %s task%s", sheaf_show_count((uint64_t)ended).text, ended == 1 ? "" : "s");
     else if (ended == 0)

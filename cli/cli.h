@@ -67,6 +67,8 @@ const char **flag_values(struct sheaf_ctx *ctx, const struct call *call, const c
 
 /* The same for a whole number from 1; 0 if it was not given, and -1 if it is anything else. */
 int64_t flag_count(struct sheaf_ctx *ctx, const struct call *call, const char *name);
+/* Whether a key of [run] says yes, by a flag or in a file. */
+bool setting_is_on(const struct sheaf_ctx *ctx, const char *key);
 
 /* input.c: reads what the operands and the flags of TAKES_INPUT say. */
 struct sheaf_workflow *read_input(struct sheaf_ctx *ctx, const struct call *call);
@@ -88,10 +90,10 @@ void note_idle_storage_flags(struct sheaf_ctx *ctx);
 char *chosen_run(struct sheaf_ctx *ctx, const struct call *call);
 /* The one that -d names, else $SHEAF_RUN, else the latest. The caller frees it. */
 char *run_at_hand(struct sheaf_ctx *ctx, const struct call *call);
-/* Marks the tasks that --task names, of the first `count`; all of them if it names none. There must
- * be room for former tasks too. */
-int choose_tasks(struct sheaf_ctx *ctx, struct sheaf_run *run, const struct call *call,
-                 bool *chosen, uint32_t count);
+/* A mark for each task, former ones too. Those that --task names are set; if it names none, the
+ * first `count` are. The caller frees them. */
+bool *choose_tasks(struct sheaf_ctx *ctx, struct sheaf_run *run, const struct call *call,
+                   uint32_t count);
 struct sheaf_run *open_run(struct sheaf_ctx *ctx, const struct call *call);
 /* The same, but without -d or an operand it is the run at hand. */
 struct sheaf_run *open_run_of_tasks(struct sheaf_ctx *ctx, const struct call *call);

@@ -104,8 +104,7 @@ static int print_logs(struct listing *self)
     uint32_t present = sheaf_task_count(sheaf_run_workflow(self->run));
     uint32_t all = present + sheaf_run_former_count(self->run);
     self->count = flag_value(call, "all") ? all : present;
-    if (!(self->chosen = sheaf_alloc(self->ctx, all, sizeof *self->chosen)) ||
-        choose_tasks(self->ctx, self->run, call, self->chosen, self->count) < 0 ||
+    if (!(self->chosen = choose_tasks(self->ctx, self->run, call, self->count)) ||
         !(self->relay = relay_new(self->ctx, self->run, flag_value(call, "tag"))) ||
         !(self->out = sheaf_output_open(self->ctx, "-")))
         return -1;

@@ -4,9 +4,8 @@
 static int write_results(struct sheaf_ctx *ctx, const struct call *call, struct sheaf_run *run)
 {
     uint32_t count = sheaf_task_count(sheaf_run_workflow(run));
-    SHEAF_AUTOFREE bool *chosen =
-        sheaf_alloc(ctx, count + sheaf_run_former_count(run), sizeof *chosen);
-    if (!chosen || choose_tasks(ctx, run, call, chosen, count) < 0)
+    SHEAF_AUTOFREE bool *chosen = choose_tasks(ctx, run, call, count);
+    if (!chosen)
         return -1;
     const char *path = flag_value(call, "output");
     struct sheaf_output *out = sheaf_output_open(ctx, path ? path : "-");

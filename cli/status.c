@@ -280,9 +280,8 @@ static int write_words(struct sheaf_ctx *ctx, struct sheaf_output *out, const st
                        struct sheaf_run *run)
 {
     uint32_t count = sheaf_task_count(sheaf_run_workflow(run));
-    SHEAF_AUTOFREE bool *chosen =
-        sheaf_alloc(ctx, (size_t)count + sheaf_run_former_count(run), sizeof *chosen);
-    if (!chosen || choose_tasks(ctx, run, call, chosen, count) < 0)
+    SHEAF_AUTOFREE bool *chosen = choose_tasks(ctx, run, call, count);
+    if (!chosen)
         return -1;
     for (uint32_t task = 0; task < count; task++)
         if (chosen[task])

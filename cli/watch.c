@@ -297,19 +297,14 @@ static int finish(struct watch *self, enum sheaf_outcome outcome)
     return cause ? EXIT_SIGNAL_BASE + cause : EXIT_TASK_FAILED;
 }
 
-static bool is_set(const struct sheaf_ctx *ctx, const char *key)
-{
-    bool value;
-    return sheaf_parse_bool(sheaf_host_get(ctx, "run", key), &value) && value;
-}
-
 static int prepare(struct watch *self, bool quiet)
 {
-    self->keep_order = is_set(self->ctx, "keep_order");
-    self->by_lines = !quiet && is_set(self->ctx, "line_buffer");
+    self->keep_order = setting_is_on(self->ctx, "keep_order");
+    self->by_lines = !quiet && setting_is_on(self->ctx, "line_buffer");
     if (take_new_tasks(self) < 0)
         return -1;
-    if (!quiet && !(self->printer = printer_new(self->ctx, self->run, is_set(self->ctx, "tag"))))
+    if (!quiet &&
+        !(self->printer = printer_new(self->ctx, self->run, setting_is_on(self->ctx, "tag"))))
         return -1;
     for (uint32_t task = 0; task < self->total; task++) {
         const struct sheaf_result *result = sheaf_run_result(self->run, task);

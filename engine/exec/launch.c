@@ -310,9 +310,8 @@ static pid_t spawn(const struct start *start)
 static void push_wrapped_shell(struct launcher *self, size_t variables, const char *wrapper)
 {
     char found[PATH_MAX], *name = basename(self->shell[0]);
-    char **path = find_variable(self, variables, "PATH=");
-    bool by_name = path && find_program(name, *path + strlen("PATH="), found) &&
-                   strcmp(found, self->shell[0]) == 0;
+    const char *path = value_of(self, variables, "PATH=");
+    bool by_name = path && find_program(name, path, found) && strcmp(found, self->shell[0]) == 0;
     sheaf_text_clear(&self->wrapper);
     /* The braces make it an error if a comment swallows the task. */
     sheaf_text_printf(&self->wrapper, "{ %s \"$@\"; }", wrapper);

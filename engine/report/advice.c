@@ -1,4 +1,5 @@
 /* What to change: failures first, then whatever lost most of the slots' time. */
+#include "core/base/printable.h"
 #include "engine/report/timeline.h"
 #include <math.h>
 #include <sched.h>
@@ -103,11 +104,11 @@ static void on_unfinished_run(const struct sheaf_figures *run, const struct find
     }
     if (found->left_out == run->pending) {
         sheaf_text_printf(text, "The latest plan left out %s task%s, as --only does.",
-                          sheaf_show_count(run->pending).text, run->pending == 1 ? "" : "s");
+                          sheaf_show_count(run->pending).text, plural(run->pending));
         return;
     }
     sheaf_text_printf(text, "The run stopped with %s task%s left to run",
-                      sheaf_show_count(run->pending).text, run->pending == 1 ? "" : "s");
+                      sheaf_show_count(run->pending).text, plural(run->pending));
     if (found->cut_short)
         sheaf_text_printf(text, ", %s of them cut short", sheaf_show_count(found->cut_short).text);
     sheaf_text_add(text, run->failed ? "." : ": run the same command again to resume.");
@@ -210,7 +211,7 @@ static void on_lack_of_cores(const struct sheaf_figures *run, const struct findi
                       "On average %.0f busy slots competed for this machine’s %d core%s, so more "
                       "slots will not help: to finish sooner, use more cores.",
                       found->core_time / run->elapsed, found->processors,
-                      found->processors == 1 ? "" : "s");
+                      plural((uint64_t)found->processors));
 }
 
 static void on_full_use(const struct sheaf_figures *run, const struct findings *found,

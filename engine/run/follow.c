@@ -223,7 +223,7 @@ int sheaf_run_exit_status(struct sheaf_run *run)
     bool any_failed = false, any_left = false;
     for (uint32_t task = 0; task < records->count; task++) {
         enum sheaf_task_state state = records->results[task].state;
-        bool is_added = records->addings && records->addings[task].number != SHEAF_NONE;
+        bool is_added = run_added_number(records, task) != SHEAF_NONE;
         any_failed |= (state == SHEAF_FAILED || (is_added && state == SHEAF_BLOCKED)) &&
                       !is_excused(run, task);
         any_left |=

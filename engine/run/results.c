@@ -72,8 +72,7 @@ const struct sheaf_result *sheaf_run_result(struct sheaf_run *run, uint32_t task
         return NULL;
     run->result = result_publish(run->run, result);
     run->result.is_left_out = is_left_out(run, task);
-    run->result.is_added =
-        task < run->run->count && run->run->addings && run->run->addings[task].number != SHEAF_NONE;
+    run->result.is_added = run_added_number(run->run, task) != SHEAF_NONE;
     return &run->result;
 }
 

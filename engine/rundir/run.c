@@ -123,6 +123,11 @@ uint64_t *run_stamps_of(const struct run *run, const struct result *result, size
     return result->stamps ? run->stamps + result->stamps : NULL;
 }
 
+uint32_t run_added_number(const struct run *run, uint32_t task)
+{
+    return run->addings && task < run->count ? run->addings[task].number : SHEAF_NONE;
+}
+
 static int keep_earlier(struct run *run, uint32_t task, const struct result *result)
 {
     if (SHEAF_RESERVE(run->ctx, run->earlier, run->earlier_capacity, run->earlier_count + 1) < 0)

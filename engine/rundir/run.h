@@ -165,6 +165,8 @@ enum {
 /* Fails if `path` holds no run. */
 struct run *run_open(struct sheaf_ctx *ctx, const char *path, unsigned parts);
 void run_free(struct run *run);
+/* A task's number in the docket; SHEAF_NONE if it is not there. */
+uint32_t run_added_number(const struct run *run, uint32_t task);
 /* "PATH/name", which the caller frees. */
 char *run_path(const struct run *run, const char *format, ...) SHEAF_PRINTF(2, 3);
 

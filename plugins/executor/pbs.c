@@ -137,9 +137,10 @@ static int describe(struct sheaf_ctx *ctx, struct sheaf_site *site)
         site->time_limit = longest_walltime(server.output.data);
     }
     SHEAF_COMMAND_ADD(&queue, "qstat", "-Q", "-f", "-F", "json", name ? name : usual);
-    if ((name || *usual) && sheaf_scheduler_ask(ctx, NULL, &queue) == 0 &&
-        longest_walltime(queue.output.data) > 0)
-        site->time_limit = longest_walltime(queue.output.data);
+    if ((name || *usual) && sheaf_scheduler_ask(ctx, NULL, &queue) == 0) {
+        double own = longest_walltime(queue.output.data);
+        site->time_limit = own > 0 ? own : site->time_limit;
+    }
     sheaf_recover(ctx);
     return 0;
 }

@@ -31,7 +31,9 @@ void census_free(struct census *census);
 /* Frees what those who have gone were holding. Returns how many there were. */
 int census_bury(const struct census *census, struct docket *docket);
 /* Both of those. */
-int members_check(struct docket *docket, struct census *census);
+int members_survey(struct census *census, struct docket *docket);
+/* The same for a caller with no use for the census. Without members it asks nobody. */
+int members_check(struct docket *docket);
 /* Ends all members but guests, and waits until they have gone. */
 int members_dismiss(struct docket *docket);
 /* Strikes off those of the run that this is a copy of. */

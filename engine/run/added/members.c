@@ -219,12 +219,20 @@ int census_bury(const struct census *census, struct docket *docket)
     return result < 0 || docket_read(docket) < 0 ? -1 : result;
 }
 
-int members_check(struct docket *docket, struct census *census)
+int members_survey(struct census *census, struct docket *docket)
 {
     struct campaign *pool = charter_campaign(docket);
     int result = pool && campaign_visit(pool) == 0 ? census_count(census, docket, pool) : -1;
     campaign_free(pool);
     return result < 0 ? -1 : census_bury(census, docket);
+}
+
+int members_check(struct docket *docket)
+{
+    struct census census = {0};
+    int gone = docket->tally.member_count > 0 ? members_survey(&census, docket) : 0;
+    census_free(&census);
+    return gone;
 }
 
 /* Ending them. */

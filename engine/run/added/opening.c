@@ -184,11 +184,9 @@ int docket_set_charter(struct docket *docket, const struct charter *charter, boo
 {
     const struct tally *tally = &docket->tally;
     struct change change = {charter, has_input, false};
-    struct census census = {0};
     int result = 0;
     if (charter && charters_differ(charter, &tally->charter) && has_pool(tally))
-        result = tally->unfinished == 0 ? members_dismiss(docket) : members_check(docket, &census);
-    census_free(&census);
+        result = tally->unfinished == 0 ? members_dismiss(docket) : members_check(docket);
     return result < 0 || docket_write(docket, compose_charter, &change) < 0 ? -1
                                                                             : !change.was_refused;
 }

@@ -44,16 +44,14 @@ static int compose_taking_back(struct docket *docket, void *data, struct sheaf_t
 int added_take_back(struct sheaf_run *handle)
 {
     struct docket *docket;
-    struct census census = {0};
     struct taking taking = {0};
     int result = docket_open(handle->ctx, handle->path, DOCKET_WORK, &docket);
     if (result > 0)
         result = members_disown(docket);
-    if (docket && result == 0 && docket->tally.member_count > 0)
-        result = members_check(docket, &census);
+    if (docket && result == 0)
+        result = members_check(docket);
     if (docket && result >= 0)
         result = docket_write(docket, compose_taking_back, &taking);
-    census_free(&census);
     docket_close(docket);
     return result < 0 ? -1 : taking.any_running;
 }

@@ -215,7 +215,7 @@ static int check_workers(struct docket *docket)
     int gone =
         docket_note(docket, (struct entry){.type = ENTRY_LOOK, .key = (uint64_t)wall_clock()});
     if (gone == 0)
-        gone = members_check(docket, &census);
+        gone = members_survey(&census, docket);
     tell_of_hindrance(docket, &census.listed);
     census_free(&census);
     return gone;

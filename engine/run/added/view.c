@@ -57,10 +57,10 @@ struct run *view_of_docket(struct docket *docket)
     int result = run && run->results ? run_read_journals(run) : -1;
     for (uint32_t task = 0; result == 0 && task < run->count; task++)
         result = reconcile_result(run, docket_task(docket, task), &run->results[task]);
+    bool is_copy = docket_is_copy(docket);
     for (size_t i = 0; result == 0 && i < run->runner_count; i++) {
         struct runner_record *runner = &run->runners[i];
-        runner->closed |=
-            !docket_member(docket, strtoull(runner->name, NULL, 16)) || docket_is_copy(docket);
+        runner->closed |= !docket_member(docket, strtoull(runner->name, NULL, 16)) || is_copy;
         runner->is_added = true;
     }
     if (result == 0)

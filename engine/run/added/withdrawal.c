@@ -28,15 +28,17 @@ static int compose_withdrawals(struct docket *docket, void *data, struct sheaf_t
     const struct run *view = self->view;
     self->count = 0;
     for (uint32_t task = 0; task < view->count; task++) {
-        uint32_t number = view->addings ? view->addings[task].number : SHEAF_NONE;
+        if (!self->chosen[task])
+            continue;
+        uint32_t number = run_added_number(view, task);
         /* So that no resume tries it again. */
-        if (self->chosen[task] && number < docket->tally.tasks && may_be_retried(docket, number)) {
+        if (number < docket->tally.tasks && may_be_retried(docket, number)) {
             record_add(record, (struct entry){.type = ENTRY_RESET, .task = number});
             record_end_unrun(record, docket, number, SHEAF_FAILED, SHEAF_ENDING_CANCELLED);
             self->count++;
             continue;
         }
-        if (!self->chosen[task] || view->results[task].state > SHEAF_RUNNING)
+        if (view->results[task].state > SHEAF_RUNNING)
             continue;
         self->count++;
         if (number < docket->tally.tasks)
@@ -118,25 +120,20 @@ static void mark_charter(struct sheaf_ctx *ctx, const char *run_path)
 int added_finish_cancelling(struct sheaf_ctx *ctx, const char *run_path, bool was_stopped)
 {
     struct docket *docket;
-    struct census census = {0};
     int found = docket_open(ctx, run_path, DOCKET_WORK, &docket);
     if (found == 0 && was_stopped)
         mark_charter(ctx, run_path);
-    if (found > 0 && (members_dismiss(docket) < 0 ||
-                      (docket->tally.member_count > 0 && members_check(docket, &census) < 0)))
+    if (found > 0 && (members_dismiss(docket) < 0 || members_check(docket) < 0))
         found = -1;
-    census_free(&census);
     docket_close(docket);
     return found < 0 ? -1 : 0;
 }
 
 static int clear_out(struct docket *docket)
 {
-    struct census census = {0};
     int result = members_disown(docket);
-    if (result == 0 && docket->tally.member_count > 0)
-        result = members_check(docket, &census);
-    census_free(&census);
+    if (result == 0)
+        result = members_check(docket);
     if (result < 0 || docket->tally.member_count == 0)
         return result;
     if (docket->tally.unfinished > 0)
